@@ -1,0 +1,59 @@
+package main
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rules_offload/internal/install/cache"
+)
+
+func startupOptions(store cache.Cache, bazel bazelInstall, rc string) []string {
+	return []string{
+		"--install_base=" + bazel.installBase,
+		"--server_javabase=" + bazel.jdk(),
+		"--output_user_root=" + filepath.Join(store.Dir, "output"),
+		"--bazelrc=" + rc,
+	}
+}
+
+func cacheOptions(store cache.Cache) []string {
+	return []string{
+		"--repository_cache=" + filepath.Join(store.Dir, "repository"),
+		"--disk_cache=" + filepath.Join(store.Dir, "disk"),
+		// Gazelle then fetches and compiles through Go's caches, which outlive an output base.
+		"--repo_env=GO_REPOSITORY_USE_HOST_CACHE=1",
+	}
+}
+
+// moduleOptions make Bazel read the modules from their folders, and ask no registry for them.
+func moduleOptions(r release, modules folders) []string {
+	options := append([]string{"--lockfile_mode=off", "--check_direct_dependencies=off"}, r.options...)
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		options = append(options, "--override_module="+name+"="+modules[name])
+	}
+	return options
+}
+
+// installRC returns a bazelrc file that gives the options to every command.
+// Through a file they need no place among the user's arguments.
+func installRC(store cache.Cache, options []string) (string, error) {
+	text := formatRC(options)
+	dir, err := store.Ensure("bazelrc", text, func(dir string) error {
+		return os.WriteFile(filepath.Join(dir, "bazelrc"), []byte(text), 0o666)
+	})
+	return filepath.Join(dir, "bazelrc"), err
+}
+
+// formatRC writes "always" lines, which Bazel applies before all "common" and
+// "build" lines. So the user's rc files win, although they are read earlier.
+func formatRC(options []string) string {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	var text strings.Builder
+	for _, option := range options {
+		text.WriteString(`always "` + escape.Replace(option) + "\"\n")
+	}
+	return text.String()
+}
