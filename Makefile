@@ -17,3 +17,8 @@ OTHER_WORKSPACES = { echo examples; find . -path ./examples -prune -o -name test
 gazelle: $(GAZELLE)
 	$(OTHER_WORKSPACES) >.bazelignore
 	$(GAZELLE) -lang=go
+
+# Moves the toolkits' lock files to the newest packages that they allow.
+.PHONY: relock
+relock:
+	go run ./tools/relock rules/private/toolkits/locks/*.json

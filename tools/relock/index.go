@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"rules_offload/internal/install/apt"
+	"rules_offload/internal/install/conda"
+)
+
+// A machineIndex finds packages through the machine's clients. It needs a client
+// only when asked for one of that client's packages.
+type machineIndex struct {
+	suites map[string]*apt.Suite
+}
+
+func (m *machineIndex) newest(r request) (pin, error) {
+	if r.Source == "conda" {
+		return newestFromConda(r)
+	}
+	suite, err := m.suite(r.Suite)
+	if err != nil {
+		return pin{}, err
+	}
+	versions, err := suite.Versions(r.Name)
+	if err != nil {
+		return pin{}, err
+	}
+	return firstWanted(versions, r)
+}
+
+func newestFromConda(r request) (pin, error) {
+	client, err := conda.Find()
+	if err != nil {
+		return pin{}, err
+	}
+	found, err := client.Newest(r.Name + " " + r.Want)
+	if err != nil {
+		return pin{}, err
+	}
+	if found.SHA256 == "" {
+		return pin{}, fmt.Errorf("conda-forge gives no SHA-256 sum for %s", found.Path())
+	}
+	return pin{found.Version, found.Path(), found.SHA256}, nil
+}
+
+// firstWanted matches Debian versions without their epoch, the "1:" of 1:21.1.8-1.
+func firstWanted(versions []apt.Package, r request) (pin, error) {
+	var offered []string
+	for _, p := range versions {
+		version := p.Version[strings.Index(p.Version, ":")+1:]
+		if ok, _ := path.Match(r.Want, version); ok { // request.check admits no bad pattern
+			return pin{p.Version, p.Path, p.SHA256}, nil
+		}
+		offered = append(offered, p.Version)
+	}
+	return pin{}, fmt.Errorf("%s is wanted, but Debian %s has only %s", r.Want, r.Suite, strings.Join(offered, " and "))
+}
+
+func (m *machineIndex) suite(name string) (*apt.Suite, error) {
+	if suite := m.suites[name]; suite != nil {
+		return suite, nil
+	}
+	suite, err := apt.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	if m.suites == nil {
+		m.suites = map[string]*apt.Suite{}
+	}
+	m.suites[name] = suite
+	return suite, nil
+}
+
+func (m *machineIndex) close() error {
+	var errs []error
+	for _, suite := range m.suites {
+		errs = append(errs, suite.Close())
+	}
+	return errors.Join(errs...)
+}
