@@ -6,11 +6,15 @@ evaluates it with go.starlark.net to resolve includes. So it is plain Starlark: 
 
 def _library(
         toolkit,
-        headers = [],
+        headers,
+        inner_headers = [],
         packages = [],
+        static_packages = [],
         shared = [],
+        companions = [],
         static = [],
         deps = [],
+        defines = [],
         linkopts = [],
         implicit_in = [],
         call_pattern = "",
@@ -19,12 +23,17 @@ def _library(
 
     Args:
       toolkit: the toolkit that holds it, `cuda` or `rocm`.
-      headers: what an `#include` may name, as globs in which `**` crosses folders.
+      headers: what an `#include` may name, as globs in which `**` crosses folders. The first
+        is a file or a folder that every version has.
+      inner_headers: the headers that only those include.
       packages: the locked packages that hold it, fetched when it is first used. Empty when the
         toolkit's own packages do.
+      static_packages: the locked packages of its `_static` form.
       shared: its shared libraries, each as the NAME of libNAME.so.
+      companions: the shared libraries that those load in turn, where the toolkit holds them.
       static: the archives of its `_static` form, each as the NAME of libNAME.a.
       deps: the other entries that it needs.
+      defines: the macros that its headers need.
       linkopts: the system libraries that its archives need.
       implicit_in: the languages whose rules depend on it unasked.
       call_pattern: when set, including a header is not enough to need the library: the file must
@@ -37,32 +46,152 @@ def _library(
     """
     return {
         "call_pattern": call_pattern,
+        "companions": companions,
+        "defines": defines,
         "deps": deps,
         "headers": headers,
         "implicit_in": implicit_in,
+        "inner_headers": inner_headers,
         "linkopts": linkopts,
         "neutral_name": neutral_name,
         "packages": packages,
         "shared": shared,
         "static": static,
+        "static_packages": static_packages,
         "toolkit": toolkit,
     }
 
+def _cuda_math(name, headers, shared = [], static = [], deps = []):
+    """Describes a library that NVIDIA packages as libNAME, libNAME-dev and libNAME-static."""
+    return _library(
+        "cuda",
+        headers,
+        packages = ["lib" + name, "lib{}-dev".format(name)],
+        static_packages = ["lib{}-static".format(name), "lib{}-dev".format(name)],
+        shared = shared or [name],
+        static = static or [name + "_static"],
+        deps = deps + ["cuda_runtime"],
+    )
+
+def _rocm_math(name, deps = []):
+    """Describes a ROCm library that no lock file pins, so that only an installation has it."""
+    return _library("rocm", [name + "/**"], packages = [name], shared = [name], deps = deps + ["hip_runtime"])
+
 LIBRARIES = {
-    "cub": _library("cuda", headers = ["cub/**"], deps = ["cuda_thrust"]),
+    "cub": _library("cuda", ["cub/**"], deps = ["cuda_thrust"]),
+    "cublas": _cuda_math(
+        "cublas",
+        ["cublas_v2.h", "cublas*.h"],
+        shared = ["cublas", "cublasLt"],
+        static = ["cublas_static", "cublasLt_static"],
+    ),
     "cuda_driver": _library(
         "cuda",
-        headers = ["cuda.h", "cudaTypedefs.h"],
+        ["cuda.h", "cudaTypedefs.h"],
         shared = ["cuda"],
         deps = ["cuda_headers"],
         call_pattern = "cu[A-Z][A-Za-z0-9_]*",
     ),
+    "cuda_headers": _library("cuda", ["cuda.h", "cudaTypedefs.h"], implicit_in = ["cuda"]),
     "cuda_runtime": _library(
         "cuda",
-        headers = ["cuda_runtime.h", "cuda_runtime_api.h"],
+        [
+            "cuda_runtime.h",
+            "builtin_types.h",
+            "channel_descriptor.h",
+            "cooperative_groups.h",
+            "cooperative_groups/**",
+            "crt/**",
+            "cuComplex.h",
+            "cuda/**",
+            "cuda_awbarrier*.h",
+            "cuda_bf16.h",
+            "cuda_device_runtime_api.h",
+            "cuda_*_interop.h",
+            "cuda_fp*.h",
+            "cuda_occupancy.h",
+            "cuda_pipeline*.h",
+            "cuda_profiler_api.h",
+            "cuda_runtime_api.h",
+            "device_atomic_functions.h",
+            "device_functions.h",
+            "device_launch_parameters.h",
+            "device_types.h",
+            "driver_functions.h",
+            "driver_types.h",
+            "library_types.h",
+            "math_constants.h",
+            "mma.h",
+            "nv/**",
+            "nvfunctional",
+            "sm_*_intrinsics.h",
+            "surface_types.h",
+            "texture_types.h",
+            "vector_functions.h",
+            "vector_types.h",
+        ],
+        shared = ["cudart"],
+        static = ["cudart_static"],
+        linkopts = ["-ldl", "-lpthread", "-lrt"],
         implicit_in = ["cuda"],
     ),
-    "cuda_thrust": _library("cuda", headers = ["thrust/**"], neutral_name = "thrust"),
-    "hip_runtime": _library("rocm", headers = ["hip/**"], shared = ["amdhip64"], implicit_in = ["hip"]),
-    "rocthrust": _library("rocm", headers = ["thrust/**"], neutral_name = "thrust"),
+    "cuda_thrust": _library("cuda", ["thrust/**"], inner_headers = ["cub/**"], deps = ["cuda_headers"], neutral_name = "thrust"),
+    "cufft": _cuda_math("cufft", ["cufft.h", "cufft*.h", "cudalibxt.h"], static = ["cufft_static_nocallback"]),
+    "curand": _cuda_math("curand", ["curand.h", "curand*.h"]),
+    "cusolver": _cuda_math(
+        "cusolver",
+        ["cusolverDn.h", "cusolver*.h"],
+        static = ["cusolver_static", "cusolver_lapack_static", "cusolver_metis_static"],
+        deps = ["cublas", "cusparse"],
+    ),
+    "cusparse": _cuda_math("cusparse", ["cusparse.h", "cusparse*.h"], deps = ["nvjitlink"]),
+    "hip_runtime": _library(
+        "rocm",
+        ["hip/**"],
+        shared = ["amdhip64"],
+        companions = [
+            "amd_comgr",
+            "hsa-runtime64",
+            "rocprofiler-register",
+            "LLVM",
+            "drm",
+            "drm_amdgpu",
+            "elf",
+            "gcc_s",
+            "iconv",
+            "icudata",
+            "icuuc",
+            "numa",
+            "stdc++",
+            "xml2",
+            "z",
+            "zstd",
+        ],
+        defines = ["__HIP_PLATFORM_AMD__"],
+        implicit_in = ["hip"],
+    ),
+    "hipblas": _rocm_math("hipblas", deps = ["rocblas", "rocsolver"]) | {"inner_headers": ["hipblas-common/**"]},
+    "hipcub": _library("rocm", ["hipcub/**"], deps = ["rocprim"]),
+    "hipfft": _rocm_math("hipfft", deps = ["rocfft"]),
+    "hiprand": _rocm_math("hiprand", deps = ["rocrand"]),
+    "hipsparse": _rocm_math("hipsparse", deps = ["rocsparse"]),
+    "nvjitlink": _cuda_math("nvjitlink", ["nvJitLink.h"], shared = ["nvJitLink"], static = ["nvJitLink_static", "nvptxcompiler_static"]),
+    "nvrtc": _library(
+        "cuda",
+        ["nvrtc.h"],
+        packages = ["cuda-nvrtc", "cuda-nvrtc-dev"],
+        static_packages = ["cuda-nvrtc-static", "cuda-nvrtc-dev"],
+        shared = ["nvrtc"],
+        companions = ["nvrtc-builtins"],
+        static = ["nvrtc_static", "nvrtc-builtins_static", "nvptxcompiler_static"],
+        linkopts = ["-ldl", "-lpthread"],
+    ),
+    "nvtx": _library("cuda", ["nvtx3/**"], linkopts = ["-ldl"], deps = ["cuda_headers"]),
+    "rocblas": _rocm_math("rocblas"),
+    "rocfft": _rocm_math("rocfft"),
+    "rocprim": _library("rocm", ["rocprim/**"], deps = ["hip_runtime"]),
+    "rocrand": _rocm_math("rocrand"),
+    "rocsolver": _rocm_math("rocsolver", deps = ["rocblas"]),
+    "rocsparse": _rocm_math("rocsparse"),
+    "rocthrust": _library("rocm", ["thrust/**"], deps = ["rocprim"], neutral_name = "thrust"),
 }

@@ -1,0 +1,54 @@
+"""Sets of offload targets, and the set that the flags choose."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//rules/private:names.bzl", "user_label")
+load("//rules/private:providers.bzl", "OffloadTargetsInfo")
+load("//rules/private:targets.bzl", "parse_targets")
+
+def checked_targets(texts, where):
+    """Parses a set of targets, or fails.
+
+    Args:
+      texts: the user's spellings.
+      where: the attribute or flag that holds them.
+
+    Returns:
+      A list of targets.
+    """
+    targets, reason = parse_targets(texts)
+    if reason:
+        fail("{}: {}.".format(where, reason))
+    return targets
+
+def _offload_targets_impl(ctx):
+    inherited = [target.name for dep in ctx.attr.deps for target in dep[OffloadTargetsInfo].targets]
+    return [OffloadTargetsInfo(targets = checked_targets(ctx.attr.archs + inherited, "archs of " + user_label(ctx.label)))]
+
+offload_targets = rule(
+    implementation = _offload_targets_impl,
+    doc = "A named set of offload targets, for the `targets` flag and for `offload_variant`.",
+    attrs = {
+        "archs": attr.string_list(doc = "Targets such as `sm_80`, `compute_90` and `gfx942:xnack-`."),
+        "deps": attr.label_list(doc = "Other sets to include.", providers = [OffloadTargetsInfo]),
+    },
+    provides = [OffloadTargetsInfo],
+)
+
+def _configured_targets_impl(ctx):
+    if OffloadTargetsInfo in ctx.attr.variant:
+        return [ctx.attr.variant[OffloadTargetsInfo]]
+    archs = [arch.strip() for arch in ctx.attr.archs[BuildSettingInfo].value if arch.strip()]
+    if not archs:
+        return [ctx.attr.targets[OffloadTargetsInfo]]
+    return [OffloadTargetsInfo(targets = [] if archs == ["none"] else checked_targets(archs, "--@rules_offload//rules:archs"))]
+
+configured_targets = rule(
+    implementation = _configured_targets_impl,
+    doc = "The targets of this configuration: the first of the three settings that is set.",
+    attrs = {
+        "archs": attr.label(doc = "The `archs` flag.", providers = [BuildSettingInfo]),
+        "targets": attr.label(doc = "The `targets` flag.", providers = [OffloadTargetsInfo]),
+        "variant": attr.label(doc = "The setting that `offload_variant` changes."),
+    },
+    provides = [OffloadTargetsInfo],
+)

@@ -1,0 +1,223 @@
+"""Parses and matches offload targets.
+
+This file loads nothing, so that Go tests can run it through go.starlark.net. The link wrapper has a
+parser of its own, and one table of cases tests both.
+"""
+
+_DIGITS = "0123456789"
+_AMD_FEATURES = ["sramecc", "xnack"]
+_SPELLINGS = "sm_80, sm_90a, compute_80, sm_86:compute_80, gfx90a, gfx90a:sramecc+:xnack-, gfx11-generic, spirv64 or cpu"
+_SUFFIX_RANK = {"": 0, "a": 2, "f": 1}
+
+def _made_of(text, alphabet):
+    return text != "" and text.strip(alphabet) == ""
+
+def _target(name, kind, vendor, processor, virtual = "", features = ()):
+    """Describes a target.
+
+    Args:
+      name: the canonical spelling.
+      kind: `cubin`, `ptx`, `amdgpu`, `spirv` or `cpu`.
+      vendor: `nvidia`, `amd` or empty.
+      processor: the name less a virtual architecture or features: `sm_86`, `compute_80`, `gfx90a`.
+      virtual: for NVIDIA, the PTX that the front end makes.
+      features: for AMD, the settings such as `xnack+`, in canonical order.
+    """
+    return struct(name = name, kind = kind, vendor = vendor, processor = processor, virtual = virtual, features = features)
+
+def nvidia_level(name):
+    """Splits an NVIDIA architecture's name.
+
+    Args:
+      name: such as `sm_90a` or `compute_80`.
+
+    Returns:
+      The number and the suffix, such as `(90, "a")`, or None for another shape.
+    """
+    prefix, _, rest = name.partition("_")
+    suffix = rest[-1:] if rest[-1:] in ["a", "f"] else ""
+    number = rest[:len(rest) - len(suffix)]
+    if prefix not in ["sm", "compute"] or not _made_of(number, _DIGITS) or len(number) not in [2, 3] or number[0] == "0":
+        return None
+    return int(number), suffix
+
+def _parse_nvidia(text):
+    processor, colon, virtual = text.partition(":")
+    level = nvidia_level(processor)
+    if not level:
+        return None, "expected sm_ or compute_, two or three digits, and at most one suffix, a or f"
+    own_virtual = "compute_" + processor.partition("_")[2]
+    if processor.startswith("compute_"):
+        if colon:
+            return None, "the machine code comes first, as in sm_86:compute_80"
+        return _target(text, "ptx", "nvidia", processor, virtual = text), ""
+    if not colon or virtual == own_virtual:
+        return _target(processor, "cubin", "nvidia", processor, virtual = own_virtual), ""
+
+    source = nvidia_level(virtual) if virtual.startswith("compute_") else None
+    if not source:
+        return None, "expected a virtual architecture after the colon, as in sm_86:compute_80"
+    same_family = source[0] // 10 == level[0] // 10
+    if source[0] > level[0] or source[1] == "a" or (source[1] == "f" and not same_family):
+        return None, "PTX for {} cannot be compiled for {}".format(virtual, processor)
+    return _target(text, "cubin", "nvidia", processor, virtual = virtual), ""
+
+def _is_amd_processor(name):
+    parts = name[len("gfx"):].split("-")
+    if parts[-1] == "generic":
+        return len(parts) in [2, 3] and all([_made_of(part, _DIGITS) and len(part) <= 2 for part in parts[:-1]])
+    number = parts[0]
+    return len(parts) == 1 and len(number) in [3, 4] and number[0] != "0" and _made_of(number[:-1], _DIGITS) and _made_of(number[-1], _DIGITS + "abcdef")
+
+def _parse_amd(text):
+    parts = text.split(":")
+    if not _is_amd_processor(parts[0]):
+        return None, "expected a processor such as gfx90a, gfx1100 or gfx11-generic"
+    settings = {}
+    for setting in parts[1:]:
+        if setting[:-1] not in _AMD_FEATURES or setting[-1:] not in ["+", "-"]:
+            return None, "expected sramecc+, sramecc-, xnack+ or xnack- after a colon"
+        if setting[:-1] in settings:
+            return None, "{} is given twice".format(setting[:-1])
+        settings[setting[:-1]] = setting
+    features = tuple(sorted(settings.values()))
+    return _target(":".join((parts[0],) + features), "amdgpu", "amd", parts[0], features = features), ""
+
+def parse_target(text):
+    """Parses one target by its shape, so that a GPU newer than these rules is accepted.
+
+    Args:
+      text: the user's spelling.
+
+    Returns:
+      A pair: the target and "", or None and the reason.
+    """
+    if text in ["cpu", "spirv64"]:
+        return _target(text, "cpu" if text == "cpu" else "spirv", "", text), ""
+    if text.startswith("gfx"):
+        return _parse_amd(text)
+    if text.startswith("sm_") or text.startswith("compute_"):
+        return _parse_nvidia(text)
+    return None, "expected a name such as " + _SPELLINGS
+
+def _conflict(a, b):
+    """Says why two different targets cannot share one program, or returns ""."""
+    if a.kind == "amdgpu" and a.processor == b.processor:
+        if [feature[:-1] for feature in a.features] != [feature[:-1] for feature in b.features]:
+            return "a feature must be set in all targets of a processor or in none. Spell it out in both, or keep one"
+    if a.kind == "cubin" and b.kind == "cubin" and a.processor.removesuffix("f") == b.processor.removesuffix("f"):
+        return "both make machine code for one GPU. Keep one"
+    return ""
+
+def parse_targets(texts):
+    """Parses a set of targets and checks that one program can hold them all.
+
+    Args:
+      texts: the user's spellings. Repeats and surrounding spaces are ignored.
+
+    Returns:
+      A pair: the targets in a fixed order and "", or None and the reason.
+    """
+    found = {}
+    for text in texts:
+        target, reason = parse_target(text.strip())
+        if not target:
+            return None, "{} is not an offload target: {}".format(repr(text), reason)
+        found[target.name] = target
+    targets = sorted(found.values(), key = lambda target: (target.kind, nvidia_level(target.processor) or (0, ""), target.name))
+    for index, a in enumerate(targets):
+        for b in targets[index + 1:]:
+            reason = _conflict(a, b)
+            if reason:
+                return None, "{} and {} conflict: {}".format(a.name, b.name, reason)
+    return targets, ""
+
+def virtual_architectures(targets):
+    """Lists the PTX that NVIDIA targets are made from, the one with the most features last.
+
+    Args:
+      targets: NVIDIA targets.
+
+    Returns:
+      Names such as `compute_80`, each once.
+    """
+    levels = {target.virtual: nvidia_level(target.virtual) for target in targets}
+    return sorted(levels, key = lambda name: (levels[name][0], _SUFFIX_RANK[levels[name][1]]))
+
+def cuda_arch_list(targets):
+    """Returns the value that nvcc gives `__CUDA_ARCH_LIST__` for these NVIDIA targets."""
+    return ",".join({str(nvidia_level(name)[0] * 10): None for name in virtual_architectures(targets)})
+
+_COMPARISONS = {
+    "<": [-1],
+    "<=": [-1, 0],
+    ">": [1],
+    ">=": [0, 1],
+}
+
+def _split_comparison(pattern):
+    operand = pattern.lstrip("<>=")
+    return pattern[:len(pattern) - len(operand)], operand.strip()
+
+def pattern_error(pattern):
+    """Says why a pattern of `only_archs` or `offload_condition` is malformed, or returns "".
+
+    Args:
+      pattern: a target, a comparison such as `>=sm_80`, or a prefix such as `gfx9*`.
+
+    Returns:
+      A string.
+    """
+    operator, operand = _split_comparison(pattern)
+    if operator:
+        level = nvidia_level(operand)
+        return "" if operator in _COMPARISONS and level and not level[1] else "expected a comparison such as >=sm_80"
+    if pattern.endswith("*"):
+        stem = pattern[:-1]
+        known = [prefix for prefix in ["sm_", "compute_", "gfx"] if stem.startswith(prefix) or prefix.startswith(stem)]
+        return "" if known and "*" not in stem else "expected a prefix such as gfx9* or sm_*"
+    return parse_target(pattern)[1]
+
+def matches(target, pattern):
+    """Tells whether a target matches a well-formed pattern.
+
+    Args:
+      target: a parsed target.
+      pattern: see `pattern_error`. What a pattern leaves out, a suffix or a feature, matches anything.
+
+    Returns:
+      A bool.
+    """
+    operator, operand = _split_comparison(pattern)
+    if operator:
+        if target.vendor != "nvidia":
+            return False
+        difference = nvidia_level(target.processor)[0] - nvidia_level(operand)[0]
+        return max(-1, min(1, difference)) in _COMPARISONS[operator]
+    if pattern.endswith("*"):
+        return target.name.startswith(pattern[:-1])
+    wanted = parse_target(pattern)[0]
+    if wanted.vendor == "nvidia":
+        return wanted.name in [target.name, target.processor, target.processor.rstrip("af")]
+    return wanted.processor == target.processor and all([feature in target.features for feature in wanted.features])
+
+def narrow(targets, kinds, patterns):
+    """Keeps the targets of some kinds that match any of the patterns, or all of those kinds if there is none.
+
+    Args:
+      targets: parsed targets.
+      kinds: values of a target's `kind`.
+      patterns: see `pattern_error`.
+
+    Returns:
+      A pair: the targets and "", or None and the reason.
+    """
+    for pattern in patterns:
+        reason = pattern_error(pattern)
+        if reason:
+            return None, "{} is not a target or a pattern: {}".format(repr(pattern), reason)
+    return [
+        target
+        for target in targets
+        if target.kind in kinds and (not patterns or any([matches(target, pattern) for pattern in patterns]))
+    ], ""

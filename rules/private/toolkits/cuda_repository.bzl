@@ -1,0 +1,81 @@
+"""The CUDA toolkit as a repository."""
+
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_libraries", "require")
+load(":library_targets.bzl", "BUILD_HEADER", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
+load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
+
+_TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink", "crt/link.stub"]
+_BASE_LIBRARIES = ["cuda_headers", "cuda_runtime", "cuda_driver"]
+
+def _runtime_targets(rctx):
+    claimed = [
+        pattern
+        for name, library in LIBRARIES.items()
+        if library["toolkit"] == "cuda" and name not in _BASE_LIBRARIES
+        for pattern in header_globs(library)
+    ]
+    runtime = dict(
+        static_libraries = repr(["lib/libcudart_static.a"]),
+        linkopts = repr(LIBRARIES["cuda_runtime"]["linkopts"]),
+        deps = repr([":cuda_headers"]),
+    )
+    shared = repr([shared_libraries(rctx)["cudart"]])
+    return "".join([
+        target("vendor_library", "cuda_headers", hdrs = glob_call(["include/**"], claimed + ["include/cccl/**"])),
+
+        # With both forms in one target, programs link the archive. Tests, whose libraries Bazel links as
+        # shared objects that cannot see the archive's hidden symbols, get the shared runtime.
+        target("vendor_library", "cuda_runtime", shared_libraries = shared, **runtime),
+        target("vendor_library", "cuda_runtime_static", **runtime),
+        target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, deps = runtime["deps"]),
+        target("vendor_library", "cuda_driver", stub = repr("stubs/libcuda.so"), deps = runtime["deps"]),
+        target("vendor_library", "link_stub", hdrs = repr(["bin/crt/link.stub"]), include = repr("bin/crt"), deps = runtime["deps"]),
+    ])
+
+def _cuda_repository_impl(rctx):
+    roots = obtain(rctx)
+
+    # nvcc finds its helpers relative to the link by which it was started.
+    for tool in _TOOLS:
+        rctx.symlink(require(rctx, roots, ["bin/" + tool]), "bin/" + tool)
+    link_folders(rctx, roots, ["nvvm"], "nvvm")
+    link_headers_and_libraries(rctx, roots)
+    here = [rctx.path(".")]
+    for needed in ["nvvm/bin/cicc", "include/cuda_runtime.h", "lib/libcudart.so", "lib/libcudart_static.a", "lib/libcudadevrt.a"]:
+        require(rctx, here, [needed])
+    stub = find(here, ["lib/stubs/libcuda.so"])
+    if stub:
+        rctx.symlink(stub, "stubs/libcuda.so")
+        rctx.symlink(stub, "stubs/libcuda.so.1")
+
+    version = defined_number(rctx.read(require(rctx, here, ["include/cuda.h"])), "CUDA_VERSION")
+    rctx.file("roots.json", json.encode([str(root) for root in roots]))
+    rctx.file("BUILD.bazel", "".join([
+        "load(\"{}\", \"cuda_toolkit\")\n".format(Label(":toolchains.bzl")),
+        BUILD_HEADER,
+        target(
+            "cuda_toolkit",
+            "toolkit",
+            version = repr("{}.{}".format(version // 1000, version % 1000 // 10)),
+            nvcc = repr("bin/nvcc"),
+            nvcc_files = repr(["bin/nvcc.profile", "bin/cudafe++", "nvvm/bin/cicc"]),
+            libdevice = glob_call(["nvvm/libdevice/*.bc"]),
+            libnvvm = glob_call(["nvvm/lib64/libnvvm.so*"]),
+            ptxas = repr("bin/ptxas"),
+            fatbinary = repr("bin/fatbinary"),
+            nvlink = repr("bin/nvlink"),
+            link_stub = repr(":link_stub"),
+            device_runtime = repr("lib/libcudadevrt.a"),
+            driver_stub = glob_call(["stubs/libcuda.so.1"]),
+            neutral_libraries = repr({":cuda_thrust": "thrust"}),
+        ),
+        _runtime_targets(rctx),
+        bundled_library_targets(rctx, "cuda", but = _BASE_LIBRARIES),
+    ]))
+
+cuda_repository = repository_rule(
+    implementation = _cuda_repository_impl,
+    doc = "Holds nvcc, its helpers, the runtime and the header-only libraries.",
+    attrs = TOOLKIT_ATTRS,
+)

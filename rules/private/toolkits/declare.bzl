@@ -1,0 +1,54 @@
+"""Declares the toolkit repositories, for the module extension and for WORKSPACE files alike."""
+
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":cuda_repository.bzl", "cuda_repository")
+load(":library_repository.bzl", "library_repository")
+load(":llvm_repository.bzl", "llvm_repository")
+load(":rocm_repository.bzl", "rocm_repository")
+
+# Each toolkit's pinned versions. The first is the default.
+PINNED = {
+    "cuda": ["12.9", "13.0"],
+    "llvm": ["21"],
+    "rocm": ["6.4"],
+}
+
+_REPOSITORY_RULES = {
+    "cuda": cuda_repository,
+    "llvm": llvm_repository,
+    "rocm": rocm_repository,
+}
+
+def _origin(toolkit, version = "", lock = None, path = "", archives = {}):
+    if len([choice for choice in [version, lock, path, archives] if choice]) > 1:
+        fail("offload.{} takes one of version, lock, path and archives.".format(toolkit))
+    if path or archives:
+        return {"archives": archives, "path": path}
+    version = version or PINNED[toolkit][0]
+    if version not in PINNED[toolkit]:
+        fail("offload.{}(version = \"{}\"): the pinned versions are {}. For another, use path or archives.".format(toolkit, version, " and ".join(PINNED[toolkit])))
+    return {"lock": lock or Label("//rules/private/toolkits:locks/{}-{}.json".format(toolkit, version))}
+
+def declare_toolkits(choices, mirrors):
+    """Declares every repository. None is fetched until a target needs it.
+
+    Args:
+      choices: from a toolkit's name to a dict with at most one of `version`, `lock`, `path` and `archives`.
+      mirrors: from `conda` or `debian` to the URL of a mirror.
+    """
+    origins = {
+        toolkit: dict(_origin(toolkit, **choices.get(toolkit, {})), mirrors = mirrors, toolkit = toolkit)
+        for toolkit in PINNED
+    }
+    for toolkit, declare in _REPOSITORY_RULES.items():
+        declare(name = "offload_" + toolkit, **origins[toolkit])
+    for name, library in LIBRARIES.items():
+        for suffix, packages in [("", library["packages"]), ("_static", library["static_packages"])]:
+            if packages:
+                library_repository(
+                    name = "offload_" + name + suffix,
+                    library = name,
+                    static = bool(suffix),
+                    roots = "@offload_{}//:roots.json".format(library["toolkit"]),
+                    **origins[library["toolkit"]]
+                )

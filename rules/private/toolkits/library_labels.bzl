@@ -1,0 +1,36 @@
+"""Declares the labels of `//rules/libs` from the catalogue."""
+
+load("//rules/private/rules:offload_condition.bzl", "requires")
+load("//rules/private/rules:vendor_library.bzl", "neutral_library")
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+
+_CONDITIONS = {
+    "cuda": Label("//rules:has_nvidia"),
+    "rocm": Label("//rules:has_amd"),
+}
+
+def _replaceable(name):
+    """Declares NAME as a flag, so that a build can point it elsewhere, with NAME.default as its default."""
+    native.label_flag(name = name, build_setting_default = name + ".default", tags = ["manual"])
+
+def _label(name, repository, toolkit):
+    # The alias is incompatible itself, because one that inherits it from below has fetched its toolkit by then.
+    native.alias(
+        name = name + ".default",
+        actual = "@{}//:{}".format(repository, name),
+        tags = ["manual"],
+        target_compatible_with = requires(_CONDITIONS[toolkit]),
+    )
+    _replaceable(name)
+
+# buildifier: disable=unnamed-macro
+def library_labels():
+    """Declares a label for each entry of the catalogue, each `_static` form and each neutral name."""
+    for name, library in LIBRARIES.items():
+        _label(name, "offload_" + (name if library["packages"] else library["toolkit"]), library["toolkit"])
+        if library["static"]:
+            _label(name + "_static", "offload_" + (name + "_static" if library["static_packages"] else library["toolkit"]), library["toolkit"])
+    _label("cuda_runtime_shared", "offload_cuda", "cuda")
+    for name in {library["neutral_name"]: None for library in LIBRARIES.values() if library["neutral_name"]}:
+        neutral_library(name = name + ".default", neutral_name = name, tags = ["manual"])
+        _replaceable(name)

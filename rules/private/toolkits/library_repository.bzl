@@ -1,0 +1,24 @@
+"""One vendor library as a repository, so that it is fetched only when it is used."""
+
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":layout.bzl", "link_headers_and_libraries")
+load(":library_targets.bzl", "BUILD_HEADER", "library_target")
+load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
+
+def _library_repository_impl(rctx):
+    if rctx.attr.lock:
+        roots = obtain(rctx, LIBRARIES[rctx.attr.library]["static_packages" if rctx.attr.static else "packages"])
+    else:
+        roots = [rctx.path(root) for root in json.decode(rctx.read(rctx.attr.roots))]
+    link_headers_and_libraries(rctx, roots)
+    rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, rctx.attr.library, rctx.attr.static))
+
+library_repository = repository_rule(
+    implementation = _library_repository_impl,
+    doc = "Holds one entry of the catalogue.",
+    attrs = TOOLKIT_ATTRS | {
+        "library": attr.string(doc = "The entry's name.", mandatory = True),
+        "roots": attr.label(doc = "Without a lock: the file in which the toolkit's repository lists its folders."),
+        "static": attr.bool(doc = "Whether to give the `_static` form."),
+    },
+)

@@ -1,0 +1,113 @@
+"""Writes the targets of catalogue entries, for the BUILD file of a repository laid out by layout.bzl."""
+
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":origin.bzl", "children", "describe")
+
+BUILD_HEADER = """\
+load("{}", "vendor_library")
+
+package(default_visibility = ["//visibility:public"])
+""".format(Label("//rules/private/rules:vendor_library.bzl"))
+
+def header_globs(library):
+    """Returns the globs, from the top of the repository, of a catalogue entry's headers."""
+    return ["include/" + pattern for pattern in library["headers"] + library["inner_headers"]]
+
+def glob_call(include, exclude = []):
+    """Returns the text of a `glob` call that may match nothing."""
+    return "glob({}, exclude = {}, allow_empty = True)".format(repr(include), repr(exclude))
+
+def target(kind, name, **attrs):
+    """Returns the text of a rule, given the text of each attribute."""
+    return "\n{}(\n    name = {},\n{})\n".format(kind, repr(name), "".join(["    {} = {},\n".format(*item) for item in attrs.items()]))
+
+def shared_libraries(rctx):
+    """Finds each shared library in lib/ under its SONAME, the name that the loader will ask for.
+
+    Args:
+      rctx: the repository context.
+
+    Returns:
+      A dict from the NAME of libNAME.so to a path.
+    """
+    found = {}
+    for entry in children(rctx, rctx.path("lib")):
+        stem, so, version = entry.basename.partition(".so")
+        if not stem.startswith("lib") or not so or version[:1] not in ["", "."]:
+            continue
+
+        # Of libx.so, libx.so.12 and libx.so.12.9.79 the SONAME is the shortest that has a version.
+        found.setdefault(stem[len("lib"):], []).append((len(version) or 99, "lib/" + entry.basename))
+    return {name: min(files)[1] for name, files in found.items()}
+
+def library_target(rctx, name, static = False, shared_files = None):
+    """Returns the text of a catalogue entry's target.
+
+    Args:
+      rctx: the repository context.
+      name: the entry.
+      static: whether to give its `_static` form.
+      shared_files: the result of `shared_libraries`, if it is at hand.
+
+    Returns:
+      The text of one rule. If a file is missing, the rule fails when it is used.
+    """
+    library = LIBRARIES[name]
+    shared_files = shared_files or shared_libraries(rctx)
+    wanted = [] if static else library["shared"]
+    archives = ["lib/lib{}.a".format(archive) for archive in library["static"]] if static else []
+    missing = ["lib/lib{}.so".format(part) for part in wanted if part not in shared_files]
+    missing += [archive for archive in archives if not rctx.path(archive).exists]
+    first_header = library["headers"][0].partition("/**")[0]
+    if not rctx.path("include/" + first_header).exists:
+        missing.append("include/" + first_header)
+    full_name = name + ("_static" if static else "")
+    if missing:
+        return target("vendor_library", full_name, missing = repr("{} has no {}".format(describe(rctx), missing[0])))
+
+    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
+    return target(
+        "vendor_library",
+        full_name,
+        hdrs = glob_call(header_globs(library)),
+        shared_libraries = repr([shared_files[part] for part in wanted]),
+        static_libraries = repr(archives),
+        companions = repr([] if static else [shared_files[part] for part in library["companions"] if part in shared_files]),
+        defines = repr(library["defines"]),
+        linkopts = repr(library["linkopts"] if static or not wanted else []),
+        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps]),
+    )
+
+def bundled_library_targets(rctx, toolkit, but):
+    """Returns the text of the targets that live in a toolkit's own repository.
+
+    These are the entries that need no further package and, for an installation or archives, each other
+    shared library that it holds, with all of its headers.
+
+    Args:
+      rctx: the repository context.
+      toolkit: `cuda` or `rocm`.
+      but: the entries that the caller writes itself.
+
+    Returns:
+      The text of several rules.
+    """
+    shared_files = shared_libraries(rctx)
+    text = [
+        library_target(rctx, name, shared_files = shared_files)
+        for name, library in LIBRARIES.items()
+        if library["toolkit"] == toolkit and not library["packages"] and name not in but
+    ]
+    if not rctx.attr.lock:
+        text.append(target("filegroup", "installed_headers", srcs = glob_call(["include/**"])))
+        text.extend([
+            target(
+                "vendor_library",
+                "lib" + name,
+                hdrs = repr([":installed_headers"]),
+                shared_libraries = repr([file]),
+                deps = repr([str(Label("//rules/libs:" + ("cuda_runtime" if toolkit == "cuda" else "hip_runtime")))]),
+            )
+            for name, file in shared_files.items()
+        ])
+    return "".join(text)

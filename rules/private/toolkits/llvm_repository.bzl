@@ -1,0 +1,53 @@
+"""LLVM as a repository."""
+
+load(":layout.bzl", "find", "require")
+load(":library_targets.bzl", "glob_call", "shared_libraries", "target")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
+
+# What clang and lld load from beside themselves, in the builds that link them dynamically.
+_SHARED_LIBRARIES = ["LLVM", "clang-cpp", "stdc++", "gcc_s", "xml2", "iconv", "icuuc", "icudata", "z", "zstd"]
+
+def _resource_folder(rctx, roots):
+    versions = [
+        folder
+        for root in roots
+        for folder in children(rctx, root.get_child("lib/clang"))
+        if folder.basename.isdigit() and folder.get_child("include/stddef.h").exists
+    ]
+    if not versions:
+        require(rctx, roots, ["lib/clang/VERSION/include"])
+    return max(versions, key = lambda folder: int(folder.basename))
+
+def _llvm_repository_impl(rctx):
+    roots = obtain(rctx)
+    resources = _resource_folder(rctx, roots)
+    major = resources.basename
+    rctx.symlink(resources.get_child("include"), "lib/clang/{}/include".format(major))
+    for tool in ["clang", "ld.lld", "llvm-objcopy"]:
+        rctx.symlink(require(rctx, roots, ["bin/" + tool, "bin/{}-{}".format(tool, major)]), "bin/" + tool)
+    library_folder = find(roots, ["lib"])
+    for entry in children(rctx, library_folder):
+        if entry.basename.partition(".so.")[0][len("lib"):] in _SHARED_LIBRARIES and entry.exists:
+            rctx.symlink(entry, "lib/" + entry.basename)
+    libraries = shared_libraries(rctx)
+
+    rctx.file("BUILD.bazel", "".join([
+        "load(\"{}\", \"llvm_toolkit\")\n".format(Label(":toolchains.bzl")),
+        "\npackage(default_visibility = [\"//visibility:public\"])\n",
+        target(
+            "llvm_toolkit",
+            "toolkit",
+            version = repr(major),
+            clang = repr("bin/clang"),
+            lld = repr("bin/ld.lld"),
+            objcopy = repr("bin/llvm-objcopy"),
+            shared_libraries = repr(libraries.values()),
+            builtin_headers = glob_call(["lib/clang/{}/include/**".format(major)]),
+        ),
+    ]))
+
+llvm_repository = repository_rule(
+    implementation = _llvm_repository_impl,
+    doc = "Holds clang, lld and llvm-objcopy.",
+    attrs = TOOLKIT_ATTRS,
+)

@@ -1,0 +1,104 @@
+"""Where a toolkit's files come from: a lock file, the user's archives or an installation."""
+
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":download.bzl", "download_checked", "install_packages", "read_lock", "unpack")
+
+TOOLKIT_ATTRS = {
+    "archives": attr.string_dict(doc = "Archives in the vendor's own layout, from URL to SHA-256."),
+    "lock": attr.label(doc = "The lock file of a pinned version.", allow_single_file = [".json"]),
+    "mirrors": attr.string_dict(doc = "From a lock file's `source`, `conda` or `debian`, to the URL of a mirror."),
+    "path": attr.string(doc = "An installation: absolute, or relative to the root workspace."),
+    "toolkit": attr.string(doc = "The tag that chooses this toolkit, for errors.", mandatory = True),
+}
+
+_FILES = "files"
+
+# The folders that mark the top of a toolkit, as opposed to a folder wrapped around one.
+_TOP_FOLDERS = ["bin", "include", "lib", "lib64", "nvvm", "share", "targets", "amdgcn"]
+
+def children(rctx, folder):
+    """Lists a folder in name order, and a missing folder as empty.
+
+    Args:
+      rctx: the repository context.
+      folder: a `path`.
+
+    Returns:
+      A list of `path`.
+    """
+    if not folder.is_dir:
+        return []
+    return sorted(folder.readdir(watch = "auto" if rctx.attr.path else "no"), key = str)
+
+def _unwrapped(rctx, folder):
+    """Descends through the likes of NAME-archive/ and opt/rocm-6.4.3/ to the folders that hold bin/ or include/."""
+    tops, pending = [], [folder]
+    for _ in range(4):
+        below = []
+        for candidate in pending:
+            folders = [child for child in children(rctx, candidate) if child.is_dir]
+            if [child for child in folders if child.basename in _TOP_FOLDERS]:
+                tops.append(candidate)
+            else:
+                below.extend(folders)
+        pending = below
+    return tops
+
+def _installation(rctx):
+    path = rctx.attr.path
+    root = rctx.path(path if path.startswith("/") else "{}/{}".format(rctx.workspace_root, path))
+    rctx.watch(root)
+    if not root.is_dir:
+        fail("offload.{0}(path = \"{1}\") names no folder. Install the toolkit there, correct the path, or remove offload.{0} to use the pinned toolkit.".format(rctx.attr.toolkit, path))
+    return [root]
+
+def _archives(rctx):
+    roots = []
+    for index, (url, sha256) in enumerate(rctx.attr.archives.items()):
+        archive = "download/" + url.partition("?")[0].rpartition("/")[2]
+        download_checked(rctx, url, sha256, archive, "an archive of offload." + rctx.attr.toolkit, "Correct its entry in `archives`.")
+        unpack(rctx, archive, "{}/{}".format(_FILES, index))
+        roots.extend(_unwrapped(rctx, rctx.path("{}/{}".format(_FILES, index))))
+    return roots
+
+def _locked(rctx, names):
+    locked = read_lock(rctx, rctx.attr.lock)
+    if names == None:
+        on_demand = {name: None for library in LIBRARIES.values() for name in library["packages"] + library["static_packages"]}
+        names = [name for name in locked if name not in on_demand]
+    missing = [name for name in names if name not in locked]
+    if missing:
+        fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...).".format(rctx.attr.lock, missing[0], rctx.attr.toolkit))
+    install_packages(rctx, [locked[name] for name in names], _FILES)
+    return [rctx.path(_FILES), rctx.path(_FILES + "/usr")]
+
+def obtain(rctx, packages = None):
+    """Gets a toolkit's files.
+
+    Args:
+      rctx: the repository context, of a rule with TOOLKIT_ATTRS.
+      packages: the locked packages wanted. By default, all that no library fetches on demand.
+
+    Returns:
+      The folders that together hold the files, each laid out like the top of an installation.
+    """
+    if rctx.attr.path:
+        return _installation(rctx)
+    if rctx.attr.archives:
+        return _archives(rctx)
+    return _locked(rctx, packages)
+
+def describe(rctx):
+    """Names the toolkit as the user chose it.
+
+    Args:
+      rctx: the repository context, of a rule with TOOLKIT_ATTRS.
+
+    Returns:
+      A phrase for errors.
+    """
+    if rctx.attr.path:
+        return "offload.{}(path = \"{}\")".format(rctx.attr.toolkit, rctx.attr.path)
+    if rctx.attr.archives:
+        return "offload.{}(archives = ...)".format(rctx.attr.toolkit)
+    return str(rctx.attr.lock)
