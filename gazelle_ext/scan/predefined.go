@@ -1,0 +1,108 @@
+package scan
+
+import "strings"
+
+// Programs are built on Linux, so these are certain to be set or unset. Any other macro that the tree
+// does not define counts as unset, but might be set by a flag or by a header outside the tree.
+var (
+	hostMacros  = defines("__linux__ __linux __unix__ __unix __GNUC__=12 __STDC__")
+	neverMacros = strings.Fields(`_WIN32 _WIN64 WIN32 WIN64 __WIN32__ _MSC_VER __CYGWIN__ __MINGW32__ __APPLE__
+		__MACH__ __QNX__ __FreeBSD__ __CUDACC_RTC__ __HIPCC_RTC__`)
+	// likelyMacros depend on the machine and the toolkit, and have a typical value.
+	likelyMacros = defines(`__x86_64__ __LP64__ CUDA_VERSION=12090 CUDART_VERSION=12090 HIP_VERSION=60400000
+		HIP_VERSION_MAJOR=6`)
+	cxxMacros = defines("__cplusplus=201703L")
+)
+
+// qualifiers are macros in both toolkits, and portable headers test for them.
+var qualifiers = defines(`__global__=__global__ __device__=__device__ __host__=__host__ __shared__=__shared__
+	__constant__=__constant__ __forceinline__=__forceinline__`)
+
+// compiler lists the macros of one language's compiler.
+type compiler struct {
+	// identity is set in every pass, and unset in other languages.
+	identity []Define
+	// likely is set in every pass, to a typical value.
+	likely []Define
+	// deviceMacro is set in the device passes alone, to each of deviceValues in turn.
+	deviceMacro  string
+	deviceValues []string
+}
+
+var compilers = [Languages]compiler{
+	CUDA: {
+		identity:    defines("__CUDACC__ __NVCC__"),
+		likely:      defines("__CUDACC_VER_MAJOR__=12 __CUDACC_VER_MINOR__=9"),
+		deviceMacro: "__CUDA_ARCH__",
+		// An old GPU and a new one take both sides of most tests of the architecture.
+		deviceValues: []string{"500", "900"},
+	},
+	HIP: {
+		identity:     defines("__HIPCC__ __HIP__"),
+		likely:       defines("__HIP_PLATFORM_AMD__ __clang__"),
+		deviceMacro:  "__HIP_DEVICE_COMPILE__",
+		deviceValues: []string{"1"},
+	},
+}
+
+func defines(list string) (all []Define) {
+	for _, field := range strings.Fields(list) {
+		name, value, valued := strings.Cut(field, "=")
+		if !valued {
+			value = "1"
+		}
+		all = append(all, Define{name, value})
+	}
+	return all
+}
+
+// predefine binds the macros that a pass starts with. device is the value of the language's device
+// macro, and empty in the host pass.
+func (p *pass) predefine(source *File, lang Language, device string, given []Define) {
+	p.defineAll(hostMacros, true)
+	p.defineAll(likelyMacros, false)
+	for _, name := range neverMacros {
+		p.bind(p.names.intern(name), nil, true)
+	}
+	if lang != CC || !strings.HasSuffix(source.Path, ".c") {
+		p.defineAll(cxxMacros, false)
+	}
+	for other := CUDA; other < Languages; other++ {
+		c := compilers[other]
+		for _, d := range c.identity {
+			var m *macro
+			if other == lang {
+				m = p.macroFor(d)
+			}
+			p.bind(p.names.intern(d.Name), m, true).asked = &p.unit.Asks[other]
+		}
+		p.bind(p.names.intern(c.deviceMacro), nil, true)
+	}
+	if c := compilers[lang]; lang != CC {
+		p.defineAll(qualifiers, true)
+		p.defineAll(c.likely, false)
+		p.bind(p.names.intern(c.deviceMacro), nil, true).asked = &p.asksForDevice
+		if device != "" {
+			p.defineAll([]Define{{c.deviceMacro, device}}, false)
+		}
+	}
+	p.defineAll(given, true)
+}
+
+func (p *pass) defineAll(all []Define, certain bool) {
+	for _, d := range all {
+		m := p.macroFor(d)
+		p.bind(m.name, m, certain)
+	}
+}
+
+// macroFor returns the same macro for the same Define, since outlines compare macros by address.
+func (s *Scanner) macroFor(d Define) *macro {
+	m := s.predefined[d]
+	if m == nil {
+		l := lexer{Scanner: s, file: &File{}, text: d.Name + " " + d.Value, inDirective: true}
+		m = l.definition()
+		s.predefined[d] = m
+	}
+	return m
+}

@@ -1,0 +1,174 @@
+// Package scan reads C, C++, CUDA and HIP sources for what a build needs to know of them.
+//
+// [Scanner.Lex] turns a file into tokens, once. [Scanner.Translate] then preprocesses a source with
+// its includes, as a compiler of one language would, and reports its kernels and the symbols that it
+// defines and needs. Names are matched without resolving types, so the scanner errs towards
+// reporting a need. The package knows nothing of Bazel or of the file system.
+package scan
+
+// Limits on the input. A file past one of them is refused with an [Error].
+const (
+	// MaxFileSize is the size of the largest file, in bytes.
+	MaxFileSize = 16 << 20
+	// MaxNesting bounds the depth of conditionals, of includes, of macro calls and of scopes.
+	MaxNesting = 200
+	// MaxExpansion is the number of tokens that the macro calls of one file may produce.
+	MaxExpansion = 4 << 20
+	// MaxInclusions is the number of times that one source may enter a file.
+	MaxInclusions = 100_000
+)
+
+// Language is a way to compile a source. It decides which macros are predefined.
+type Language uint8
+
+// The languages.
+const (
+	CC Language = iota
+	CUDA
+	HIP
+	// Languages is the number of languages.
+	Languages
+)
+
+// String returns the language's name in the rules.
+func (l Language) String() string { return [...]string{"cc", "cuda", "hip"}[l] }
+
+// File is a lexed file.
+type File struct {
+	Path string
+	// Includes lists every include that spells out its path, whatever conditions it is under.
+	Includes []*Include
+	// FileNames lists the string literals that look like names of files.
+	FileNames []string
+
+	tokens     []token
+	directives []directive
+	once       bool       // it has #pragma once
+	guard      token      // the macro of its include guard, if any
+	outlines   []*outline // how it parsed under the macros of earlier sources
+	entered    int        // the last pass that entered it
+	open       int        // how many times it is on the include stack
+}
+
+// Include is one #include line.
+type Include struct {
+	From   *File
+	Line   int
+	Path   string
+	Angled bool
+	// Conditional is set under any #if but the file's include guard.
+	Conditional bool
+}
+
+// String returns the path as it was written, with its quotes or brackets.
+func (i *Include) String() string {
+	if i.Angled {
+		return "<" + i.Path + ">"
+	}
+	return `"` + i.Path + `"`
+}
+
+// Define is a macro given from outside, as by -DName=Value.
+type Define struct{ Name, Value string }
+
+// Unit describes a source, with all that it includes, in one language.
+type Unit struct {
+	// Includes lists the includes that the compiler follows.
+	Includes []*Include
+	// Optional lists those it would follow if macros of unknown value were set otherwise.
+	Optional []*Include
+
+	// Main is set when the unit defines main.
+	Main bool
+	// Framework names the test framework that the unit includes: gtest, catch2, doctest or boost.
+	Framework string
+	// TestCases is set when the source itself holds test cases.
+	TestCases bool
+
+	// Kernels lists the kernels that the unit defines.
+	Kernels []string
+	// Launches is set when the unit launches a kernel.
+	Launches bool
+	// DeviceFiles lists the files that define kernels, device functions or device variables.
+	DeviceFiles []*File
+	// DeviceLambda is set when host code holds a lambda marked __device__.
+	DeviceLambda bool
+	// DeviceRuntime is set when device code launches a kernel or calls the CUDA runtime.
+	DeviceRuntime bool
+	// Asks tells, for each language, whether a conditional tested for its compiler.
+	Asks [Languages]bool
+
+	// Defines lists what the unit defines for other units.
+	Defines []Symbol
+	// Needs lists what it declares and uses, but does not define.
+	Needs []Need
+	// Calls lists the functions that its host code calls and that none of its files declares.
+	Calls []string
+
+	outlines []*outline
+}
+
+// Symbol is a function or a variable with external linkage.
+type Symbol struct {
+	Name string
+	// Scope is the innermost class or namespace, and Path all of them, joined by "::".
+	Scope, Path string
+	// Arity is the number of a function's parameters, and -1 for anything else.
+	Arity int
+	// Signature is a hash of the parameters' types as they are spelt.
+	Signature uint32
+	// Device is set for a kernel, a device function and a device variable.
+	Device bool
+	// Instance is set for an instantiation or a specialization of a template, which many files may hold.
+	Instance bool
+	// Header is an included file that declares the symbol, or nil.
+	Header *File
+}
+
+// String returns the qualified name.
+func (s Symbol) String() string {
+	if s.Path == "" {
+		return s.Name
+	}
+	return s.Path + "::" + s.Name
+}
+
+// Use is a set of the places from which a symbol is used.
+type Use uint8
+
+const (
+	// ByHost is a use in host code.
+	ByHost Use = 1 << iota
+	// ByKernel is a use in device code that every build keeps.
+	ByKernel
+	// ByExported is a use in device code that is kept when other files may call it.
+	ByExported
+)
+
+// Need is a symbol that another unit must define.
+type Need struct {
+	Symbol
+	Use Use
+	// Overloaded is set when the unit defines a function of this name and arity itself, so that only
+	// a definition with the same Signature shows that the need is real.
+	Overloaded bool
+	// Implicit is set when the use is a guess, as for an operator of a type that is used.
+	Implicit bool
+}
+
+// Scanner holds what the files of one tree share. It is not safe for concurrent use.
+type Scanner struct {
+	resolve    func(*Include) *File
+	names      names
+	predefined map[Define]*macro
+	// epoch counts the names known to be macros: an outline of an earlier epoch did not watch them all.
+	epoch int
+	// clock numbers the passes and the searches, so that their marks never need clearing.
+	clock int
+}
+
+// New returns a Scanner that asks resolve for the file behind each include it follows.
+// resolve returns nil for a file outside the tree, and may call [Scanner.Lex].
+func New(resolve func(*Include) *File) *Scanner {
+	return &Scanner{resolve: resolve, names: newNames(), predefined: map[Define]*macro{}}
+}

@@ -1,0 +1,182 @@
+package scan
+
+import "strings"
+
+// token is an interned spelling: an index into names.
+type token uint32
+
+// class says what a spelling means to the scanner.
+type class uint16
+
+const (
+	identifier  class = 1 << iota // any word, keywords too
+	keyword                       // never the name of a function, a variable or a type
+	builtinType                   // a keyword that is a type or part of one
+	attribute                     // followed by parentheses that are not parameters
+	literal
+	shouting   // all in capitals: likely a macro from a header outside the tree
+	testCase   // a macro that opens a test case
+	runtimeAPI // a CUDA runtime function that needs the device runtime when device code calls it
+	launcher   // a function or macro that launches a kernel
+)
+
+// name is what the scanner knows of one spelling.
+type name struct {
+	text  string
+	class class
+	// isMacro is set when any file, or any Define, makes a macro of it.
+	isMacro bool
+	// binding is its latest #define or #undef, valid when bound is the current pass.
+	binding *binding
+	bound   int
+	// listed is the last list of mentions that took it, and listedAt its place there.
+	listed, listedAt int
+}
+
+type names struct {
+	byText map[string]token
+	all    []name
+}
+
+// fixedSpellings are interned first and in order, so that their tokens are the same in every Scanner.
+var fixedSpellings = []string{""}
+
+func fixed(text string) token {
+	fixedSpellings = append(fixedSpellings, text)
+	return token(len(fixedSpellings) - 1)
+}
+
+const none token = 0
+
+var (
+	lParen, rParen     = fixed("("), fixed(")")
+	lBrace, rBrace     = fixed("{"), fixed("}")
+	lBracket, rBracket = fixed("["), fixed("]")
+	less, greater      = fixed("<"), fixed(">")
+	comma, semicolon   = fixed(","), fixed(";")
+	colon, scopeOp     = fixed(":"), fixed("::")
+	dot, arrow         = fixed("."), fixed("->")
+	assign, question   = fixed("="), fixed("?")
+	star, ampersand    = fixed("*"), fixed("&")
+	tilde, ellipsis    = fixed("~"), fixed("...")
+	hash, paste        = fixed("#"), fixed("##")
+	chevrons           = fixed("<<<")
+	zero, anyString    = fixed("0"), fixed(`""`)
+	stringC            = fixed(`"C"`)
+
+	kwNamespace, kwUsing, kwTypedef = fixed("namespace"), fixed("using"), fixed("typedef")
+	kwClass, kwStruct, kwUnion      = fixed("class"), fixed("struct"), fixed("union")
+	kwEnum, kwTemplate, kwOperator  = fixed("enum"), fixed("template"), fixed("operator")
+	kwExtern, kwStatic, kwInline    = fixed("extern"), fixed("static"), fixed("inline")
+	kwConst, kwConstexpr, kwVoid    = fixed("const"), fixed("constexpr"), fixed("void")
+	kwVirtual, kwFriend, kwOverride = fixed("virtual"), fixed("friend"), fixed("override")
+	kwPublic, kwPrivate             = fixed("public"), fixed("private")
+	kwProtected, kwTrue             = fixed("protected"), fixed("true")
+	kwGlobal, kwDevice, kwHost      = fixed("__global__"), fixed("__device__"), fixed("__host__")
+	kwConstant, kwManaged           = fixed("__constant__"), fixed("__managed__")
+	kwShared, kwForceInline         = fixed("__shared__"), fixed("__forceinline__")
+	kwGNUInline, kwAttribute        = fixed("__inline__"), fixed("__attribute__")
+
+	idMain, idDefined = fixed("main"), fixed("defined")
+	idVaArgs, idVaOpt = fixed("__VA_ARGS__"), fixed("__VA_OPT__")
+	idCallOperator    = fixed("operator()")
+)
+
+var wordClasses = map[class]string{
+	keyword: `namespace using typedef class struct union enum template typename operator extern static inline
+		const constexpr consteval constinit volatile mutable register thread_local virtual friend explicit
+		override final public private protected true false nullptr this return if else for while do switch
+		case default break continue goto try catch new delete static_cast const_cast reinterpret_cast
+		dynamic_cast restrict __restrict __restrict__ __global__ __device__ __host__ __constant__ __managed__
+		__shared__ __forceinline__ __noinline__ __inline__ __grid_constant__`,
+	keyword | builtinType: `void bool char short int long float double signed unsigned auto wchar_t`,
+	keyword | attribute: `__attribute__ __declspec alignas alignof decltype typeof __typeof__ sizeof noexcept
+		throw requires static_assert asm __asm__ _Pragma __pragma __align__ __launch_bounds__ __cluster_dims__
+		__maxnreg__ __block_size__`,
+	testCase: `TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P TEST_CASE TEST_CASE_METHOD TEST_CASE_FIXTURE
+		TEST_CASE_TEMPLATE TEMPLATE_TEST_CASE SCENARIO BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE`,
+	runtimeAPI: `cudaMalloc cudaFree cudaMemcpyAsync cudaMemcpy2DAsync cudaMemcpy3DAsync cudaMemsetAsync
+		cudaMemset2DAsync cudaMemset3DAsync cudaStreamCreateWithFlags cudaStreamDestroy cudaStreamWaitEvent
+		cudaEventCreateWithFlags cudaEventRecord cudaEventDestroy cudaGetLastError cudaPeekAtLastError
+		cudaGetErrorString cudaGetDevice cudaGetDeviceCount cudaDeviceGetAttribute cudaDeviceGetLimit
+		cudaLaunchDevice cudaGetParameterBuffer`,
+	launcher: `hipLaunchKernelGGL hipExtLaunchKernelGGL`,
+}
+
+func newNames() names {
+	n := names{byText: map[string]token{}}
+	for _, text := range fixedSpellings {
+		n.intern(text)
+	}
+	for c, words := range wordClasses {
+		for _, word := range strings.Fields(words) {
+			t := n.intern(word)
+			n.all[t].class |= c
+		}
+	}
+	return n
+}
+
+func (n *names) intern(text string) token {
+	if t, ok := n.byText[text]; ok {
+		return t
+	}
+	text = strings.Clone(text) // or the table would keep every file's text alive
+	t := token(len(n.all))
+	n.byText[text] = t
+	n.all = append(n.all, name{text: text, class: classify(text)})
+	return t
+}
+
+func classify(text string) class {
+	switch {
+	case text == "":
+		return 0
+	case isDigit(text[0]) || text[0] == '"' || text[0] == '\'':
+		return literal
+	case !isWordByte(text[0]):
+		return 0
+	case len(text) > 2 && text == strings.ToUpper(text):
+		return identifier | shouting
+	}
+	return identifier
+}
+
+func (n *names) text(t token) string { return n.all[t].text }
+
+func (n *names) is(t token, c class) bool { return n.all[t].class&c != 0 }
+
+// isName reports whether t can name a function, a variable or a type.
+func (n *names) isName(t token) bool { return n.all[t].class&(identifier|keyword) == identifier }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// isWordByte takes every byte past ASCII for a letter, which suits UTF-8 and Latin-1 alike.
+func isWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= 0x80
+}
+
+// at returns tokens[i], or none when i is out of range.
+func at(tokens []token, i int) token {
+	if i < 0 || i >= len(tokens) {
+		return none
+	}
+	return tokens[i]
+}
+
+// closing returns the index of the bracket that closes the one at open, or the last index if none does.
+func closing(tokens []token, open int) int {
+	opener, closer := tokens[open], tokens[open]+1 // each pair is interned side by side
+	depth := 0
+	for i := open; i < len(tokens); i++ {
+		switch tokens[i] {
+		case opener:
+			depth++
+		case closer:
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return len(tokens) - 1
+}
