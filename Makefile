@@ -1,13 +1,61 @@
 # The folder that bazelw uses too; see docs/setup.md.
 CACHE := $(or $(RULES_OFFLOAD_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rules_offload)
 
-# Each tool has a folder named after its version, and none is in go.mod, whose
-# requirements reach our users' builds.
-GAZELLE := $(CACHE)/bin/gazelle-v0.47.0/gazelle
+# The tests share one cache and run Bazel, which uses every core by itself.
+.PHONY: test test-all
+test:
+	go test -count=1 -p 1 -timeout 60m ./...
 
+# Also runs the slow tests, which carry the build tag "all".
+test-all:
+	go test -count=1 -p 1 -timeout 180m -tags all ./...
+
+# Each benchmark is a target of its own, and a prerequisite of this one. They
+# run one at a time, even under -j, so that none disturbs another's timings.
+.PHONY: bench
+.NOTPARALLEL:
+bench:
+
+# Each tool is installed in a folder named after its version. None is in go.mod,
+# whose requirements reach our users' builds.
+BUILDIFIER := $(CACHE)/bin/v0.0.0-20250930140053-2eb4fccefb52/buildifier
+GAZELLE := $(CACHE)/bin/v0.47.0/gazelle
+STATICCHECK := $(CACHE)/bin/v0.8.2/staticcheck
+SHELLCHECK_VERSION := 0.11.0
+SHELLCHECK := $(CACHE)/bin/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
+
+$(BUILDIFIER): PACKAGE := github.com/bazelbuild/buildtools/buildifier
 $(GAZELLE): PACKAGE := github.com/bazelbuild/bazel-gazelle/cmd/gazelle
-$(GAZELLE):
-	GOBIN=$(@D) go install $(PACKAGE)@$(patsubst $(@F)-%,%,$(notdir $(@D)))
+$(STATICCHECK): PACKAGE := honnef.co/go/tools/cmd/staticcheck
+$(BUILDIFIER) $(GAZELLE) $(STATICCHECK):
+	GOTOOLCHAIN=auto GOBIN=$(@D) go install $(PACKAGE)@$(notdir $(@D))
+
+CONDA = $(or $(firstword $(shell for client in micromamba mamba conda; do command -v $$client; done)),$(MAMBA_EXE),\
+	$(error no conda client was found: install micromamba, mamba or conda, and put it on PATH))
+$(SHELLCHECK):
+	rm -rf $(@D:/bin=)
+	$(CONDA) create --yes --quiet --override-channels --channel conda-forge --prefix $(@D:/bin=) shellcheck==$(SHELLCHECK_VERSION)
+
+# $(call sources,PATTERN) lists the project's files that match, less test inputs.
+sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard | grep -vE '(^|/)testdata/' | grep -E '$(1)'))
+
+.PHONY: lint lint-go lint-starlark lint-shell lint-generated
+lint: lint-go lint-starlark lint-shell lint-generated
+
+lint-go: $(STATICCHECK)
+	@echo gofmt; ! gofmt -d $(call sources,\.go$$) 2>&1 | grep ''
+	go vet -tags all ./...
+	$(STATICCHECK) -tags all ./...
+
+lint-starlark: $(BUILDIFIER)
+	@echo buildifier; $(BUILDIFIER) -mode=check -lint=warn $(call sources,\.(bzl|bazel)$$|(^|/)(BUILD|WORKSPACE)$$)
+
+lint-shell: $(SHELLCHECK)
+	$(SHELLCHECK) bazelw .ci/run $(call sources,\.(sh|bash)$$)
+
+lint-generated: $(GAZELLE)
+	@$(OTHER_WORKSPACES) | diff -u .bazelignore - && $(GAZELLE) -lang=go -mode=diff || \
+		{ echo 'These files are out of date: run "make gazelle".'; exit 1; }
 
 # The folders that hold other workspaces. .bazelignore takes no patterns.
 OTHER_WORKSPACES = { echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort
