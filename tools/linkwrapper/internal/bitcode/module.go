@@ -1,0 +1,211 @@
+// Package bitcode reads the outline of an LLVM module: its triple, its globals, and the processors that its functions ask for.
+//
+// The symbol table that LLVM appends for linkers is not enough: it tells neither kernels from functions
+// nor shared memory from variables, and it leaves out the processor, which ld.lld does not check.
+package bitcode
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"rules_offload/tools/linkwrapper/internal/blob"
+)
+
+// Magic is the first bytes of a bitcode file.
+const Magic = "BC\xc0\xde"
+
+// Block IDs and record codes, from LLVMBitCodes.h.
+const (
+	moduleBlock         = 8
+	attributeGroupBlock = 10
+	stringTableBlock    = 23
+
+	tripleRecord   = 2
+	variableRecord = 7
+	functionRecord = 8
+	aliasRecord    = 14
+)
+
+// Linkage is how a global takes part in a link.
+type Linkage int
+
+// The linkages that a linker tells apart.
+const (
+	Strong Linkage = iota
+	Weak
+	Local
+)
+
+// Global is a function, variable or alias.
+type Global struct {
+	Name              string
+	Linkage           Linkage
+	Defined, Hidden   bool
+	Variable          bool
+	AddressSpace      uint64 // of a variable
+	SetByHost         bool   // a variable marked externally_initialized
+	CallingConvention uint64 // of a function
+
+	nameOffset, nameSize uint64
+}
+
+// Processor is the target-cpu and target-features of some of a module's functions.
+type Processor struct{ CPU, Features string }
+
+// Module is the outline of a module.
+type Module struct {
+	Triple     string
+	Globals    []Global
+	Processors []Processor
+}
+
+// Length returns how many bytes at the start of r are one bitcode file. `ld -r` puts several in a row.
+func Length(r *io.SectionReader) (int64, error) {
+	return topLevel(&stream{r: r}, func(block) {})
+}
+
+func topLevel(s *stream, visit func(block)) (int64, error) {
+	s.position = 8 * uint64(len(Magic))
+	for {
+		end := s.position / 8
+		// Neither padding nor the magic of the next file starts with the bits of enterSubblock.
+		if end+8 > uint64(s.r.Size()) || s.bits(topLevelWidth) != enterSubblock {
+			return int64(end), s.err
+		}
+		b := s.enter()
+		if visit(b); s.err != nil {
+			return 0, s.err
+		}
+		s.position = b.end
+	}
+}
+
+// Read reads a module made by LLVM 5 or later.
+func Read(r *io.SectionReader) (*Module, error) {
+	s, m := &stream{r: r}, &Module{}
+	var names *io.SectionReader
+	modules := 0
+	_, err := topLevel(s, func(b block) {
+		switch b.id {
+		case moduleBlock:
+			modules++
+			s.walk(b, m.addRecord, func(inner block) {
+				if inner.id == attributeGroupBlock {
+					s.walk(inner, m.addAttributes, nil)
+				}
+			})
+		case stringTableBlock:
+			s.walk(b, func(r record) { names = r.data }, nil)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if modules == 0 || names == nil {
+		return nil, errCorrupt
+	}
+	return m, m.name(names)
+}
+
+func (m *Module) name(names *io.SectionReader) error {
+	table, err := blob.Read(names, 0, uint64(names.Size()), "the bitcode's string table")
+	if err != nil {
+		return err
+	}
+	text := string(table)
+	budget := 4 * uint64(len(text)) // honest names do not overlap
+	for i := range m.Globals {
+		g := &m.Globals[i]
+		if g.nameOffset > uint64(len(text)) || g.nameSize > min(uint64(len(text))-g.nameOffset, budget) {
+			return errors.New("corrupt LLVM bitcode: a name is outside the string table")
+		}
+		budget -= g.nameSize
+		// A leading \1 tells LLVM to take the rest as it is.
+		g.Name = strings.TrimPrefix(text[g.nameOffset:][:g.nameSize], "\x01")
+	}
+	return nil
+}
+
+func (m *Module) addRecord(r record) {
+	// Records leave out trailing fields that are zero.
+	field := func(i int) uint64 {
+		if i < len(r.operands) {
+			return r.operands[i]
+		}
+		return 0
+	}
+	g := Global{nameOffset: field(0), nameSize: field(1), Linkage: linkage(field(5))}
+	const hidden, availableExternally = 1, 12
+	switch r.code {
+	case tripleRecord:
+		m.Triple, _ = text(r.operands)
+		return
+	case variableRecord:
+		g.Variable, g.AddressSpace, g.Defined = true, field(3)>>2, field(4) != 0
+		g.Hidden, g.SetByHost = field(8) == hidden, field(11) != 0
+	case functionRecord:
+		g.CallingConvention, g.Defined, g.Hidden = field(3), field(4) == 0, field(9) == hidden
+	case aliasRecord:
+		g.Defined, g.Hidden = true, field(6) == hidden
+	default:
+		return
+	}
+	g.Defined = g.Defined && field(5) != availableExternally
+	if g.nameSize > 0 {
+		m.Globals = append(m.Globals, g)
+	}
+}
+
+func linkage(code uint64) Linkage {
+	switch code {
+	case 0, 5, 6, 12:
+		return Strong
+	case 2, 3, 9, 13, 14: // appending, internal and the private ones
+		return Local
+	}
+	return Weak
+}
+
+// addAttributes reads an attribute group: an ID, a parameter index, then attributes of several shapes.
+func (m *Module) addAttributes(r record) {
+	const flag, number, key, keyAndValue = 0, 1, 3, 4
+	var p Processor
+	for rest := r.operands[min(2, len(r.operands)):]; len(rest) > 0; {
+		var name, value string
+		switch rest[0] {
+		case flag:
+			rest = rest[min(2, len(rest)):]
+		case number:
+			rest = rest[min(3, len(rest)):]
+		case key:
+			_, rest = text(rest[1:])
+		case keyAndValue:
+			name, rest = text(rest[1:])
+			value, rest = text(rest)
+		default:
+			return // types and ranges describe parameters, not functions
+		}
+		switch name {
+		case "target-cpu":
+			p.CPU = value
+		case "target-features":
+			p.Features = value
+		}
+	}
+	if p.CPU != "" {
+		m.Processors = append(m.Processors, p)
+	}
+}
+
+// text reads characters up to a NUL or the end.
+func text(values []uint64) (string, []uint64) {
+	var b strings.Builder
+	for i, value := range values {
+		if value == 0 {
+			return b.String(), values[i+1:]
+		}
+		b.WriteByte(byte(value))
+	}
+	return b.String(), nil
+}

@@ -1,0 +1,194 @@
+// Package blob gives lazy, bounded access to input files and to compressed data inside them.
+//
+// Every run of bytes is an *io.SectionReader, which costs nothing to keep. The Store behind it
+// holds only a few files and expansions at a time, and gets the others again when they are read.
+package blob
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+)
+
+const (
+	maxResident = 6        // files and expansions held at once
+	windowSize  = 16 << 10 // small reads are served from one read of this size
+)
+
+// Store opens files and expands compressed data. It is not safe for concurrent use.
+type Store struct {
+	ctx      context.Context
+	resident []*lazy // most recently used first
+	budget   int64   // how much more data may be expanded
+
+	window       []byte
+	windowOf     *lazy
+	windowOffset int64
+}
+
+// NewStore returns a Store whose reads fail once ctx is done.
+func NewStore(ctx context.Context) *Store {
+	return &Store{ctx: ctx, budget: FreeExpansion, window: make([]byte, 0, windowSize)}
+}
+
+// Close releases everything that the Store holds.
+func (s *Store) Close() { s.evict(0) }
+
+// Open returns the contents of a regular file. Its errors leave it to the caller to name the file.
+func (s *Store) Open(path string) (*io.SectionReader, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		var pathError *fs.PathError
+		if errors.As(err, &pathError) {
+			err = pathError.Err
+		}
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not a regular file")
+	}
+	return io.NewSectionReader(&lazy{store: s, load: func() (content, error) { return os.Open(path) }}, 0, info.Size()), nil
+}
+
+func (s *Store) evict(keep int) {
+	for len(s.resident) > keep {
+		last := s.resident[len(s.resident)-1]
+		last.content.Close()
+		last.content = nil
+		s.resident = s.resident[:len(s.resident)-1]
+	}
+}
+
+type content interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// lazy is content that is loaded when read, and may be dropped between reads.
+type lazy struct {
+	store   *Store
+	load    func() (content, error)
+	content content
+}
+
+func (l *lazy) ReadAt(p []byte, offset int64) (int, error) {
+	s := l.store
+	if start := offset - s.windowOffset; s.windowOf == l && start >= 0 && start+int64(len(p)) <= int64(len(s.window)) {
+		return copy(p, s.window[start:]), nil
+	}
+	if err := l.acquire(); err != nil {
+		return 0, err
+	}
+	if len(p) >= windowSize {
+		return l.content.ReadAt(p, offset)
+	}
+	n, err := l.content.ReadAt(s.window[:windowSize], offset)
+	s.window, s.windowOf, s.windowOffset = s.window[:n], l, offset
+	if n >= len(p) {
+		err = nil
+	}
+	return copy(p, s.window), err
+}
+
+func (l *lazy) acquire() error {
+	s := l.store
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	if l.content == nil {
+		loaded, err := l.load()
+		if err != nil {
+			return err
+		}
+		l.content = loaded
+	}
+	s.resident = slices.Insert(slices.DeleteFunc(s.resident, func(other *lazy) bool { return other == l }), 0, l)
+	s.evict(maxResident)
+	return nil
+}
+
+// Slice returns a part of r, or an error that calls it what if the part is not wholly inside r.
+func Slice(r *io.SectionReader, offset, size uint64, what string) (*io.SectionReader, error) {
+	if total := uint64(r.Size()); offset > total || size > total-offset {
+		return nil, fmt.Errorf("truncated or corrupt: %s takes %d bytes at offset %d, but there are only %d in all", what, size, offset, total)
+	}
+	outer, base, _ := r.Outer()
+	return io.NewSectionReader(outer, base+int64(offset), int64(size)), nil
+}
+
+// Tail returns r from offset on, which is nothing if offset is past its end.
+func Tail(r *io.SectionReader, offset int64) *io.SectionReader {
+	offset = min(offset, r.Size())
+	outer, base, _ := r.Outer()
+	return io.NewSectionReader(outer, base+offset, r.Size()-offset)
+}
+
+// MaxTable is the most that Read brings into memory: a table of names, symbols or sections.
+const MaxTable = 256 << 20
+
+// Read returns the bytes of the part that Slice would return.
+func Read(r *io.SectionReader, offset, size uint64, what string) ([]byte, error) {
+	part, err := Slice(r, offset, size, what)
+	if err != nil {
+		return nil, err
+	}
+	if size > MaxTable {
+		return nil, fmt.Errorf("%s takes %d bytes, past the limit of %d", what, size, MaxTable)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(part, data); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", what, err)
+	}
+	return data, nil
+}
+
+// Head returns the first n bytes of r, or all of it if it is shorter.
+func Head(r *io.SectionReader, n int) ([]byte, error) {
+	return Read(r, 0, uint64(min(int64(n), r.Size())), "the contents")
+}
+
+// Of returns bytes in memory as a blob.
+func Of(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+}
+
+// Join returns the parts, one after another, as one blob.
+func Join(parts ...*io.SectionReader) *io.SectionReader {
+	var size int64
+	for _, part := range parts {
+		size += part.Size()
+	}
+	return io.NewSectionReader(joined(parts), 0, size)
+}
+
+type joined []*io.SectionReader
+
+func (j joined) ReadAt(p []byte, offset int64) (int, error) {
+	done := 0
+	for _, part := range j {
+		if offset >= part.Size() {
+			offset -= part.Size()
+			continue
+		}
+		n, err := io.ReadFull(Tail(part, offset), p[done:][:min(int64(len(p)-done), part.Size()-offset)])
+		if done += n; err != nil || done == len(p) {
+			return done, err
+		}
+		offset = 0
+	}
+	return done, io.EOF
+}
+
+// Copy writes all of r to w, without moving r's own position.
+func Copy(w io.Writer, r *io.SectionReader) error {
+	_, err := io.CopyN(w, Tail(r, 0), r.Size())
+	if err == io.EOF {
+		return errors.New("a file shrank while it was being read")
+	}
+	return err
+}

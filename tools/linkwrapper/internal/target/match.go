@@ -1,0 +1,68 @@
+package target
+
+// Distances beyond every difference of architecture numbers.
+const (
+	needsCompiling = 10000 // PTX, in a link for machine code
+	anyProcessor   = 10    // AMD bitcode that names no processor
+)
+
+// Distance reports whether code built for the target code can become part of an image for t, and how
+// exactly it suits: 0 is the same target, and of two that fit, the smaller distance is the better.
+func (t Target) Distance(code Target) (distance int, fits bool) {
+	switch {
+	case t.Kind == Cubin && code.Kind == Cubin:
+		return t.SM.distance(code.SM), sameFamily(code.SM, t.SM) && compiles(code.SM, t.SM)
+	case t.Kind == Cubin && code.Kind == PTX:
+		return needsCompiling + t.SM.distance(code.SM), compiles(code.SM, t.SM)
+	case t.Kind == PTX && code.Kind == PTX:
+		return t.SM.distance(code.SM), compiles(code.SM, t.SM)
+	case t.Kind == AMDGPU && code.Kind == AMDGPU:
+		if code.Processor == "" {
+			return anyProcessor, true
+		}
+		sramecc, srameccFits := t.SRAMECC.distance(code.SRAMECC)
+		xnack, xnackFits := t.XNACK.distance(code.XNACK)
+		// The weights differ so that gfx90a:xnack+ and gfx90a:sramecc+ never tie.
+		return sramecc + 2*xnack, code.Processor == t.Processor && srameccFits && xnackFits
+	}
+	return 0, t.Kind != "" && t.Kind == code.Kind
+}
+
+// Accepts is Distance without the distance.
+func (t Target) Accepts(code Target) bool {
+	_, fits := t.Distance(code)
+	return fits
+}
+
+func (s Setting) distance(code Setting) (int, bool) {
+	if s == code {
+		return 0, true
+	}
+	return 1, code == Any || code == OnOrAny && s != Off
+}
+
+// distance prefers the nearest number, then the same suffix, then the richer instruction set.
+func (s SM) distance(code SM) int {
+	distance := 4 * (s.Number - code.Number)
+	switch code.Suffix {
+	case s.Suffix:
+		return distance
+	case "f":
+		return distance + 1
+	}
+	return distance + 2
+}
+
+// compiles reports whether the instructions of one architecture all exist on another.
+// nvlink would put sm_100a code into an sm_100 image, which an sm_103 GPU then loads; that is refused here.
+func compiles(from, to SM) bool {
+	switch from.Suffix {
+	case "a":
+		return from == to
+	case "f":
+		return sameFamily(from, to) && from.Number <= to.Number
+	}
+	return from.Number <= to.Number
+}
+
+func sameFamily(a, b SM) bool { return a.Number/10 == b.Number/10 }

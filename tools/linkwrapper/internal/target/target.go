@@ -1,0 +1,183 @@
+// Package target parses the names of offload targets and decides which code may be linked for which.
+package target
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Kind is the sort of code that a target asks for.
+type Kind string
+
+// The kinds of target.
+const (
+	Cubin  Kind = "cubin"  // sm_80: NVIDIA machine code
+	PTX    Kind = "ptx"    // compute_80: NVIDIA's virtual instruction set
+	AMDGPU Kind = "amdgpu" // gfx90a:xnack-
+	SPIRV  Kind = "spirv"
+	CPU    Kind = "cpu"
+)
+
+// Vendor is the maker of a GPU, or empty for a target that belongs to none.
+type Vendor string
+
+// The vendors.
+const (
+	NVIDIA Vendor = "NVIDIA"
+	AMD    Vendor = "AMD"
+)
+
+// SM is an NVIDIA architecture, real or virtual.
+type SM struct {
+	Number int    // 86 for sm_86
+	Suffix string // "a" for this GPU alone, "f" for its family, or empty
+}
+
+func (s SM) String() string { return strconv.Itoa(s.Number) + s.Suffix }
+
+// Setting is the state of an AMD target feature.
+type Setting string
+
+// The settings. OnOrAny is never parsed: it comes from version 3 code objects, whose single bit cannot tell the two apart.
+const (
+	Any     Setting = ""
+	On      Setting = "+"
+	Off     Setting = "-"
+	OnOrAny Setting = "?"
+)
+
+// Target is one offload target. Two spellings of the same target give equal values.
+type Target struct {
+	Kind Kind
+	SM   SM // for Cubin and PTX
+	From SM // the compute_80 of sm_86:compute_80, or zero
+
+	// Processor is gfx90a, or empty for AMD bitcode that suits every processor.
+	Processor      string
+	SRAMECC, XNACK Setting
+}
+
+// Names are checked by shape alone, so that a new GPU needs no new release.
+var (
+	smShape        = regexp.MustCompile(`^([1-9][0-9]{1,2})([af]?)$`)
+	processorShape = regexp.MustCompile(`^gfx[1-9][0-9]?([0-9][0-9a-f]|(-[0-9])?-generic)$`)
+)
+
+// Parse reads a target's name.
+func Parse(name string) (Target, error) {
+	head, rest, more := strings.Cut(name, ":")
+	switch {
+	case name == "spirv64":
+		return Target{Kind: SPIRV}, nil
+	case name == "cpu":
+		return Target{Kind: CPU}, nil
+	case processorShape.MatchString(head):
+		t := Target{Kind: AMDGPU, Processor: head}
+		if more && !t.setFeatures(strings.Split(rest, ":")) {
+			return Target{}, fmt.Errorf("bad features in target %q: give each of sramecc and xnack at most once, followed by + or -", name)
+		}
+		return t, nil
+	}
+	if sm, ok := parseSM(name, "compute_"); ok {
+		return Target{Kind: PTX, SM: sm}, nil
+	}
+	if sm, ok := parseSM(head, "sm_"); ok {
+		from, ok := parseSM(rest, "compute_")
+		switch {
+		case !more || from == sm:
+			return Target{Kind: Cubin, SM: sm}, nil
+		case ok && compiles(from, sm):
+			return Target{Kind: Cubin, SM: sm, From: from}, nil
+		case ok:
+			return Target{}, fmt.Errorf("bad target %q: the PTX of %s cannot be compiled for %s", name, rest, head)
+		}
+	}
+	return Target{}, fmt.Errorf("unknown target %q: expected a name like sm_80, sm_90a, compute_90, sm_86:compute_80, gfx90a:xnack-, gfx11-generic, spirv64 or cpu", name)
+}
+
+func parseSM(name, prefix string) (SM, bool) {
+	rest, ok := strings.CutPrefix(name, prefix)
+	if !ok {
+		return SM{}, false
+	}
+	match := smShape.FindStringSubmatch(rest)
+	if match == nil {
+		return SM{}, false
+	}
+	number, err := strconv.Atoi(match[1])
+	return SM{number, match[2]}, err == nil
+}
+
+func (t *Target) setFeatures(features []string) bool {
+	for _, feature := range features {
+		var setting *Setting
+		switch feature {
+		case "sramecc+", "sramecc-":
+			setting = &t.SRAMECC
+		case "xnack+", "xnack-":
+			setting = &t.XNACK
+		}
+		if setting == nil || *setting != Any {
+			return false
+		}
+		*setting = Setting(feature[len(feature)-1:])
+	}
+	return true
+}
+
+// String gives the canonical spelling.
+func (t Target) String() string {
+	switch t.Kind {
+	case Cubin:
+		if t.From != (SM{}) {
+			return "sm_" + t.SM.String() + ":compute_" + t.From.String()
+		}
+		return "sm_" + t.SM.String()
+	case PTX:
+		return "compute_" + t.SM.String()
+	case AMDGPU:
+		if t.Processor == "" {
+			return "amdgcn"
+		}
+		return strings.Join(append([]string{t.Processor}, t.Features()...), ":")
+	case SPIRV:
+		return "spirv64"
+	case CPU:
+		return "cpu"
+	}
+	return "an unknown target"
+}
+
+// Features lists the AMD features that are not "any", in canonical order: sramecc+, xnack-.
+func (t Target) Features() []string {
+	var features []string
+	if t.SRAMECC != Any {
+		features = append(features, "sramecc"+string(t.SRAMECC))
+	}
+	if t.XNACK != Any {
+		features = append(features, "xnack"+string(t.XNACK))
+	}
+	return features
+}
+
+// Vendor says whose GPUs run the target.
+func (t Target) Vendor() Vendor {
+	switch t.Kind {
+	case Cubin, PTX:
+		return NVIDIA
+	case AMDGPU:
+		return AMD
+	}
+	return ""
+}
+
+// Generic reports whether the target is an AMD family, such as gfx11-generic.
+func (t Target) Generic() bool { return strings.HasSuffix(t.Processor, "-generic") }
+
+// Output gives the target as images name it, without the PTX that it is compiled from.
+func (t Target) Output() Target {
+	t.From = SM{}
+	return t
+}
