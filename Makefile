@@ -30,7 +30,7 @@ $(STATICCHECK): PACKAGE := honnef.co/go/tools/cmd/staticcheck
 $(BUILDIFIER) $(GAZELLE) $(STATICCHECK):
 	GOTOOLCHAIN=auto GOBIN=$(@D) go install $(PACKAGE)@$(notdir $(@D))
 
-CONDA = $(or $(firstword $(shell for client in micromamba mamba conda; do command -v $$client; done)),$(MAMBA_EXE),\
+CONDA = $(or $(firstword $(shell for client in micromamba mamba conda; do command -v $$client || true; done)),$(MAMBA_EXE),\
 	$(error no conda client was found: install micromamba, mamba or conda, and put it on PATH))
 $(SHELLCHECK):
 	rm -rf $(@D:/bin=)
