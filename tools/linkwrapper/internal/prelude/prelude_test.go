@@ -1,0 +1,89 @@
+package prelude
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// write runs the verb on k.cu, with the other files as declared headers.
+func write(t *testing.T, list string, files map[string]string, options ...string) string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	args := []string{"--arch-list", list, "--source", "k.cu", "--id", "k", "--output", "out.h"}
+	for _, option := range options {
+		args = append(args, "--option="+option)
+	}
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, name)
+	}
+	if err := Main(args); err != nil {
+		t.Fatal(err)
+	}
+	out, err := os.ReadFile("out.h")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(out)
+}
+
+func TestListIsGivenWhereTheMacroCanBeReached(t *testing.T) {
+	for name, c := range map[string]struct {
+		source  string
+		options []string
+		want    bool
+	}{
+		"no mention":           {source: `#include "plain.h"`},
+		"include cycle":        {source: `#include "loop.h"`},
+		"same base elsewhere":  {source: `#include "other/archs.h"`},
+		"prose":                {source: `// #include ANYTHING here`},
+		"in the source":        {source: "int a[] = {" + macro + "};", want: true},
+		"split over lines":     {source: "__CUDA_ARCH\\\r\n_LIST__", want: true},
+		"through two headers":  {source: `#include "middle.h"`, want: true},
+		"relative":             {source: `#include "../lib/./archs.h"`, want: true},
+		"untidy":               {source: "\ufeff # /* caf\xe9 */ include<archs.h>\r\n", want: true},
+		"include_next":         {source: "#include_next <archs.h>", want: true},
+		"computed":             {source: "#include HEADER", want: true},
+		"undeclared Thrust":    {source: "#include <thrust/sort.h>", want: true},
+		"option":               {options: []string{"-DARCHS=" + macro}, want: true},
+		"forced include":       {options: []string{"-include", "lib/archs.h"}, want: true},
+		"forced include, nvcc": {options: []string{"--pre-include=plain.h,lib/archs.h"}, want: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{
+				"k.cu":        c.source,
+				"plain.h":     "int f();",
+				"loop.h":      `#include "loop.h"`,
+				"middle.h":    "#if 0\n#include <lib/archs.h>\n#endif",
+				"lib/archs.h": "#define ARCHS " + macro,
+			}
+			two, three := write(t, "800,900", files, c.options...), write(t, "800,890,900", files, c.options...)
+			if got := strings.Contains(two, "#define "+macro+" 800,900\n"); got != c.want {
+				t.Errorf("defines the list: %v, want %v\n%s", got, c.want, two)
+			}
+			if changed := two != three; changed != c.want {
+				t.Errorf("changes with the list: %v, want %v", changed, c.want)
+			}
+		})
+	}
+}
+
+func TestBadArgumentsAreRefused(t *testing.T) {
+	for _, args := range []string{
+		"--arch-list 800;x",
+		"--arch-list 800 --source k.cu",
+		"--arch-list 800 --source k.cu --id a;b --output out.h",
+		"--arch-list 800 --source missing.cu --id k --output out.h",
+	} {
+		if Main(strings.Fields(args)) == nil {
+			t.Errorf("%s: no error", args)
+		}
+	}
+}
