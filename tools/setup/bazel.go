@@ -27,8 +27,6 @@ var releases = []release{
 	{
 		version:       "7.7.1",
 		debianModules: []string{"rules_java", "rules_python"},
-		// The rules that Bazel appends to WORKSPACE would download their own rules_cc.
-		options: []string{"--noenable_workspace"},
 	},
 }
 

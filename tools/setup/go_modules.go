@@ -65,15 +65,17 @@ var goModules = []goModule{
 
 // sdkFromGoCommand makes go_sdk.download ask the machine's go command, which
 // answers with its own SDK if that has the version, and else with one that it
-// gets, and verifies, as a Go module.
+// gets, and verifies, as a Go module. Many private proxies serve no SDKs, so the
+// machine's own is the last resort.
 const sdkFromGoCommand = `
     if version and not sdks and not ctx.attr.patches and (goos, goarch) == detect_host_platform(ctx):
         ctx.report_progress("Getting Go " + version)
-        result = ctx.execute(["go", "env", "GOROOT"], environment = {"GOTOOLCHAIN": "go" + version, "GOROOT": ""})
-        if result.return_code:
-            fail("the go command could not get Go {}: {}".format(version, result.stderr))
-        goroot = result.stdout.strip()
-        ctx.watch(goroot + "/VERSION")
+        found = ctx.execute(["go", "env", "GOROOT"], environment = {"GOTOOLCHAIN": "go" + version, "GOROOT": ""})
+        if found.return_code:
+            print("bazelw: using this machine's own Go, as the go command could not get Go {}:\n{}".format(version, found.stderr))
+            found = ctx.execute(["go", "env", "GOROOT"], environment = {"GOTOOLCHAIN": "local", "GOROOT": ""})
+        goroot = found.stdout.strip()
+        version = ctx.read(goroot + "/VERSION", watch = "yes").splitlines()[0].split(" ")[0].removeprefix("go")
         _sdk_build_file(ctx, platform, version, experiments = ctx.attr.experiments)
         _local_sdk(ctx, goroot)
         return None

@@ -59,7 +59,11 @@ func prepare(checkout string, args []string) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w\nWith %s=%s the modules come from the public registry instead", err, modulesVar, fromRegistry)
 		}
-		options = append(options, moduleOptions(chosen.release, modules)...)
+		overrides := moduleOptions
+		if dir, _ := syscall.Getwd(); inWorkspaceMode(dir) { // with links resolved, as Bazel sees it
+			overrides = repositoryOptions
+		}
+		options = slices.Concat(options, chosen.release.options, overrides(modules))
 	}
 	rc, err := installRC(store, options)
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -29,10 +30,27 @@ func cacheOptions(store cache.Cache) []string {
 }
 
 // moduleOptions make Bazel read the modules from their folders, and ask no registry for them.
-func moduleOptions(r release, modules folders) []string {
-	options := append([]string{"--lockfile_mode=off", "--check_direct_dependencies=off"}, r.options...)
+func moduleOptions(modules folders) []string {
+	// The lines that Bazel 7 appends to WORKSPACE would download their own rules_cc.
+	options := []string{"--noenable_workspace", "--lockfile_mode=off", "--check_direct_dependencies=off"}
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
 		options = append(options, "--override_module="+name+"="+modules[name])
+	}
+	return options
+}
+
+// repositoryNames holds the modules that WORKSPACE files know by another name.
+var repositoryNames = map[string]string{
+	"gazelle":  "bazel_gazelle",
+	"protobuf": "com_google_protobuf",
+	"rules_go": "io_bazel_rules_go",
+}
+
+// repositoryOptions are moduleOptions for a workspace that has no MODULE.bazel.
+func repositoryOptions(modules folders) []string {
+	options := []string{"--enable_workspace", "--noenable_bzlmod"}
+	for _, name := range slices.Sorted(maps.Keys(modules)) {
+		options = append(options, "--override_repository="+cmp.Or(repositoryNames[name], name)+"="+modules[name])
 	}
 	return options
 }

@@ -47,3 +47,17 @@ func readSettings(checkout string) (settings, error) {
 		return settings{}, fmt.Errorf("%s is %q: set it to %s or %s", modulesVar, source, fromDebian, fromRegistry)
 	}
 }
+
+// inWorkspaceMode reports whether the workspace around dir has a WORKSPACE file and no MODULE.bazel.
+func inWorkspaceMode(dir string) bool {
+	for ; ; dir = filepath.Dir(dir) {
+		for _, marker := range []string{"MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE", "REPO.bazel"} {
+			if info, err := os.Stat(filepath.Join(dir, marker)); err == nil && !info.IsDir() {
+				return strings.HasPrefix(marker, "WORKSPACE")
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+}

@@ -23,8 +23,28 @@ def package_metadata(name, visibility = None, **_):
 	"rules_java": {
 		"java/BUILD.bazel":    "",
 		"java/extensions.bzl": "toolchains = module_extension(lambda _: None)\n",
+
+		// This and the rest serve the lines that Bazel 8 appends to a WORKSPACE file.
+		"java/repositories.bzl":    idleMacro("rules_java_toolchains"),
+		"java/rules_java_deps.bzl": idleMacro("rules_java_dependencies"),
+	},
+	"protobuf": {
+		"BUILD.bazel":       "",
+		"protobuf_deps.bzl": idleMacro("protobuf_deps"),
+	},
+	"rules_python": {
+		"python/BUILD.bazel": `
+package(default_visibility = ["//visibility:public"])
+
+toolchain_type(name = "unused")
+
+toolchain(name = "autodetecting_toolchain", toolchain = ":unused", toolchain_type = ":unused")
+`,
+		"python/repositories.bzl": idleMacro("py_repositories"),
 	},
 }
+
+func idleMacro(name string) string { return "def " + name + "():\n    pass\n" }
 
 // anchor is a stub that Bazel itself depends on. Bazel refuses to override a
 // module that is not in the graph, so the anchor depends on them all, and the
