@@ -1,0 +1,27 @@
+"""Chooses toolkits from a WORKSPACE file."""
+
+load("//rules/private/toolkits:declare.bzl", "PINNED", "declare_toolkits")
+
+def _check_keys(argument, given, known):
+    if type(given) != "dict" or [key for key in given if key not in known]:
+        fail("offload_toolkits({} = {}): give a dict whose keys are among {}.".format(argument, repr(given), ", ".join(known)))
+
+# buildifier: disable=unnamed-macro
+def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, mirror = {}):
+    """Declares the toolkits and registers them as toolchains. None is fetched until a target needs it.
+
+    Each argument holds the attributes of the `offload` extension's tag of the same name, as in
+    `offload_toolkits(cuda = {"version": "13.0"}, rocm = {"path": "/opt/rocm"})`.
+
+    Args:
+      cuda: one of `version`, `lock`, `path` and `archives`. By default, the pinned CUDA.
+      rocm: the same for ROCm.
+      llvm: the same for clang and lld.
+      mirror: `conda` and `debian`, the URLs of mirrors that hold the pinned packages.
+    """
+    choices = {"cuda": cuda, "llvm": llvm, "rocm": rocm}
+    for toolkit, choice in choices.items():
+        _check_keys(toolkit, choice, ["version", "lock", "path", "archives"])
+    _check_keys("mirror", mirror, ["conda", "debian"])
+    declare_toolkits(choices, mirror)
+    native.register_toolchains(*[str(Label("//rules/private/toolkits:{}_toolchain".format(toolkit))) for toolkit in PINNED])
