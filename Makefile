@@ -70,3 +70,13 @@ gazelle: $(GAZELLE)
 .PHONY: relock
 relock:
 	go run ./tools/relock rules/private/toolkits/locks/*.json
+
+# The archive for archive_override and http_archive. A commit always gives the same bytes.
+RELEASE := rules_offload-$(shell sed -n 's/^    version = "\(.*\)",$$/\1/p' MODULE.bazel | head -n 1)
+
+.PHONY: dist
+dist:
+	mkdir -p dist
+	git archive --prefix=$(RELEASE)/ --output=dist/$(RELEASE).tar.gz HEAD
+	@echo "integrity = \"sha256-$$(sha256sum dist/$(RELEASE).tar.gz | cut -c -64 | tr a-f A-F | basenc --base16 --decode | base64)\""
+	@echo 'strip_prefix = "$(RELEASE)"'
