@@ -12,6 +12,7 @@ _KINDS = {
     "cuda": NVIDIA_KINDS,
     "hip": AMD_KINDS,
 }
+_VENDOR_KINDS = {"amd": AMD_KINDS, "nvidia": NVIDIA_KINDS}
 
 LANGUAGES = ["cc"] + _KINDS.keys()
 
@@ -25,7 +26,7 @@ def reachable_targets(ctx, language, patterns, where):
 
     Args:
       ctx: the context of a rule with TARGET_ATTRS.
-      language: an offload language, or "" for targets of every kind.
+      language: an offload language, a vendor, or "" for targets of every kind.
       patterns: as in `only_archs`. With none, all match.
       where: the attribute that holds the patterns, for errors.
 
@@ -35,7 +36,7 @@ def reachable_targets(ctx, language, patterns, where):
     configured = ctx.attr._configured_targets[OffloadTargetsInfo].targets
     if language == "hip" and ctx.attr._hip_platform[BuildSettingInfo].value == "nvidia":
         language = "cuda"
-    targets, reason = narrow(configured, _KINDS.get(language) or [target.kind for target in configured], patterns)
+    targets, reason = narrow(configured, _KINDS.get(language) or _VENDOR_KINDS.get(language) or [target.kind for target in configured], patterns)
     if reason:
         fail("{}: {}.".format(where, reason))
     return targets

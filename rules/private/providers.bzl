@@ -8,8 +8,8 @@ OffloadTargetsInfo = provider(
 OffloadInfo = provider(
     doc = "The device code of a target and of everything that is linked statically with it.",
     fields = {
-        "device_links": "A depset of the device links below this target, each with its `label` and the `libraries` that it covers.",
-        "libraries": "A depset of `DeviceLibraryInfo`.",
+        "device_links": "A depset of the device links below this target, each with its `name` and the tuple of `libraries` below it.",
+        "libraries": "A depset of the `DeviceLibraryInfo` that this target reaches other than through a device link.",
         "neutral_libraries": "A depset of the neutral names, such as `thrust`, whose vendor each compile chooses.",
     },
 )
@@ -18,12 +18,12 @@ DeviceLibraryInfo = provider(
     doc = "The device code of one library. It is an element of a depset, so its fields hold no list or dict.",
     fields = {
         "archives": "With RDC, a tuple of the device archives, one for each of `targets`, or None where the target needs no link.",
-        "host_inputs": "With RDC, a tuple of the host objects or archives that register the device code.",
+        "host_inputs": "A tuple of the host objects or archives that register the device code.",
         "label": "The `Label` of the library.",
         "link_args": "A tuple of options for the device linker.",
         "linker": "The `DeviceLinkerInfo` of the library's vendor.",
         "name": "The library's label, as errors spell it.",
-        "only_referenced": "Whether members join the link only when another needs them.",
+        "only_referenced": "Whether the host link, and with RDC the device link, take a member only when another needs it.",
         "prebuilt": "Whether the archive was built elsewhere.",
         "rdc": "Whether the code needs a device link.",
         "targets": "A tuple of the targets that the library is built for.",
@@ -35,28 +35,38 @@ DeviceLinkerInfo = provider(
     fields = {
         "device_runtime": "An archive that joins the link where it is referenced, or None.",
         "driver_stub": "A tuple of the files that let a program start without the vendor's driver.",
+        "link_stub": "The `CompilationContext` of the registration source, or None if there is no such source.",
         "linker": "The linker.",
         "linker_files": "A depset of what the linker loads.",
-        "link_stub": "The `CompilationContext` of the registration source, or None if there is no such source.",
         "packer": "The tool that packs images, or None if the link wrapper does.",
         "vendor": "`nvidia` or `amd`.",
     },
 )
 
-def merge_offload_infos(targets, libraries = [], device_links = []):
+OffloadCompilerInfo = provider(
+    doc = "One compiler for one language.",
+    fields = {
+        "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
+                   "each with its host `objects` and with `images`, a dict from a target's name to a file.",
+        "linker": "A `DeviceLinkerInfo`.",
+        "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
+        "tools": "What `compile` needs of the toolkits.",
+    },
+)
+
+def merge_offload_infos(targets, libraries = []):
     """Joins the `OffloadInfo` of those targets that have one.
 
     Args:
       targets: dependencies.
       libraries: further `DeviceLibraryInfo`.
-      device_links: further device links.
 
     Returns:
       An `OffloadInfo`.
     """
     infos = [target[OffloadInfo] for target in targets if OffloadInfo in target]
     return OffloadInfo(
-        device_links = depset(device_links, transitive = [info.device_links for info in infos]),
+        device_links = depset(transitive = [info.device_links for info in infos]),
         libraries = depset(libraries, transitive = [info.libraries for info in infos]),
         neutral_libraries = depset(transitive = [info.neutral_libraries for info in infos]),
     )

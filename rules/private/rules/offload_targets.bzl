@@ -35,16 +35,18 @@ offload_targets = rule(
 )
 
 def _configured_targets_impl(ctx):
+    archs = [arch.strip() for arch in ctx.attr.archs[BuildSettingInfo].value if arch.strip()]
+    if archs == ["none"]:
+        return [OffloadTargetsInfo(targets = [])]
     if OffloadTargetsInfo in ctx.attr.variant:
         return [ctx.attr.variant[OffloadTargetsInfo]]
-    archs = [arch.strip() for arch in ctx.attr.archs[BuildSettingInfo].value if arch.strip()]
-    if not archs:
-        return [ctx.attr.targets[OffloadTargetsInfo]]
-    return [OffloadTargetsInfo(targets = [] if archs == ["none"] else checked_targets(archs, "--@rules_offload//rules:archs"))]
+    if archs:
+        return [OffloadTargetsInfo(targets = checked_targets(archs, "--@rules_offload//rules:archs"))]
+    return [ctx.attr.targets[OffloadTargetsInfo]]
 
 configured_targets = rule(
     implementation = _configured_targets_impl,
-    doc = "The targets of this configuration: the first of the three settings that is set.",
+    doc = "The targets of this configuration: none with `archs=none`, and otherwise the variant's, `archs` or `targets`.",
     attrs = {
         "archs": attr.label(doc = "The `archs` flag.", providers = [BuildSettingInfo]),
         "targets": attr.label(doc = "The `targets` flag.", providers = [OffloadTargetsInfo]),

@@ -2,7 +2,7 @@
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_libraries", "require")
-load(":library_targets.bzl", "BUILD_HEADER", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
+load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
 
 _TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink", "crt/link.stub"]
@@ -16,6 +16,7 @@ def _runtime_targets(rctx):
         for pattern in header_globs(library)
     ]
     runtime = dict(
+        tags = LINKABLE,
         static_libraries = repr(["lib/libcudart_static.a"]),
         linkopts = repr(LIBRARIES["cuda_runtime"]["linkopts"]),
         deps = repr([":cuda_headers"]),
@@ -58,6 +59,7 @@ def _cuda_repository_impl(rctx):
             "cuda_toolkit",
             "toolkit",
             version = repr("{}.{}".format(version // 1000, version % 1000 // 10)),
+            version_header = repr("include/cuda.h"),
             nvcc = repr("bin/nvcc"),
             nvcc_files = repr(["bin/nvcc.profile", "bin/cudafe++", "nvvm/bin/cicc"]),
             libdevice = glob_call(["nvvm/libdevice/*.bc"]),

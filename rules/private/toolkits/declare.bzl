@@ -2,6 +2,7 @@
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":cuda_repository.bzl", "cuda_repository")
+load(":hip_nvidia_repository.bzl", "hip_nvidia_repository")
 load(":library_repository.bzl", "library_repository")
 load(":llvm_repository.bzl", "llvm_repository")
 load(":rocm_repository.bzl", "rocm_repository")
@@ -42,6 +43,10 @@ def declare_toolkits(choices, mirrors):
     }
     for toolkit, declare in _REPOSITORY_RULES.items():
         declare(name = "offload_" + toolkit, **origins[toolkit])
+
+    # Debian's packages of ROCm 6 leave out HIP's NVIDIA side, which an installation has.
+    older = {"lock": Label("//rules/private/toolkits:locks/hip-nvidia-5.7.json")} if "lock" in origins["rocm"] else {}
+    hip_nvidia_repository(name = "offload_hip_nvidia", **(origins["rocm"] | older))
     for name, library in LIBRARIES.items():
         for suffix, packages in [("", library["packages"]), ("_static", library["static_packages"])]:
             if packages:

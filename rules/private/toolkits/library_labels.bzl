@@ -13,14 +13,19 @@ def _replaceable(name):
     """Declares NAME as a flag, so that a build can point it elsewhere, with NAME.default as its default."""
     native.label_flag(name = name, build_setting_default = name + ".default", tags = ["manual"])
 
-def _label(name, repository, toolkit):
+def _alias(name, actual, toolkit):
     # The alias is incompatible itself, because one that inherits it from below has fetched its toolkit by then.
-    native.alias(
-        name = name + ".default",
-        actual = "@{}//:{}".format(repository, name),
-        tags = ["manual"],
-        target_compatible_with = requires(_CONDITIONS[toolkit]),
-    )
+    native.alias(name = name, actual = actual, tags = ["manual"], target_compatible_with = requires(_CONDITIONS[toolkit]))
+
+def _label(name, repository, toolkit):
+    actual = "@{}//:{}".format(repository, name)
+    if name == "hip_runtime":
+        _alias(name + ".amd", actual, toolkit)
+        _alias(name + ".nvidia", "@offload_hip_nvidia//:hip_runtime", "cuda")
+        by_platform = select({Label("//rules:hip_on_nvidia"): name + ".nvidia", "//conditions:default": name + ".amd"})
+        native.alias(name = name + ".default", actual = by_platform, tags = ["manual"])
+    else:
+        _alias(name + ".default", actual, toolkit)
     _replaceable(name)
 
 # buildifier: disable=unnamed-macro

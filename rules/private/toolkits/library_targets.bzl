@@ -9,6 +9,9 @@ load("{}", "vendor_library")
 package(default_visibility = ["//visibility:public"])
 """.format(Label("//rules/private/rules:vendor_library.bzl"))
 
+# Lets each of a program's shared libraries hold its own copy of a vendor's archive, as the vendors intend.
+LINKABLE = repr(["LINKABLE_MORE_THAN_ONCE"])
+
 def header_globs(library):
     """Returns the globs, from the top of the repository, of a catalogue entry's headers."""
     return ["include/" + pattern for pattern in library["headers"] + library["inner_headers"]]
@@ -69,6 +72,7 @@ def library_target(rctx, name, static = False, shared_files = None):
     return target(
         "vendor_library",
         full_name,
+        tags = LINKABLE,
         hdrs = glob_call(header_globs(library)),
         shared_libraries = repr([shared_files[part] for part in wanted]),
         static_libraries = repr(archives),

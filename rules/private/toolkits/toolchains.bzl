@@ -24,6 +24,7 @@ def _cuda_toolkit_impl(ctx):
     return _toolkit(
         ctx,
         root = ctx.file.nvcc.dirname.rpartition("/")[0],
+        version_header = ctx.file.version_header,
         nvcc = ctx.file.nvcc,
         nvcc_files = depset([ctx.file.nvcc] + ctx.files.nvcc_files + ctx.files.libdevice),
         libdevice = depset(ctx.files.libdevice),
@@ -53,6 +54,7 @@ cuda_toolkit = rule(
         "nvlink": _tool("The device linker."),
         "ptxas": _tool("The tool that turns PTX into machine code."),
         "version": _VERSION,
+        "version_header": _tool("cuda.h, in which clang reads the version."),
     },
 )
 

@@ -1,0 +1,43 @@
+"""The rules. docs/reference.md describes each."""
+
+load(
+    "//rules/private:macros.bzl",
+    "in_language",
+    _device_image = "device_image",
+    _device_import = "device_import",
+    _offload_binary = "offload_binary",
+    _offload_library = "offload_library",
+    _offload_shared_library = "offload_shared_library",
+    _offload_test = "offload_test",
+)
+load("//rules/private:providers.bzl", _OffloadInfo = "OffloadInfo", _OffloadTargetsInfo = "OffloadTargetsInfo")
+load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
+load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
+load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
+load("//rules/private/rules:offload_targets.bzl", _offload_targets = "offload_targets")
+load("//rules/private/rules:offload_variant.bzl", _offload_variant = "offload_variant")
+
+offload_library = _offload_library
+offload_binary = _offload_binary
+offload_test = _offload_test
+offload_shared_library = _offload_shared_library
+
+cuda_library = in_language(_offload_library, "cuda")
+cuda_binary = in_language(_offload_binary, "cuda")
+cuda_test = in_language(_offload_test, "cuda")
+
+hip_library = in_language(_offload_library, "hip")
+hip_binary = in_language(_offload_binary, "hip")
+hip_test = in_language(_offload_test, "hip")
+
+device_link = _device_link
+device_import = _device_import
+device_image = _device_image
+offload_check_test = _offload_check_test
+
+offload_targets = _offload_targets
+offload_condition = _offload_condition
+offload_variant = _offload_variant
+
+OffloadInfo = _OffloadInfo
+OffloadTargetsInfo = _OffloadTargetsInfo

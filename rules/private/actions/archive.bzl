@@ -1,0 +1,43 @@
+"""Collects a library's relocatable device code."""
+
+load("//rules/private:names.bzl", "file_name")
+load("//rules/private:providers.bzl", "DeviceLibraryInfo")
+load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+
+def _archive(job, units, target):
+    # PTX is not linked: it stays with each source's host object, for the driver to link.
+    if not job.rdc or target.kind == "ptx":
+        return None
+    ctx = job.ctx
+    archive = ctx.actions.declare_file("_offload/{}.{}.a".format(ctx.label.name, file_name(target.name)))
+    images = [unit.images[target.name] for unit in units]
+    args = linkwrapper_args(ctx)
+    args.add_all(["--arch", target.name, "-o", archive])
+    args.add_all([source.file for source in job.sources], before_each = "--source")
+    args.add_all(images)
+    run_linkwrapper(ctx, "archive", args, inputs = images, outputs = [archive], mnemonic = "OffloadArchive", progress_message = "Archiving %{output}")
+    return archive
+
+def device_library(job, compiled, alwayslink):
+    """Describes a compiled library to the device link, with one archive for each target if it has RDC.
+
+    Args:
+      job: the result of `make_job`.
+      compiled: the result of `OffloadCompilerInfo.compile`.
+      alwayslink: whether the host link takes all of its objects.
+
+    Returns:
+      A `DeviceLibraryInfo`.
+    """
+    return DeviceLibraryInfo(
+        archives = tuple([_archive(job, compiled.units, target) for target in job.targets]),
+        host_inputs = tuple([file for unit in compiled.units for file in unit.objects]),
+        label = job.ctx.label,
+        link_args = tuple(compiled.link_args),
+        linker = job.linker,
+        name = job.name,
+        only_referenced = not alwayslink,
+        prebuilt = False,
+        rdc = job.rdc,
+        targets = tuple(job.targets),
+    )

@@ -1,0 +1,31 @@
+"""Packs the images of one source."""
+
+load(":linkwrapper.bzl", "add_images", "linkwrapper_args", "run_linkwrapper")
+
+def embed(ctx, linker, images, output, definition = None, rdc = False):
+    """Packs images into a fatbin or a bundle.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      linker: the vendor's `DeviceLinkerInfo`.
+      images: a dict from a target's name to its image.
+      output: the file to make.
+      definition: the arguments that say which symbol an object defines. Without them, `output` is the bare container.
+      rdc: whether the images are relocatable.
+
+    Returns:
+      `output`.
+    """
+    args = linkwrapper_args(ctx)
+    args.add_all(definition + ["-o", output] if definition else ["--raw-out", output])
+    args.add_all(["--rdc"] if rdc else [])
+    run_linkwrapper(
+        ctx,
+        "embed",
+        args,
+        inputs = add_images(ctx, args, linker, images),
+        outputs = [output],
+        mnemonic = "OffloadEmbed",
+        progress_message = "Packing %{output}",
+    )
+    return output

@@ -1,0 +1,76 @@
+"""Links device code for one target."""
+
+load("//rules/private:names.bzl", "file_name")
+load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+
+_EXTENSIONS = {"amdgpu": "co", "cubin": "cubin"}
+
+def _start(ctx, stem, linker, target):
+    image = ctx.actions.declare_file("{}.{}.{}".format(stem, file_name(target.name), _EXTENSIONS[target.kind]))
+    args = linkwrapper_args(ctx)
+    args.add_all(["--arch", target.name, "--linker", linker.linker, "-o", image])
+    return image, args
+
+def link_source(job, source, target, code):
+    """Finishes the code of one source that has no RDC.
+
+    Args:
+      job: the result of `make_job`.
+      source: one of its sources.
+      target: one of its targets.
+      code: the relocatable object.
+
+    Returns:
+      The image.
+    """
+    image, args = _start(job.ctx, source.stem, job.linker, target)
+    args.add_all(["--source", source.file, code])
+    inputs = depset([code], transitive = [job.linker.linker_files])
+    run_linkwrapper(job.ctx, "link", args, inputs = inputs, outputs = [image], mnemonic = "OffloadFinish", progress_message = "Linking %{output}")
+    return image
+
+def link_libraries(ctx, stem, libraries, target, without_rdc):
+    """Links the device archives of one vendor's libraries.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      stem: the start of the outputs' names.
+      libraries: `DeviceLibraryInfo` with RDC.
+      target: a target of at least one of them.
+      without_rdc: the names of the program's other libraries, for errors.
+
+    Returns:
+      A struct of the `image`, and the `report` of which members it holds.
+    """
+    linker = libraries[0].linker
+    image, args = _start(ctx, stem, linker, target)
+    report = ctx.actions.declare_file(image.basename + ".json", sibling = image)
+    args.add("--report", report)
+    args.add_all(without_rdc, before_each = "--without-rdc")
+
+    inputs = []
+    for library in libraries:
+        if target not in library.targets:
+            others = [archive for archive in library.archives if archive][:1]
+            args.add_all(others, before_each = "--elsewhere")
+            inputs.extend(others)
+            continue
+        archive = library.archives[list(library.targets).index(target)]
+        if library.prebuilt:
+            args.add_joined("--input-label", [archive, library.name], join_with = "=")
+        args.add_all(["--lazy", archive] if library.only_referenced else [archive])
+        inputs.append(archive)
+    if linker.device_runtime:
+        args.add("--lazy", linker.device_runtime)
+    args.add_all([arg for library in libraries for arg in library.link_args], format_each = "--linker-arg=%s", uniquify = True)
+
+    run_linkwrapper(
+        ctx,
+        "link",
+        args,
+        inputs = depset(inputs, transitive = [linker.linker_files]),
+        outputs = [image, report],
+        mnemonic = "OffloadLink",
+        progress_message = "Linking device code %{output}",
+    )
+    return struct(image = image, report = report)

@@ -1,0 +1,35 @@
+"""Writes the header that pins `__CUDA_ARCH_LIST__` and nvcc's generated names in every pass."""
+
+load("//rules/private:targets.bzl", "cuda_arch_list")
+load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+
+def write_preludes(job, compiler_options):
+    """Scans all of a library's sources in one action.
+
+    Args:
+      job: the result of `make_job`.
+      compiler_options: the options in the compiler's own spelling.
+
+    Returns:
+      A dict from a source's ID to its prelude.
+    """
+    ctx = job.ctx
+    preludes = {source.id: ctx.actions.declare_file(source.stem + ".prelude.h") for source in job.sources}
+    args = linkwrapper_args(ctx)
+    args.add("--arch-list", cuda_arch_list(job.targets))
+    for source in job.sources:
+        args.add_all(["--source", source.file, "--id", source.id, "--output", preludes[source.id]])
+    args.add_all(job.command.flags + job.host_copts + compiler_options, before_each = "--option")
+    args.add_all(job.context.defines, before_each = "--option")
+    args.add("--")
+    args.add_all(job.headers)
+    run_linkwrapper(
+        ctx,
+        "prelude",
+        args,
+        inputs = depset([source.file for source in job.sources], transitive = [job.headers]),
+        outputs = preludes.values(),
+        mnemonic = "OffloadPrelude",
+        progress_message = "Scanning the includes of %{label}",
+    )
+    return preludes

@@ -1,0 +1,43 @@
+"""Turns PTX into machine code."""
+
+load("//rules/private:names.bzl", "file_name")
+load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+
+# What nvcc gives ptxas for -lineinfo and for -G.
+LINE_INFO = ["--generate-line-info"]
+DEVICE_DEBUG = ["-g", "--dont-merge-basicblocks", "--return-at-end"]
+
+def assemble(job, source, ptx, options):
+    """Makes a source's image for each NVIDIA target.
+
+    Args:
+      job: the result of `make_job`.
+      source: one of its sources.
+      ptx: a dict from a virtual architecture to the source's PTX.
+      options: for ptxas.
+
+    Returns:
+      A dict from a target's name to a cubin, or to PTX.
+    """
+    ctx = job.ctx
+    images = {}
+    for target in job.targets:
+        if target.kind == "ptx":
+            images[target.name] = ptx[target.virtual]
+            continue
+        images[target.name] = ctx.actions.declare_file("{}.{}.cubin".format(source.stem, file_name(target.name)))
+        args = linkwrapper_args(ctx)
+        args.add_all(["--source", source.file, "--ptxas", job.tools.cuda.ptxas, "--", "-arch", target.processor, "-m64"])
+        args.add_all(["--compile-only"] if job.rdc else [])
+        args.add_all(options)
+        args.add_all([ptx[target.virtual], "-o", images[target.name]])
+        run_linkwrapper(
+            ctx,
+            "ptxas",
+            args,
+            inputs = [ptx[target.virtual], job.tools.cuda.ptxas],
+            outputs = [images[target.name]],
+            mnemonic = "OffloadPtxas",
+            progress_message = "Assembling %{output}",
+        )
+    return images

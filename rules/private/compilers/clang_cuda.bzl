@@ -1,0 +1,83 @@
+"""Compiles CUDA with clang, and NVIDIA's ptxas."""
+
+load("//rules/private:targets.bzl", "virtual_architectures")
+load("//rules/private/actions:embed.bzl", "embed")
+load("//rules/private/actions:prelude.bzl", "write_preludes")
+load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble")
+load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
+load(":common.bzl", "check_cuda_targets")
+
+_USE_NVCC = "or set --@rules_offload//rules:cuda_compiler=nvcc."
+
+def _check(job):
+    check_cuda_targets(job)
+    if job.lto:
+        fail("{}: clang cannot make the LTO code that nvlink reads. Turn --@rules_offload//rules:device_lto off, {}".format(job.name, _USE_NVCC))
+    for target in job.targets:
+        if target.virtual.endswith("f") and job.tools.llvm.version[0] <= 22:
+            fail("{}: clang {} has no family targets such as {}. Drop the f, {}".format(job.name, job.tools.llvm.version[0], target.name, _USE_NVCC))
+
+def _processor(virtual):
+    return virtual.replace("compute_", "sm_")
+
+def _ptx(job, source, shared_args, pinned, inputs, virtual):
+    cuda = job.tools.cuda
+    stem = "{}.{}".format(source.stem, virtual)
+
+    # ptxas refuses to optimize PTX that has more debug information than line directives.
+    lines = ["-gline-directives-only"] if "offload_line_info" in job.features and "offload_device_debug" not in job.features else []
+    bitcode = front_end(job, source, shared_args, pinned + lines, inputs, stem, _processor(virtual))
+
+    # clang takes the version of PTX from the toolkit.
+    options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-ffp-contract=fast", "-S"]
+    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"))
+
+def _host(job, source, shared_args, pinned, inputs, fatbin):
+    """Compiles around a placeholder and then swaps the image in, so that the compile need not wait for it."""
+    ctx, tools = job.ctx, job.tools
+    options = ["--offload-host-only", "--offload-arch=" + _processor(virtual_architectures(job.targets)[-1]), "-cuid=" + source.id]
+    options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", tools.placeholder] + pinned + (["-include", tools.rdc_guard] if job.rdc else [])
+    empty = ctx.actions.declare_file(source.stem + ".empty.o")
+    compile_source(job, source, shared_args, options + job.host_copts, inputs + [tools.placeholder, tools.rdc_guard], empty, "the host")
+
+    output = ctx.actions.declare_file(source.stem + ".o")
+    args = ctx.actions.args()
+    args.add("--update-section", fatbin, format = ("__nv_relfatbin" if job.rdc else ".nv_fatbin") + "=%s")
+    args.add_all([empty, output])
+    ctx.actions.run(
+        executable = tools.llvm.objcopy,
+        arguments = [args],
+        inputs = depset([empty, fatbin], transitive = [tools.llvm.shared_libraries]),
+        outputs = [output],
+        mnemonic = "OffloadInsert",
+        progress_message = "Inserting the images into %{output}",
+        toolchain = None,
+    )
+    return output
+
+def compile_cuda_with_clang(job):
+    """Implements `OffloadCompilerInfo.compile`.
+
+    Args:
+      job: the result of `make_job`.
+
+    Returns:
+      A struct of `units` and `link_args`.
+    """
+    _check(job)
+    tools = job.tools
+    options = ["-x", "cuda", "--no-offload-new-driver", "--cuda-path=" + tools.cuda.root, "-Wno-unknown-cuda-version"]
+    options += ["-idirafter", tools.missing_header.dirname, "-include", tools.cuda_guard] + (["-fgpu-rdc"] if job.rdc else [])
+    shared_args = source_args(job, options)
+    debug = "offload_device_debug" in job.features
+    ptxas_options = (DEVICE_DEBUG if debug else LINE_INFO if "offload_line_info" in job.features else []) + job.ptxas_opts
+    preludes = write_preludes(job, job.clang_copts)
+
+    units = []
+    for source in job.sources:
+        pinned, inputs = ["-include", preludes[source.id]], [preludes[source.id]]
+        ptx = {virtual: _ptx(job, source, shared_args, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
+        images = assemble(job, source, ptx, ptxas_options)
+        fatbin = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".fatbin"), rdc = job.rdc)
+        units.append(struct(images = images, objects = [_host(job, source, shared_args, pinned, inputs, fatbin)]))
+    return struct(units = units, link_args = ["-g"] if debug else [])

@@ -1,0 +1,48 @@
+"""Compiles HIP for AMD GPUs with clang."""
+
+load("//rules/private:names.bzl", "file_name")
+load("//rules/private/actions:embed.bzl", "embed")
+load("//rules/private/actions:link.bzl", "link_source")
+load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
+
+def _wavefront_size(job, processor):
+    """Defines the macro that ROCm 6's headers need, and that clang has not defined since version 22."""
+    if job.tools.llvm.version[0] < 22 or job.tools.rocm.version[0] > 6:
+        return []
+    wave32 = processor.startswith("gfx1") and "-mwavefrontsize64" not in job.clang_copts
+    return ["-D__AMDGCN_WAVEFRONT_SIZE=" + ("32" if wave32 else "64")]
+
+def _image(job, source, shared_args, target):
+    stem = "{}.{}".format(source.stem, file_name(target.name))
+    options = ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
+    bitcode = front_end(job, source, shared_args, options, job.tools.rocm.device_libraries.to_list(), stem, target.name)
+    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-ffp-contract=fast-honor-pragmas", "-c"]
+    if job.rdc:
+        # Linked as machine code, a kernel that calls another file would get a dynamic stack and more registers.
+        return back_end(job, bitcode, options + ["-emit-llvm"], [], job.ctx.actions.declare_file(stem + ".bc"))
+    code = back_end(job, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"))
+    return link_source(job, source, target, code)
+
+def compile_hip_with_clang(job):
+    """Implements `OffloadCompilerInfo.compile`.
+
+    Args:
+      job: the result of `make_job`.
+
+    Returns:
+      A struct of `units` and `link_args`.
+    """
+    ctx, tools = job.ctx, job.tools
+
+    # The new driver's host objects leave their registration to a linker wrapper of LLVM's.
+    shared_args = source_args(job, ["-x", "hip", "--no-offload-new-driver", "--rocm-path=" + tools.rocm.root] + (["-fgpu-rdc"] if job.rdc else []))
+    host_options = ["--offload-host-only", "-nogpulib"] + _wavefront_size(job, "") + (["-include", tools.rdc_guard] if job.rdc else []) + job.host_copts
+    units = []
+    for source in job.sources:
+        images = {target.name: _image(job, source, shared_args, target) for target in job.targets}
+        host = ctx.actions.declare_file(source.stem + ".o")
+        objects = [compile_source(job, source, shared_args, ["-cuid=" + source.id] + host_options, [tools.rdc_guard], host, "the host")]
+        if not job.rdc:
+            objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id]))
+        units.append(struct(images = images, objects = objects))
+    return struct(units = units, link_args = [])

@@ -1,0 +1,94 @@
+"""The rules that join a compiler to its toolkits."""
+
+load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
+load(":clang_cuda.bzl", "compile_cuda_with_clang")
+load(":clang_hip.bzl", "compile_hip_with_clang")
+load(":nvcc.bzl", "compile_with_nvcc")
+
+def _toolkit(name):
+    return attr.label(default = "//rules/private/toolkits:" + name, providers = [platform_common.ToolchainInfo])
+
+def _header(name):
+    return attr.label(default = "//rules/private/compilers:include/" + name, allow_single_file = True)
+
+def nvidia_linker(cuda):
+    """Returns the `DeviceLinkerInfo` of a CUDA toolkit."""
+    return DeviceLinkerInfo(
+        device_runtime = cuda.device_runtime,
+        driver_stub = tuple(cuda.driver_stub),
+        link_stub = cuda.link_stub,
+        linker = cuda.nvlink,
+        linker_files = depset([cuda.nvlink, cuda.ptxas, cuda.device_runtime], transitive = [cuda.libnvvm, cuda.libdevice]),
+        packer = cuda.fatbinary,
+        vendor = "nvidia",
+    )
+
+def amd_linker(llvm):
+    """Returns the `DeviceLinkerInfo` of an LLVM toolkit."""
+    return DeviceLinkerInfo(
+        device_runtime = None,
+        driver_stub = (),
+        link_stub = None,
+        linker = llvm.lld,
+        linker_files = depset([llvm.lld], transitive = [llvm.shared_libraries]),
+        packer = None,
+        vendor = "amd",
+    )
+
+def _nvcc_impl(ctx):
+    cuda = ctx.attr._cuda[platform_common.ToolchainInfo]
+    tools = struct(cuda = cuda, external_image = ctx.file._external_image, rdc_guard = ctx.file._rdc_guard)
+    return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = nvidia_linker(cuda), neutral_libraries = cuda.neutral_libraries, tools = tools)]
+
+nvcc = rule(
+    implementation = _nvcc_impl,
+    doc = "nvcc, for CUDA.",
+    attrs = {"_cuda": _toolkit("cuda"), "_external_image": _header("external_image.h"), "_rdc_guard": _header("rdc_guard.h")},
+)
+
+def _clang_cuda_impl(ctx):
+    cuda, llvm = ctx.attr._cuda[platform_common.ToolchainInfo], ctx.attr._llvm[platform_common.ToolchainInfo]
+    placeholder = ctx.actions.declare_file("placeholder.fatbin")
+    ctx.actions.write(placeholder, "no image")
+
+    # clang knows a toolkit by its bin, include and libdevice folders.
+    toolkit_marks = [cuda.ptxas, cuda.version_header] + cuda.libdevice.to_list()
+    tools = struct(
+        cuda = cuda,
+        cuda_guard = ctx.file._cuda_guard,
+        front_end_files = depset(toolkit_marks + [ctx.file._cuda_guard, ctx.file._missing_header], transitive = [llvm.builtin_headers]),
+        llvm = llvm,
+        missing_header = ctx.file._missing_header,
+        placeholder = placeholder,
+        rdc_guard = ctx.file._rdc_guard,
+        toolkit_marks = toolkit_marks,
+    )
+    return [OffloadCompilerInfo(compile = compile_cuda_with_clang, linker = nvidia_linker(cuda), neutral_libraries = cuda.neutral_libraries, tools = tools)]
+
+clang_cuda = rule(
+    implementation = _clang_cuda_impl,
+    doc = "clang, for CUDA.",
+    attrs = {
+        "_cuda": _toolkit("cuda"),
+        "_cuda_guard": _header("clang_cuda_guard.h"),
+        "_llvm": _toolkit("llvm"),
+        "_missing_header": _header("missing/curand_mtgp32_kernel.h"),
+        "_rdc_guard": _header("rdc_guard.h"),
+    },
+)
+
+def _clang_hip_impl(ctx):
+    rocm, llvm = ctx.attr._rocm[platform_common.ToolchainInfo], ctx.attr._llvm[platform_common.ToolchainInfo]
+    tools = struct(
+        front_end_files = depset([rocm.version_file], transitive = [llvm.builtin_headers]),
+        llvm = llvm,
+        rdc_guard = ctx.file._rdc_guard,
+        rocm = rocm,
+    )
+    return [OffloadCompilerInfo(compile = compile_hip_with_clang, linker = amd_linker(llvm), neutral_libraries = rocm.neutral_libraries, tools = tools)]
+
+clang_hip = rule(
+    implementation = _clang_hip_impl,
+    doc = "clang, for HIP on AMD GPUs.",
+    attrs = {"_llvm": _toolkit("llvm"), "_rdc_guard": _header("rdc_guard.h"), "_rocm": _toolkit("rocm")},
+)

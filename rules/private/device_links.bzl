@@ -1,0 +1,93 @@
+"""Decides what a program's device link holds, and makes it."""
+
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rules/private/actions:link.bzl", "link_libraries")
+load("//rules/private/actions:linkwrapper.bzl", "rule_name")
+load("//rules/private/actions:register.bzl", "register")
+load("//rules/private/rules:offload_targets.bzl", "checked_targets")
+
+_TWO_LINKS = """\
+{library} is in two device links of one program: {first} and {second}.
+Its kernels can be registered only once. Depend on the libraries and not on {first}, so that one link holds them all."""
+
+def _key(library):
+    return (library.label, library.linker.vendor)
+
+def unlinked_libraries(ctx, libraries, device_links):
+    """Finds the RDC libraries that still need a device link, and refuses a library that would be in two.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      libraries: the `DeviceLibraryInfo` that it reaches other than through a device link.
+      device_links: the device links below it.
+
+    Returns:
+      A list of `DeviceLibraryInfo`.
+    """
+    linked_by = {}
+    for link in device_links:
+        for library in link.libraries:
+            if library.rdc and linked_by.setdefault(_key(library), link.name) != link.name:
+                fail(_TWO_LINKS.format(library = library.name, first = linked_by[_key(library)], second = link.name))
+    rdc = [library for library in libraries if library.rdc]
+    unlinked = [library for library in rdc if _key(library) not in linked_by]
+    vendors = {library.linker.vendor: None for library in unlinked}
+    for library in rdc:
+        if library.linker.vendor in vendors and _key(library) in linked_by:
+            fail(_TWO_LINKS.format(library = library.name, first = linked_by[_key(library)], second = rule_name(ctx)))
+    return unlinked
+
+def link_images(ctx, stem, libraries, everything):
+    """Links one vendor's libraries for each target that one of them has.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      stem: the start of the outputs' names.
+      libraries: `DeviceLibraryInfo` with RDC.
+      everything: all of the program's `DeviceLibraryInfo`, for errors.
+
+    Returns:
+      A dict from a target's name to the result of `link_libraries`.
+    """
+    names = {target.name: None for library in libraries for target in library.targets if target.kind != "ptx"}
+    without_rdc = [library.name for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
+    return {
+        target.name: link_libraries(ctx, stem, libraries, target, without_rdc)
+        for target in checked_targets(names, "the libraries of " + rule_name(ctx))
+    }
+
+def device_linking_context(ctx, cc, name, libraries, everything):
+    """Links and registers device code, for each vendor that has some.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      cc: the result of `configure_cc`.
+      name: a name that no other device link in the package has.
+      libraries: the result of `unlinked_libraries`, not empty.
+      everything: all of the program's `DeviceLibraryInfo`, for errors.
+
+    Returns:
+      A struct of the `linking_context`, the registration `objects` and the linked `images`.
+    """
+    by_vendor = {}
+    for library in libraries:
+        by_vendor.setdefault(library.linker.vendor, []).append(library)
+    objects, images, runtimes = [], [], []
+    for vendor, own in by_vendor.items():
+        links = link_images(ctx, "_offload/" + name, own, everything)
+        images.extend([link.image for link in links.values()])
+        objects.extend(register(ctx, cc, name + "." + vendor, own, links))
+        if own[0].linker.device_runtime:
+            runtimes.append(cc_common.create_library_to_link(actions = ctx.actions, pic_static_library = own[0].linker.device_runtime, **cc))
+
+    runtime_input = cc_common.create_linker_input(owner = ctx.label, libraries = depset(runtimes))
+    linking_context, _ = cc_common.create_linking_context_from_compilation_outputs(
+        name = name,
+        actions = ctx.actions,
+        compilation_outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects)),
+        linking_contexts = [cc_common.create_linking_context(linker_inputs = depset([runtime_input]))] if runtimes else [],
+        alwayslink = True,
+        disallow_dynamic_library = True,
+        **cc
+    )
+    return struct(linking_context = linking_context, objects = objects, images = images)

@@ -1,0 +1,115 @@
+"""The public forms of libraries and programs."""
+
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+load("@rules_cc//cc:cc_shared_library.bzl", "cc_shared_library")
+load("@rules_cc//cc:cc_test.bzl", "cc_test")
+load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
+load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
+load("//rules/private/rules:device_link.bzl", "device_link")
+load("//rules/private/rules:offload_condition.bzl", "narrowed")
+load("//rules/private/rules:offload_library.bzl", "LIBRARY_ATTRS", library_rule = "offload_library")
+
+# What decides whether and how a target is built, and so must agree between a program and its parts.
+_COMMON = ["compatible_with", "features", "restricted_to", "target_compatible_with", "testonly", "toolchains"]
+
+# What a library has too, but means more to the final link.
+_OF_THE_LINK = ["additional_linker_inputs", "data", "linkopts", "linkstatic"]
+
+def _pick(attrs, names):
+    return {name: value for name, value in attrs.items() if name in names}
+
+def _omit(attrs, names):
+    return {name: value for name, value in attrs.items() if name not in names}
+
+def offload_library(name, language = "cc", **kwargs):
+    """Compiles sources for the host and for each configured target that their language reaches.
+
+    Any C++ rule may depend on it. With no such target it is incompatible, and `bazel build //...` skips it.
+
+    Args:
+      name: the library's name.
+      language: `cuda`, `hip`, `openmp` or `cc`. May be a `select()`.
+      **kwargs: the library attributes.
+    """
+    library_rule(name = name, language = language, **narrowed(name, language, kwargs))
+
+def _parts(name, language, attrs, library_visibility):
+    """Declares NAME.lib and NAME.device_link, and returns the attributes of the final link."""
+    helper = _pick(attrs, _COMMON) | {"macro_name": name, "tags": [tag for tag in attrs.get("tags") or [] if tag != "manual"] + ["manual"]}
+    compiled = _omit(_pick(attrs, LIBRARY_ATTRS), _OF_THE_LINK)
+    offload_library(
+        name = name + ".lib",
+        language = language,
+        visibility = library_visibility,
+        **(compiled | helper | _pick(attrs, ["data"]) | {"alwayslink": True, "linkstatic": True})
+    )
+    device_link(name = name + ".device_link", deps = [name + ".lib"], visibility = ["//visibility:private"], **(helper | _pick(attrs, ["dynamic_deps"])))
+    return _omit(attrs, compiled)
+
+def offload_binary(name, language = "cc", **kwargs):
+    """A program, with one device link over all of its libraries.
+
+    Args:
+      name: the program's name.
+      language: as in `offload_library`.
+      **kwargs: the library attributes, and those of `cc_binary`.
+    """
+    cc_binary(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
+
+def offload_test(name, language = "cc", **kwargs):
+    """A test, with one device link over all of its libraries.
+
+    Args:
+      name: the test's name.
+      language: as in `offload_library`.
+      **kwargs: the library attributes, and those of `cc_test`.
+    """
+    cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
+
+def offload_shared_library(name, language = "cc", version_script = None, linkopts = [], additional_linker_inputs = [], **kwargs):
+    """A `cc_shared_library` of its own sources and its `deps`, with one device link over them all.
+
+    A program takes it in `dynamic_deps`, and its headers from `NAME.lib` in `deps`.
+
+    Args:
+      name: the library's name.
+      language: as in `offload_library`.
+      version_script: a linker version script, which says what the library exports.
+      linkopts: options for the library's own link.
+      additional_linker_inputs: files that those options name.
+      **kwargs: the library attributes, and those of `cc_shared_library`, such as `shared_lib_name` for an exact file name.
+    """
+    if version_script:
+        linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(version_script)]
+        additional_linker_inputs = additional_linker_inputs + [version_script]
+    cc_shared_library(
+        name = name,
+        deps = [name + ".device_link", name + ".lib"] + (kwargs.get("deps") or []),
+        user_link_flags = linkopts,
+        additional_linker_inputs = additional_linker_inputs,
+        **_omit(_parts(name, language, kwargs, kwargs.get("visibility")), ["data"])
+    )
+
+def in_language(macro, language):
+    """Returns a macro with its language fixed."""
+    return lambda name, **kwargs: macro(name = name, language = language, **kwargs)
+
+def device_import(name, vendor, **kwargs):
+    """Gives an archive from `nvcc -dc` or `clang -fgpu-rdc` to both the device link and the host link.
+
+    Args:
+      name: the library's name.
+      vendor: `nvidia` or `amd`.
+      **kwargs: the rule's other attributes.
+    """
+    import_rule(name = name, vendor = vendor, **narrowed(name, vendor, kwargs))
+
+def device_image(name, language, **kwargs):
+    """Compiles device code into a file that a program loads with `cuModuleLoad` or `hipModuleLoad`.
+
+    Args:
+      name: the target's name.
+      language: `cuda` or `hip`. May be a `select()`.
+      **kwargs: the rule's other attributes.
+    """
+    image_rule(name = name, language = language, **narrowed(name, language, kwargs))

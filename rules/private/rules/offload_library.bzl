@@ -1,0 +1,98 @@
+"""A library in any language."""
+
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private:aspect.bzl", "deps_attr")
+load("//rules/private:cc.bzl", "HEADER_ATTRS", "HEADER_EXTENSIONS", "configure_cc", "expand", "header_context", "runfiles", "runtime")
+load("//rules/private:job.bzl", "JOB_ATTRS", "make_job")
+load("//rules/private:languages.bzl", "LANGUAGES")
+load("//rules/private:providers.bzl", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
+load("//rules/private/actions:archive.bzl", "device_library")
+load("//rules/private/compilers:plain_cc.bzl", "compile_plain")
+
+LIBRARY_ATTRS = JOB_ATTRS | HEADER_ATTRS | {
+    "additional_linker_inputs": attr.label_list(doc = "Files that the host link reads, for `$(location)` in `linkopts`.", allow_files = True),
+    "alwayslink": attr.bool(doc = "Whether programs take every object, referenced or not. Always so with `rdc`."),
+    "conlyopts": attr.string_list(doc = "As `copts`, for C alone."),
+    "host_copts": attr.string_list(doc = "GCC-style options for the host half alone."),
+    "implementation_deps": deps_attr("As `deps`, but their headers do not reach the targets that depend on this one."),
+    "language": attr.string(doc = "The language of all sources. May be a `select()`.", values = LANGUAGES, default = "cc"),
+    "linkopts": attr.string_list(doc = "Options for the host link of each program that holds this library."),
+    "linkstatic": attr.bool(doc = "Whether never to make a shared object of this library alone. Always so with `rdc`."),
+}
+
+def _role(file):
+    if file.extension in HEADER_EXTENSIONS:
+        return "header"
+    if file.extension in ["a", "lo", "so"] or (".so." in file.basename and file.extension.isdigit()):
+        return "library"
+    return "object" if file.extension == "o" else "source"
+
+def _prebuilt(ctx, cc, file):
+    form = "static_library" if file.extension in ["a", "lo"] else "dynamic_library"
+    return cc_common.create_library_to_link(actions = ctx.actions, alwayslink = file.extension == "lo", **(cc | {form: file}))
+
+def _linking_context(ctx, cc, outputs, prebuilt, deps, rdc):
+    options = expand(ctx, "linkopts")
+    contexts = [dep[CcInfo].linking_context for dep in deps]
+
+    # cc_shared_library takes a target with no linker input of its own for a mere group of its deps.
+    if options or prebuilt:
+        contexts.insert(0, cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(
+            owner = ctx.label,
+            libraries = depset([_prebuilt(ctx, cc, file) for file in prebuilt]),
+            user_link_flags = options,
+            additional_inputs = depset(ctx.files.additional_linker_inputs),
+        )])))
+    if not outputs.objects and not outputs.pic_objects:
+        return cc_common.merge_linking_contexts(linking_contexts = contexts), []
+    linking_context, linked = cc_common.create_linking_context_from_compilation_outputs(
+        name = ctx.label.name,
+        actions = ctx.actions,
+        compilation_outputs = outputs,
+        linking_contexts = contexts,
+        # A device link counts on each RDC object to register itself, and to be in the same file as the link.
+        alwayslink = ctx.attr.alwayslink or rdc,
+        disallow_dynamic_library = ctx.attr.linkstatic or rdc,
+        **cc
+    )
+    library = linked.library_to_link
+    return linking_context, [library.pic_static_library or library.static_library]
+
+def _offload_library_impl(ctx):
+    cc = configure_cc(ctx)
+    files = {"header": [], "library": [], "object": [], "source": []}
+    for file in ctx.files.srcs:
+        files[_role(file)].append(file)
+    context = header_context(ctx, cc, files["header"])
+
+    objects, libraries, plain = files["object"], [], []
+    if files["source"] and ctx.attr.language == "cc":
+        plain = [compile_plain(ctx, cc, files["source"], context)]
+    elif files["source"]:
+        job = make_job(ctx, cc, files["source"], context, ctx.attr.rdc)
+        libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or ctx.attr.rdc)]
+        objects = objects + list(libraries[0].host_inputs)
+    outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
+    if plain:
+        outputs = cc_common.merge_compilation_outputs(compilation_outputs = [outputs] + plain)
+
+    deps = ctx.attr.deps + ctx.attr.implementation_deps
+    linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtime(ctx), bool(libraries) and ctx.attr.rdc)
+    archives = [archive for library in libraries for archive in library.archives if archive]
+    return [
+        CcInfo(compilation_context = context, linking_context = linking_context),
+        DefaultInfo(files = depset(built + archives), runfiles = runfiles(ctx, deps + runtime(ctx))),
+        merge_offload_infos(deps, libraries),
+        OutputGroupInfo(compilation_outputs = depset(outputs.pic_objects or outputs.objects), device_archives = depset(archives)),
+    ]
+
+offload_library = rule(
+    implementation = _offload_library_impl,
+    doc = "Compiles sources for the host and for each configured target that their language reaches. Any C++ rule may depend on it.",
+    attrs = LIBRARY_ATTRS,
+    fragments = ["cpp"],
+    provides = [CcInfo, OffloadInfo],
+    toolchains = use_cc_toolchain(),
+)
