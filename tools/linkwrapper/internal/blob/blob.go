@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"syscall"
 )
 
 const (
@@ -25,6 +26,7 @@ type Store struct {
 	ctx      context.Context
 	resident []*lazy // most recently used first
 	budget   int64   // how much more data may be expanded
+	opened   map[fileID]bool
 
 	window       []byte
 	windowOf     *lazy
@@ -33,7 +35,7 @@ type Store struct {
 
 // NewStore returns a Store whose reads fail once ctx is done.
 func NewStore(ctx context.Context) *Store {
-	return &Store{ctx: ctx, budget: FreeExpansion, window: make([]byte, 0, windowSize)}
+	return &Store{ctx: ctx, budget: FreeExpansion, opened: map[fileID]bool{}, window: make([]byte, 0, windowSize)}
 }
 
 // Close releases everything that the Store holds.
@@ -52,7 +54,21 @@ func (s *Store) Open(path string) (*io.SectionReader, error) {
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
+	s.opened[idOf(info)] = true
 	return io.NewSectionReader(&lazy{store: s, load: func() (content, error) { return os.Open(path) }}, 0, info.Size()), nil
+}
+
+// Opened reports whether Open has been given this file, under any name.
+func (s *Store) Opened(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && s.opened[idOf(info)]
+}
+
+type fileID struct{ device, inode uint64 }
+
+func idOf(info fs.FileInfo) fileID {
+	stat := info.Sys().(*syscall.Stat_t)
+	return fileID{stat.Dev, stat.Ino}
 }
 
 func (s *Store) evict(keep int) {

@@ -40,6 +40,7 @@ type File struct {
 
 	r                        *io.SectionReader
 	segmentsAt, segmentCount uint64
+	sectionsEnd              uint64
 }
 
 // Section is an entry of the section table.
@@ -97,7 +98,7 @@ func (f *File) readSections(offset, count uint64, namesIndex uint32) error {
 	if err != nil {
 		return err
 	}
-	f.Sections = make([]Section, count)
+	f.Sections, f.sectionsEnd = make([]Section, count), offset+count*sectionSize
 	for i := range f.Sections {
 		s := table[i*sectionSize:]
 		f.Sections[i] = Section{"", elf.SectionType(le.Uint32(s[4:])), le.Uint64(s[16:]), le.Uint64(s[24:]), le.Uint64(s[32:]), le.Uint32(s[40:])}
@@ -107,6 +108,17 @@ func (f *File) readSections(offset, count uint64, namesIndex uint32) error {
 		f.Sections[i].Name, err = names.at(le.Uint32(table[i*sectionSize:]))
 	}
 	return err
+}
+
+// Length returns where the file ends, for one that other data may follow.
+func (f *File) Length() int64 {
+	end := max(headerSize, f.sectionsEnd, f.segmentsAt+f.segmentCount*segmentSize)
+	for _, s := range f.Sections {
+		if s.Type != elf.SHT_NOBITS && s.Type != elf.SHT_NULL {
+			end = max(end, s.Offset+s.Size)
+		}
+	}
+	return int64(min(end, uint64(f.r.Size())))
 }
 
 // Data returns the contents of a section.

@@ -28,6 +28,13 @@ const (
 	descriptorSuffix = ".kd" // each kernel has a descriptor of its own name and this suffix
 )
 
+// Parts of the metadata note, which is in MessagePack.
+const (
+	targetKey   = "\xadamdhsa.target"
+	shortString = 0xa0
+	byteString  = 0xd9
+)
+
 // amdCompilerData starts the names of visible data that no host registers.
 var amdCompilerData = []string{"__hip_cuid_", "__oclc_", "__omp_rtl_", "llvm.", "_ZTV", "_ZTT", "_ZTC"}
 
@@ -66,7 +73,6 @@ func readCodeObject(f *elf64.File) (*Info, error) {
 
 // targetInNote names a processor that is newer than our table, from the MessagePack string in the metadata note.
 func targetInNote(f *elf64.File) (target.Target, error) {
-	const key, shortString, byteString = "\xadamdhsa.target", 0xa0, 0xd9
 	for _, section := range f.Sections {
 		if section.Type != elf.SHT_NOTE {
 			continue
@@ -80,7 +86,7 @@ func targetInNote(f *elf64.File) (target.Target, error) {
 		if err != nil {
 			return target.Target{}, err
 		}
-		if _, value, _ := bytes.Cut(note, []byte(key)); len(value) > 2 {
+		if _, value, _ := bytes.Cut(note, []byte(targetKey)); len(value) > 2 {
 			size, text := int(value[0]&^shortString), value[1:]
 			if value[0] == byteString {
 				size, text = int(value[1]), value[2:]
@@ -104,6 +110,9 @@ func readBitcode(r *io.SectionReader) (*Info, error) {
 		info.Format = HostObject
 	}
 	for _, g := range module.Globals {
+		if strings.HasPrefix(g.Name, "llvm.embedded.object") || strings.HasPrefix(g.Name, "__fatbinwrap") {
+			info.EmbedsDeviceCode = true
+		}
 		s := Symbol{Defined: g.Defined, Weak: g.Linkage == bitcode.Weak, Local: g.Linkage == bitcode.Local}
 		switch shared := g.Variable && g.AddressSpace == ldsAddressSpace; {
 		case strings.HasPrefix(g.Name, "llvm."), shared && !g.Defined:

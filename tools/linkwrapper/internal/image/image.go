@@ -2,8 +2,8 @@
 package image
 
 import (
-	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"io"
 	"strings"
@@ -40,6 +40,8 @@ const (
 	Variable
 )
 
+func (r Role) String() string { return [...]string{"symbol", "kernel", "variable"}[r] }
+
 // Symbol is a name that an image defines or needs.
 type Symbol struct {
 	Name                 string
@@ -54,6 +56,9 @@ func (s Symbol) Exported() bool { return s.Defined && !s.Local }
 // Strong reports whether a second exported definition would clash with this one.
 func (s Symbol) Strong() bool { return s.Exported() && !s.Weak }
 
+// Registered reports whether the symbol is a definition that the host asks for by name.
+func (s Symbol) Registered() bool { return s.Defined && s.Role != Plain }
+
 // Info is what an image says about itself.
 type Info struct {
 	Format Format
@@ -62,6 +67,8 @@ type Info struct {
 	Linked bool
 	// Version is a cubin's ELF ABI version, or an AMD code object's version.
 	Version int
+	// EmbedsDeviceCode is true for host bitcode that has device images among its constants.
+	EmbedsDeviceCode bool
 	// Symbols leaves out local functions and the compiler's own local data.
 	Symbols []Symbol
 }
@@ -71,30 +78,55 @@ var ErrUnknown = errors.New("not an object, archive or device image")
 
 const spirvMagic = "\x03\x02\x23\x07"
 
+// Sniff guesses an image's format from its first bytes. What it does not know may be PTX, which has no magic number.
+func Sniff(r *io.SectionReader) (Format, error) {
+	const machineAt = 18
+	head, err := blob.Head(r, machineAt+2)
+	if err != nil {
+		return "", err
+	}
+	switch string(head[:min(4, len(head))]) {
+	case elf.ELFMAG:
+		if len(head) == machineAt+2 {
+			switch elf.Machine(binary.LittleEndian.Uint16(head[machineAt:])) {
+			case elf.EM_CUDA:
+				return Cubin, nil
+			case elf.EM_AMDGPU:
+				return CodeObject, nil
+			}
+		}
+		return HostObject, nil
+	case bitcode.Magic:
+		return Bitcode, nil
+	case ltoMagic:
+		return LTOIR, nil
+	case spirvMagic:
+		return SPIRV, nil
+	}
+	return PTX, nil
+}
+
 // Read identifies an image by its contents and reads it. Host objects, as ELF or bitcode, are read too.
 func Read(r *io.SectionReader) (*Info, error) {
-	head, err := blob.Head(r, 4)
+	format, err := Sniff(r)
 	if err != nil {
 		return nil, err
 	}
-	switch string(head) {
-	case elf.ELFMAG:
-		f, err := elf64.Open(r)
-		if err != nil {
-			return nil, err
-		}
-		return ReadELF(f)
-	case bitcode.Magic:
+	switch format {
+	case Bitcode:
 		return readBitcode(r)
-	case ltoMagic:
+	case LTOIR:
 		return readLTO(r)
-	case spirvMagic:
+	case SPIRV:
 		return &Info{Format: SPIRV, Target: target.Target{Kind: target.SPIRV}, Linked: true}, nil
+	case PTX:
+		return readPTX(r)
 	}
-	if bytes.IndexByte(head, 0) >= 0 {
-		return nil, ErrUnknown
+	f, err := elf64.Open(r)
+	if err != nil {
+		return nil, err
 	}
-	return readPTX(r)
+	return ReadELF(f)
 }
 
 // ReadELF is Read for an ELF file that is already open.

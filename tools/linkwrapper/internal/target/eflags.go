@@ -1,5 +1,7 @@
 package target
 
+import "fmt"
+
 // processor is a row of the EF_AMDGPU_MACH table in LLVM's AMDGPUUsage.
 type processor struct {
 	name           string
@@ -84,4 +86,14 @@ func (t Target) EFlags() (uint32, bool) {
 		return flags, true
 	}
 	return 0, false
+}
+
+// CheckFeatures refuses a feature that a known processor lacks, which ld.lld would ignore.
+func (t Target) CheckFeatures() error {
+	for _, p := range processors {
+		if p.name == t.Processor && (!p.xnack && t.XNACK != Any || !p.sramecc && t.SRAMECC != Any) {
+			return fmt.Errorf("bad target %s: it sets a feature that %s does not have", t, p.name)
+		}
+	}
+	return nil
 }

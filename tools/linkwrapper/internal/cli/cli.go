@@ -1,0 +1,130 @@
+// Package cli is the link wrapper's command line: a function for each verb, which parses options and calls a package.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/prelude"
+	"rules_offload/tools/linkwrapper/internal/target"
+)
+
+// The exit statuses.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+type verb struct {
+	name, summary, usage string
+	run                  func(j *job.Job, words []string) error
+}
+
+var verbs = []verb{
+	{"link", "make one device image from objects and archives", linkUsage, runLink},
+	{"inspect", "list the device images in files", inspectUsage, runInspect},
+	{"archive", "write a device archive", archiveUsage, runArchive},
+	{"embed", "pack one source's images for the host link", embedUsage, runEmbed},
+	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
+	{"check", "compare what a program registers with its images", checkUsage, runCheck},
+	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
+}
+
+// Main runs a command line, whose first word is the program's name, and returns the exit status.
+func Main(argv []string, stdout, stderr io.Writer) int {
+	words := argv[1:]
+	if strings.HasPrefix(filepath.Base(argv[0]), "clang-nvlink-wrapper") {
+		words = append([]string{"nvlink"}, words...)
+	}
+	words, err := args.Expand(words)
+	if err != nil {
+		fmt.Fprintln(stderr, "linkwrapper:", err)
+		return exitFailure
+	}
+	if len(words) == 0 {
+		printVerbs(stderr)
+		return exitUsage
+	}
+	if slices.Contains([]string{"help", "-h", "--help"}, words[0]) {
+		printVerbs(stdout)
+		return 0
+	}
+	i := slices.IndexFunc(verbs, func(v verb) bool { return v.name == words[0] })
+	if i < 0 {
+		fmt.Fprintf(stderr, "linkwrapper: unknown verb %q\n", words[0])
+		printVerbs(stderr)
+		return exitUsage
+	}
+	return verbs[i].main(words[1:], stdout, stderr)
+}
+
+func printVerbs(w io.Writer) {
+	fmt.Fprint(w, "usage: linkwrapper VERB [--help] ARGUMENT...\n\n")
+	for _, v := range verbs {
+		fmt.Fprintf(w, "  %-9s %s\n", v.name, v.summary)
+	}
+	fmt.Fprint(w, "\n@FILE stands for the arguments in FILE. --label LABEL names the Bazel target in messages.\n")
+}
+
+func (v verb) main(words []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	j := job.New(ctx, stdout, stderr)
+	defer j.Close()
+	err := v.run(j, words)
+	if err == nil {
+		err = j.Commit()
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, args.ErrHelp):
+		fmt.Fprintf(stdout, "usage: linkwrapper %s %s\n", v.name, v.usage)
+		return 0
+	case errors.As(err, new(args.UsageError)):
+		fmt.Fprintf(stderr, "linkwrapper %s: %v\nRun \"linkwrapper %[1]s --help\" for its options.\n", v.name, err)
+		return exitUsage
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	if j.Label != "" && !strings.Contains(err.Error(), j.Label+" ") {
+		err = fmt.Errorf("%s: %w", j.Label, err)
+	}
+	fmt.Fprintln(stderr, "linkwrapper:", err)
+	return exitFailure
+}
+
+// options returns a Set with the option that all verbs share. Other words are added to positional.
+func options(j *job.Job, positional *[]string) *args.Set {
+	set := new(args.Set)
+	set.String("--label", &j.Label)
+	if positional != nil {
+		set.Positional = func(word string) { *positional = append(*positional, word) }
+	}
+	return set
+}
+
+// parseGPU reads the name of an NVIDIA or AMD target.
+func parseGPU(name string) (target.Target, error) {
+	t, err := target.Parse(name)
+	if err == nil && t.Vendor() == "" {
+		err = fmt.Errorf("%s is not an NVIDIA or AMD target", t)
+	}
+	if err == nil {
+		err = t.CheckFeatures()
+	}
+	if err != nil {
+		return t, args.Usagef("%w", err)
+	}
+	return t, nil
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/link"
+	"rules_offload/tools/linkwrapper/internal/target"
+)
+
+const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
+
+  --arch TARGET             sm_80, or gfx90a:xnack-
+  --linker PATH             nvlink for NVIDIA, ld.lld for AMD
+  --linker-arg ARG          pass ARG to the linker
+  -L DIR, -l NAME           link libNAME.a from one of the folders
+  -u SYMBOL                 take the member that defines SYMBOL
+  --only-referenced         take no archive member just for its kernels or variables
+  --lazy ARCHIVE            an input that is treated that way
+  --whole-archive           take every member of the archives up to --no-whole-archive
+  --why                     print what pulled in each member
+  --report FILE             write that as JSON
+  -v, --dry-run             print the linker's command; with --dry-run, do not run it
+  --save-temps              keep the extracted members
+
+These only improve messages:
+  --input-label PATH=LABEL  the Bazel target that an input comes from
+  --elsewhere ARCHIVE       a library that is built for other targets
+  --without-rdc LABEL       a library that is built without RDC
+  --source FILE             the one source of the input, which is built without RDC`
+
+// addInputOptions adds the options that link and nvlink share.
+func addInputOptions(set *args.Set, j *job.Job, o *link.Options) {
+	whole := false
+	set.Positional = func(path string) { o.Inputs = append(o.Inputs, link.Input{Path: path, Whole: whole}) }
+	set.Value("-l --library", func(name string) error {
+		o.Inputs = append(o.Inputs, link.Input{Path: name, Library: true, Whole: whole})
+		return nil
+	})
+	set.List("-L --library-path", &o.LibraryDirs)
+	set.List("-u --undefined", &o.Undefined)
+	set.Switch("--whole-archive -whole-archive", &whole, true)
+	set.Switch("--no-whole-archive -no-whole-archive", &whole, false)
+	set.Switch("--only-referenced", &o.OnlyReferenced, true)
+	set.Switch("--why", &o.Why, true)
+	set.Switch("-v --verbose", &o.Verbose, true)
+	set.Switch("--dry-run -dry-run", &o.DryRun, true)
+	set.Switch("--save-temps -save-temps", &j.KeepScratch, true)
+	// Order never matters here, and only static libraries hold code to link.
+	set.Switch("--start-group --end-group --as-needed --no-as-needed -Bstatic -Bdynamic -static", new(bool), true)
+}
+
+func runLink(j *job.Job, words []string) (err error) {
+	o := link.Options{Labels: map[string]string{}}
+	var arch string
+	set := options(j, nil)
+	addInputOptions(set, j, &o)
+	set.Required("--arch", &arch)
+	set.Required("--linker", &o.Linker)
+	set.Required("-o --output", &o.Output)
+	set.String("--report", &o.Report)
+	set.String("--source", &o.Source)
+	set.List("--linker-arg", &o.LinkerArgs)
+	set.List("--elsewhere", &o.Elsewhere)
+	set.List("--without-rdc", &o.WithoutRDC)
+	set.Value("--lazy", func(path string) error {
+		o.Inputs = append(o.Inputs, link.Input{Path: path, Lazy: true})
+		return nil
+	})
+	set.Value("--input-label", func(value string) error {
+		path, label, found := cutLabel(value)
+		if !found {
+			return errors.New("expected PATH=LABEL")
+		}
+		o.Labels[path] = label
+		return nil
+	})
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	if o.Target, err = parseGPU(arch); err != nil {
+		return err
+	}
+	if o.Target.Kind == target.PTX {
+		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)
+	}
+	return link.Run(j, o)
+}
+
+// cutLabel splits PATH=LABEL, either half of which may hold an equals sign.
+func cutLabel(value string) (path, label string, found bool) {
+	for _, start := range []string{"=@", "=//", "="} {
+		if i := strings.Index(value, start); i >= 0 {
+			return value[:i], value[i+1:], true
+		}
+	}
+	return "", "", false
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/pack"
+)
+
+const archiveUsage = `--arch TARGET -o OUT.a (--source SOURCE FILE)...
+
+Each FILE is relocatable device code: a cubin, PTX, LTO-IR, AMDGPU bitcode or a code object.`
+
+func runArchive(j *job.Job, words []string) error {
+	var arch, output string
+	var sources, files []string
+	set := options(j, &files)
+	set.Required("--arch", &arch)
+	set.Required("-o --output", &output)
+	set.List("--source", &sources)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	if len(sources) != len(files) {
+		return args.Usagef("each file needs one --source, but there are %d and %d", len(files), len(sources))
+	}
+	t, err := parseGPU(arch)
+	if err != nil {
+		return err
+	}
+	return pack.Archive(j, output, t, sources, files)
+}
+
+const contentsUsage = `
+  --image TARGET=FILE         an image; all are for one vendor
+  --fatbinary PATH            NVIDIA's tool
+  --compress none|speed|size
+  --cpu x86_64|aarch64        the host`
+
+func addContentsOptions(set *args.Set, c *pack.Contents) {
+	c.Compress, c.CPU = pack.None, pack.X86_64
+	set.String("--fatbinary", &c.Fatbinary)
+	set.Value("--compress", oneOf(&c.Compress, pack.None, pack.Speed, pack.Size))
+	set.Value("--cpu", oneOf(&c.CPU, pack.X86_64, pack.AArch64))
+	set.Value("--image", func(value string) error {
+		name, path, found := strings.Cut(value, "=")
+		if !found {
+			return errors.New("expected TARGET=FILE")
+		}
+		t, err := parseGPU(name)
+		c.Images = append(c.Images, pack.Image{Target: t, Path: path})
+		return err
+	})
+}
+
+func oneOf[T ~string](p *T, choices ...T) func(string) error {
+	return func(value string) error {
+		if *p = T(value); !slices.Contains(choices, *p) {
+			return fmt.Errorf("%q is not one of %v", value, choices)
+		}
+		return nil
+	}
+}
+
+const embedUsage = `[-o OUT.o] [--raw-out FILE] [OPTION]...
+
+  -o OUT.o                    a host object that holds the fatbin or bundle
+  --raw-out FILE              the fatbin or bundle alone
+  --symbol NAME               the hidden symbol that the object defines
+  --cuid ID                   for HIP, the -cuid of the source, in place of --symbol
+  --rdc                       for CUDA, the images are relocatable` + contentsUsage
+
+func runEmbed(j *job.Job, words []string) error {
+	var e pack.Embed
+	set := options(j, nil)
+	addContentsOptions(set, &e.Contents)
+	set.String("-o --output", &e.Output)
+	set.String("--raw-out", &e.RawOutput)
+	set.String("--symbol", &e.Symbol)
+	set.String("--cuid", &e.CUID)
+	set.Switch("--rdc", &e.RDC, true)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	return e.Run(j)
+}
+
+const registerUsage = `-o OUT.o [--source-out OUT.cc] [OPTION]... HOST_INPUT...
+
+  -o OUT.o                    a host object that holds the linked images
+  --source-out OUT.cc         for NVIDIA, code to compile with CUDA's headers and the folder of link.stub
+  --lazy ARCHIVE              a host input whose members count only if a link took them
+  --report FILE               what "link --report" wrote` + contentsUsage
+
+func runRegister(j *job.Job, words []string) error {
+	var r pack.Register
+	set := options(j, &r.Hosts)
+	addContentsOptions(set, &r.Contents)
+	set.Required("-o --output", &r.Output)
+	set.String("--source-out", &r.SourceOutput)
+	set.List("--lazy", &r.Lazy)
+	set.List("--report", &r.Reports)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	return r.Run(j)
+}

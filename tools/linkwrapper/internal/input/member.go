@@ -1,0 +1,139 @@
+// Package input finds the device images in a file of any supported kind, by content and never by name.
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"rules_offload/tools/linkwrapper/internal/ar"
+	"rules_offload/tools/linkwrapper/internal/blob"
+)
+
+// MaxDepth is how many archives, or how many containers, may lie one inside another.
+const MaxDepth = 8
+
+var errTooDeep = fmt.Errorf("nested past the limit of %d levels", MaxDepth)
+
+// Origin says where code came from, in the user's terms.
+type Origin struct {
+	File   string `json:"file"`
+	Member string `json:"member,omitempty"`
+	Label  string `json:"label,omitempty"`
+	Source string `json:"source,omitempty"`
+}
+
+// String gives "//image:filters (filters.cu)" or "libblur.a(weights.o)".
+func (o Origin) String() string {
+	place := o.File
+	if o.Member != "" {
+		place += "(" + o.Member + ")"
+	}
+	if o.Source != "" {
+		place = o.Source
+	}
+	if o.Label != "" {
+		place = o.Label + " (" + place + ")"
+	}
+	return Printable(place)
+}
+
+// Library names the thing that the user would rebuild.
+func (o Origin) Library() string { return Printable(cmp.Or(o.Label, o.File)) }
+
+// Printable quotes text from an input if it could disturb a terminal.
+func Printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// Member is a file, or a file in an archive.
+type Member struct {
+	Origin
+	Data      *io.SectionReader
+	InArchive bool
+}
+
+// Members calls visit for the file itself or, if it is an archive, for each of its members at any depth.
+// It adds the file and member to every error, those of visit included.
+func Members(store *blob.Store, file Origin, visit func(Member) error) error {
+	data, err := store.Open(file.File)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	w := walker{store: store, visit: visit}
+	return w.walk(Member{Origin: file, Data: data}, file.File, 0)
+}
+
+type walker struct {
+	store *blob.Store
+	visit func(Member) error
+	// thin holds the thin archives entered so far. Repeats would make the walk exponential.
+	thin map[string]bool
+}
+
+// located is an error that already names its member.
+type located struct{ error }
+
+func locate(o Origin, err error) error {
+	if _, done := err.(located); done || err == nil {
+		return err
+	}
+	return located{fmt.Errorf("%s: %w", o, err)}
+}
+
+// walk visits m, whose bytes are in the file at path.
+func (w *walker) walk(m Member, path string, depth int) error {
+	head, err := blob.Head(m.Data, len(ar.Magic))
+	switch magic := string(head); {
+	case err != nil:
+	case magic != ar.Magic && magic != ar.ThinMagic:
+		err = w.visit(m)
+	case depth >= MaxDepth:
+		err = errTooDeep
+	case magic == ar.ThinMagic && !w.enter(path):
+		err = errors.New("a thin archive that is included in itself, or more than once")
+	default:
+		err = ar.Walk(m.Data, func(entry ar.Member) error { return w.walkEntry(m.Origin, entry, path, depth+1) })
+	}
+	return locate(m.Origin, err)
+}
+
+func (w *walker) enter(path string) (first bool) {
+	if w.thin == nil {
+		w.thin = map[string]bool{}
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	first, w.thin[path] = !w.thin[path], true
+	return first
+}
+
+func (w *walker) walkEntry(archive Origin, entry ar.Member, path string, depth int) (err error) {
+	m := Member{archive, entry.Data, true}
+	if m.Member = entry.Name; archive.Member != "" {
+		m.Member = archive.Member + "(" + entry.Name + ")"
+	}
+	if m.Data == nil {
+		// The path is not cleaned, since ".." must follow the folder's symbolic links.
+		folder, _ := filepath.Split(path)
+		if path = entry.Name; !filepath.IsAbs(path) {
+			path = folder + path
+		}
+		if m.Data, err = w.store.Open(path); err == nil && entry.Origin != 0 {
+			m.Data, err = ar.DataAt(m.Data, entry.Origin)
+		}
+		if err != nil {
+			return locate(m.Origin, fmt.Errorf("the thin archive refers to %s: %w", Printable(path), err))
+		}
+	}
+	return w.walk(m, path, depth)
+}

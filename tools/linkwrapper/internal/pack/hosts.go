@@ -1,0 +1,147 @@
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rules_offload/tools/linkwrapper/internal/image"
+	"rules_offload/tools/linkwrapper/internal/input"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/link"
+	"rules_offload/tools/linkwrapper/internal/target"
+)
+
+// hostCode is what a program's RDC host objects expect of the device link. Each list is sorted.
+type hostCode struct {
+	modules []string // module IDs
+	anchors []string // symbols that pull HIP host objects out of their archives
+	entries []string // symbols of the table that clang's new driver writes in place of registration code
+}
+
+type hostReader struct {
+	hostCode
+	job    *job.Job
+	vendor target.Vendor
+	linked map[string]bool // the modules that some link chose
+	owners map[string]input.Origin
+}
+
+func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) {
+	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}}
+	for _, path := range r.Reports {
+		report, err := link.ReadReport(path)
+		if err != nil {
+			return hostCode{}, err
+		}
+		for _, member := range report.Members {
+			for _, id := range member.Modules {
+				h.linked[id] = true
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for i, path := range slices.Concat(r.Hosts, r.Lazy) {
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
+		err := input.Members(j.Store, input.Origin{File: path}, func(m input.Member) error { return h.add(m, i >= len(r.Hosts)) })
+		if err != nil {
+			return hostCode{}, err
+		}
+	}
+	for _, list := range []*[]string{&h.modules, &h.anchors, &h.entries} {
+		slices.Sort(*list)
+		*list = slices.Compact(*list)
+	}
+	return h.hostCode, nil
+}
+
+func (h *hostReader) add(m input.Member, lazy bool) error {
+	info, err := image.Read(m.Data)
+	if m.InArchive && (err == image.ErrUnknown || err == nil && info.Format != image.HostObject) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Format != image.HostObject {
+		return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Target)
+	}
+	if lazy && !slices.ContainsFunc(input.ModuleIDs(info.Symbols), func(id string) bool { return h.linked[id] }) {
+		return nil
+	}
+	var modules, anchors, entries []string
+	for _, s := range info.Symbols {
+		if id, ok := h.moduleOf(s); ok {
+			modules = append(modules, id)
+		} else if s.Defined && strings.HasPrefix(s.Name, input.HIPUnit) {
+			anchors = append(anchors, s.Name)
+		} else if s.Defined && strings.HasPrefix(s.Name, input.OffloadEntry) {
+			entries = append(entries, s.Name)
+		}
+	}
+	for _, name := range slices.Concat(modules, entries) {
+		if strings.Trim(name, symbolCharacters) != "" {
+			return fmt.Errorf("its registration symbol %q holds characters that no compiler puts there", name)
+		}
+	}
+	if len(modules) > 0 {
+		h.anchors = append(h.anchors, anchors...)
+	}
+	if err := h.addEntries(m, entries); err != nil {
+		return err
+	}
+	return h.addModules(m.Origin, modules)
+}
+
+// symbolCharacters are all that may be copied from a symbol into C++.
+const symbolCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."
+
+// moduleOf recognises the symbol that only a device link defines. A HIP object that was built without RDC
+// refers to a fatbin too, but keeps its handle to itself.
+func (h *hostReader) moduleOf(s image.Symbol) (id string, ok bool) {
+	switch {
+	case s.Defined:
+		return "", false
+	case h.vendor == target.NVIDIA:
+		return strings.CutPrefix(s.Name, input.CUDARegister)
+	}
+	return strings.CutPrefix(s.Name, input.HIPHandle)
+}
+
+func (h *hostReader) addModules(o input.Origin, ids []string) error {
+	for _, id := range ids {
+		if owner, taken := h.owners[id]; taken {
+			return fmt.Errorf("its module ID %s is also that of %s\n  One source is in the program twice. Keep one, or compile the two under different paths.", id, owner)
+		}
+		h.owners[id], h.modules = o, append(h.modules, id)
+	}
+	return nil
+}
+
+// addEntries takes the entries of an object for this vendor. OpenMP writes such entries too, but registers them itself.
+func (h *hostReader) addEntries(m input.Member, entries []string) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	contents, err := input.Unpack(h.job.Store, m)
+	if err != nil {
+		return err
+	}
+	ours := slices.ContainsFunc(contents.Units, func(u input.Unit) bool {
+		return !u.Sealed && !u.OpenMP && slices.ContainsFunc(u.Images, func(i input.Image) bool { return i.Target.Vendor() == h.vendor })
+	})
+	switch {
+	case !ours:
+		return nil
+	case h.vendor == target.AMD:
+		return errors.New("it comes from clang's new offload driver, whose HIP objects cannot register themselves; rebuild it with --no-offload-new-driver")
+	case !contents.EntryTable:
+		return errors.New("it comes from the new offload driver of a clang older than 20; rebuild it with a newer one, or with --no-offload-new-driver")
+	}
+	h.entries = append(h.entries, entries...)
+	return nil
+}
