@@ -10,6 +10,8 @@ import (
 // UsageError is a mistake in the command line itself.
 type UsageError struct{ error }
 
+func (e UsageError) Unwrap() error { return e.error }
+
 // Usagef returns a UsageError.
 func Usagef(format string, values ...any) error { return UsageError{fmt.Errorf(format, values...)} }
 
@@ -128,8 +130,8 @@ func (s *Set) parseOption(words []string) (taken int, err error) {
 	case !joined && o.takesValue:
 		value, taken = words[1], 2
 	}
-	if err := o.apply(value, words[:taken]); err != nil {
-		return 0, Usagef("%s: %w", name, err)
+	if err = o.apply(value, words[:taken]); err != nil {
+		err = Usagef("%s: %w", name, err)
 	}
-	return taken, nil
+	return taken, err
 }

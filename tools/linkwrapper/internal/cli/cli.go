@@ -32,6 +32,7 @@ type verb struct {
 var verbs = []verb{
 	{"link", "make one device image from objects and archives", linkUsage, runLink},
 	{"inspect", "list the device images in files", inspectUsage, runInspect},
+	{"nvlink", "link with the command line of clang-nvlink-wrapper", nvlinkUsage, runNvlink},
 	{"archive", "write a device archive", archiveUsage, runArchive},
 	{"embed", "pack one source's images for the host link", embedUsage, runEmbed},
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},

@@ -122,11 +122,14 @@ func Fatbin(stored ...*io.SectionReader) *io.SectionReader {
 	return blob.Join(blob.Of(appendUint64s(header, entries.Size())), entries)
 }
 
-// StorePTX returns a fatbin entry that has nvlink compile bare PTX as relocatable code.
-func StorePTX(sm target.SM, data *io.SectionReader) *io.SectionReader {
+// StoreForLink returns a fatbin entry that has nvlink compile bare PTX or LTO-IR as relocatable code.
+func StoreForLink(format image.Format, sm target.SM, data *io.SectionReader) *io.SectionReader {
 	const optionsAt, optionsText, headerSize = entryHeaderSize, entryHeaderSize + 8, entryHeaderSize + 24
-	const kind, options, version = 1, "--compile-only", "\x00\x00\x07\x00"
-	tail := 1 + padding(data.Size()+1, 8) // PTX ends with a NUL
+	kind, options, version, tail := uint16(1), "--compile-only", []byte{0, 0, 7, 0}, int64(1) // PTX ends with a NUL
+	if format == image.LTOIR {
+		kind, options, version, tail = 8, "", []byte{64, 0, 1, 0}, 0
+	}
+	tail += padding(data.Size()+tail, 8)
 
 	h := make([]byte, headerSize)
 	le.PutUint16(h, kind)

@@ -43,10 +43,11 @@ type Options struct {
 
 // Input is a file or a library on the command line.
 type Input struct {
-	Path    string
-	Library bool // Path is the NAME of -lNAME
-	Whole   bool // every member is taken
-	Lazy    bool // only referenced members are taken, and it need hold nothing for the target
+	Path     string
+	Library  bool // Path is the NAME of -lNAME
+	Optional bool // the library may be missing
+	Whole    bool // every member is taken
+	Lazy     bool // only referenced members are taken, and it need hold nothing for the target
 }
 
 type linker struct {
@@ -58,6 +59,8 @@ type linker struct {
 	members int // how many have been seen
 	chosen  []*member
 	misfits []misfit
+	// keepsHosts is true if nvlink lists the modules to register, for which it needs the host objects themselves.
+	keepsHosts bool
 }
 
 // Run links. The outputs appear when the job is committed.
@@ -66,6 +69,7 @@ func Run(j *job.Job, o Options) error {
 	if l.Target = o.Target.Output(); l.Target.Kind == target.AMDGPU {
 		l.vendor = amd{}
 	}
+	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
 	l.chooser = choose.New(l.load, compareMembers)
 	if err := l.scan(); err != nil {
 		return err

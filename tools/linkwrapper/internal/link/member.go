@@ -51,6 +51,7 @@ const (
 	named        = "is named on the command line"
 	wholeArchive = "is in a --whole-archive"
 	unreadable   = "is LTO-IR, whose symbols cannot be read"
+	registers    = "is a host object, and nvlink is asked to register those"
 	askedFor     = "is asked for by -u"
 )
 

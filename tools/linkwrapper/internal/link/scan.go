@@ -45,7 +45,7 @@ func (l *linker) findInputs() ([]Input, error) {
 	for _, in := range l.Inputs {
 		if in.Library {
 			var err error
-			if in.Path, err = l.findLibrary(in.Path); err != nil {
+			if in.Path, err = l.findLibrary(in.Path); err != nil && !in.Optional {
 				return nil, err
 			} else if in.Path == "" {
 				continue
@@ -185,6 +185,8 @@ func (s *fileScan) addImage(from input.Member, inHost bool, unit input.Unit, p p
 		s.take(m, info.Symbols, reason{rule: named})
 	case s.Whole:
 		s.take(m, info.Symbols, reason{rule: wholeArchive})
+	case s.keepsHosts && inHost && !s.Lazy:
+		s.take(m, info.Symbols, reason{rule: registers})
 	case m.opaque():
 		s.take(m, nil, reason{rule: unreadable})
 	case holds >= 0 && s.takesHolders(from):

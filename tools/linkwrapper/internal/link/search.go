@@ -99,7 +99,7 @@ func (s searcher) addImage(name string, unit input.Unit, i input.Image, definiti
 	case unit.Sealed:
 		s.add(name, s.withoutRDC(unit.Origin))
 	case definition.Local || name != definition.Name:
-		s.add(name, sighting{Origin: unit.Origin, obstacle: "it is static there", cure: "Remove static from its definition."})
+		s.add(name, sighting{Origin: unit.Origin, obstacle: "it is static there", cure: "Remove static from its definition, and compile it as relocatable device code."})
 	default:
 		found := sighting{Origin: unit.Origin}
 		if earlier := s.find(name, unit.Origin); earlier != nil {
