@@ -1,0 +1,1 @@
+constexpr int kBody = 4;

@@ -1,0 +1,1 @@
+constexpr int kTwice = 2;

@@ -1,0 +1,1 @@
+constexpr int kPrivate = 7;

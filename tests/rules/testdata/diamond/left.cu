@@ -1,0 +1,2 @@
+#include "diamond/api.h"
+__device__ int left() { return base_one(); }

@@ -1,0 +1,2 @@
+int middle();
+int main() { return middle() == 42 ? 0 : 1; }

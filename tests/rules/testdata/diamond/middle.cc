@@ -1,0 +1,3 @@
+int top(int*);
+int host_only();
+int middle() { return top(nullptr) + host_only(); }

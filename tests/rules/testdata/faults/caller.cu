@@ -1,0 +1,3 @@
+#include "gpu/gpu.h"
+namespace blur { __device__ int weight(int); }
+__global__ void caller_kernel(int* out) { *out = blur::weight(*out); }

@@ -1,0 +1,3 @@
+ï»¿// café
+#include "gpu/gpu.h"
+__global__ void untidy_kernel() {}
