@@ -17,6 +17,11 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Reason)
 }
 
+// TooLarge returns the error for a file past [MaxFileSize], for a caller that has not read it.
+func TooLarge(path string) error {
+	return &Error{Path: path, Reason: fmt.Sprintf("is larger than %d MiB", MaxFileSize>>20)}
+}
+
 func tooDeep(what string) string {
 	return fmt.Sprintf("%s nest more than %d deep", what, MaxNesting)
 }

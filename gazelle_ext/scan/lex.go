@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ type lexer struct {
 // conditional that never ends, and past a limit.
 func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	if len(data) > MaxFileSize {
-		return nil, &Error{Path: path, Reason: fmt.Sprintf("is larger than %d MiB", MaxFileSize>>20)}
+		return nil, TooLarge(path)
 	}
 	if slices.Contains(data, 0) {
 		return nil, &Error{Path: path, Reason: "holds NUL bytes, so it is binary or UTF-16"}

@@ -33,6 +33,16 @@ const (
 // String returns the language's name in the rules.
 func (l Language) String() string { return [...]string{"cc", "cuda", "hip"}[l] }
 
+// LanguageNamed returns the language that has a name in the rules.
+func LanguageNamed(name string) (Language, bool) {
+	for l := range Languages {
+		if l.String() == name {
+			return l, true
+		}
+	}
+	return CC, false
+}
+
 // File is a lexed file.
 type File struct {
 	Path string

@@ -1,0 +1,174 @@
+package offload
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/rule"
+	"github.com/bmatcuk/doublestar/v4"
+
+	"rules_offload/gazelle_ext/plan"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// directive is one "# gazelle:" line.
+type directive struct {
+	rule.Directive
+	// where is its file and line.
+	where string
+}
+
+// directives holds the function that applies each of ours to a folder.
+var directives = map[string]func(*folder, directive) error{
+	"offload_language":     (*folder).setLanguage,
+	"offload_include_root": (*folder).addIncludeRoot,
+	"offload_attach":       (*folder).attach,
+	"offload_rdc": func(d *folder, line directive) error {
+		return choose(&d.Settings.RDC, line.Value, "auto", "on", "off")
+	},
+	"offload_unresolved": func(d *folder, line directive) error {
+		return choose(&d.unresolved, line.Value, "ignore", "warn", "error")
+	},
+	"offload_define": func(d *folder, line directive) error { return define(&d.Settings.Defines, line.Value) },
+	"offload_assume": func(d *folder, line directive) error { return define(&d.Settings.Assumed, line.Value) },
+}
+
+func directiveNames() []string { return slices.Sorted(maps.Keys(directives)) }
+
+// applyDirectives applies those of d's BUILD file, and returns a message for each bad one.
+func (d *folder) applyDirectives() (failures []string) {
+	for _, line := range d.directives() {
+		if apply := directives[line.Key]; apply == nil {
+			d.observe(line.Directive)
+		} else if err := apply(d, line); err != nil {
+			failures = append(failures, fmt.Sprintf("%s: gazelle:%s: %v.", line.where, line.Key, err))
+		}
+	}
+	return failures
+}
+
+// directives adds to the file's directives the line numbers that Gazelle drops.
+func (d *folder) directives() (all []directive) {
+	pending := d.file.Directives
+	for _, stmt := range d.file.File.Stmt {
+		for _, comment := range slices.Concat(stmt.Comment().Before, stmt.Comment().After) {
+			if len(pending) > 0 && strings.HasPrefix(strings.TrimLeft(comment.Token[1:], " \t"), "gazelle:"+pending[0].Key) {
+				where := fmt.Sprintf("%s:%d", path.Join(d.Path, path.Base(d.file.Path)), comment.Start.Line)
+				all, pending = append(all, directive{pending[0], where}), pending[1:]
+			}
+		}
+	}
+	return all
+}
+
+// observe notes the directives of Gazelle and gazelle_cc that the plan must respect. Their owners check them.
+func (d *folder) observe(line rule.Directive) {
+	switch line.Key {
+	case "ignore":
+		d.Untouched = true
+	case "generation_mode":
+		d.Settings.UpdateOnly = line.Value == "update_only"
+	case "cc_group":
+		d.Settings.PlainGrouping = line.Value
+	case "cc_generate":
+		generate, err := strconv.ParseBool(line.Value)
+		d.Settings.NoPlain = err == nil && !generate
+	case "cc_strip_include_prefix":
+		d.Settings.Renaming.Strip = line.Value
+	case "cc_include_prefix":
+		d.Settings.Renaming.Add = line.Value
+	case "cc_unresolved_deps":
+		d.plainUnresolved = line.Value
+	}
+}
+
+func choose(setting *string, value string, choices ...string) error {
+	if !slices.Contains(choices, value) {
+		return fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", "))
+	}
+	*setting = value
+	return nil
+}
+
+var macroName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func define(defines *[]scan.Define, text string) error {
+	added := parseDefine(text)
+	if !macroName.MatchString(added.Name) {
+		return fmt.Errorf("%q is not NAME or NAME=VALUE", text)
+	}
+	*defines = append(slices.DeleteFunc(slices.Clone(*defines), func(d scan.Define) bool { return d.Name == added.Name }), added)
+	return nil
+}
+
+func parseDefine(text string) scan.Define {
+	name, value, valued := strings.Cut(text, "=")
+	if !valued {
+		value = "1"
+	}
+	return scan.Define{Name: name, Value: value}
+}
+
+// globAndWord splits a value at its last blank, so that the glob may hold some. It returns the glob
+// relative to the root: one with no slash matches at any depth, as in .gitignore.
+func (d *folder) globAndWord(value, usage string) (glob, word string, err error) {
+	i := strings.LastIndexAny(value, " \t")
+	if i < 0 {
+		return "", "", fmt.Errorf("%q is not %s", value, usage)
+	}
+	glob, word = strings.TrimSpace(value[:i]), value[i+1:]
+	if !doublestar.ValidatePattern(glob) || path.IsAbs(glob) || slices.Contains(strings.Split(glob, "/"), "..") {
+		return "", "", fmt.Errorf("%q is not a glob of files in this folder or below", glob)
+	}
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	return path.Join(globEscaper.Replace(d.Path), glob), word, nil
+}
+
+var globEscaper = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
+func (d *folder) setLanguage(line directive) error {
+	glob, as, err := d.globAndWord(line.Value, "GLOB LANGUAGE")
+	if err != nil {
+		return err
+	}
+	choices := []string{"image", "data"}
+	for lang := range scan.Languages {
+		choices = slices.Insert(choices, int(lang), lang.String())
+	}
+	if err := choose(&as, as, choices...); err != nil {
+		return err
+	}
+	d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), plan.Treatment{Glob: glob, As: as})
+	return nil
+}
+
+func (d *folder) attach(line directive) error {
+	glob, to, err := d.globAndWord(line.Value, "GLOB FILE")
+	if err == nil {
+		d.Attachments = append(d.Attachments, plan.Attachment{Glob: glob, To: path.Join(d.Path, to), Where: line.where})
+	}
+	return err
+}
+
+func (d *folder) addIncludeRoot(line directive) error {
+	root := path.Join(d.Path, line.Value)
+	if line.Value == "" || path.IsAbs(line.Value) || root == ".." || strings.HasPrefix(root, "../") {
+		return errors.New("give a folder of the workspace, relative to this BUILD file")
+	}
+	if root == "." {
+		return nil // always searched
+	}
+	if !d.isFolder(root) {
+		return fmt.Errorf("%s is not a folder", root)
+	}
+	d.IncludeRoots = append(d.IncludeRoots, root)
+	return nil
+}
