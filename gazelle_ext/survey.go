@@ -12,6 +12,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/resolve"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/bazel-gazelle/walk"
+	bzl "github.com/bazelbuild/buildtools/build"
 	"github.com/bmatcuk/doublestar/v4"
 
 	"rules_offload/gazelle_ext/attr"
@@ -65,7 +66,7 @@ func (l *offloadLang) visit(d *folder) {
 		d.Children = append(d.Children, child.Folder)
 		l.visit(child)
 	}
-	d.reader = attr.NewReader(d.file, d.glob)
+	d.reader = attr.NewReader(d.file, d.glob, d.load)
 	if d.file != nil {
 		l.describeRules(d)
 	}
@@ -97,6 +98,17 @@ func (d *folder) glob(glob rule.GlobValue) (found []string) {
 	}
 	search(d.Folder, "")
 	return found
+}
+
+// load parses a .bzl file of the workspace. One that it cannot is Bazel's to report.
+func (d *folder) load(text string) *bzl.File {
+	l := d.parse(text)
+	if l == label.NoLabel || l.Repo != "" {
+		return nil
+	}
+	data, _ := os.ReadFile(filepath.Join(d.config.RepoRoot, l.Pkg, l.Name))
+	parsed, _ := bzl.ParseBzl(text, data)
+	return parsed
 }
 
 // absolute returns a label in the one form that the extension compares: with no name for the main repository.

@@ -39,24 +39,40 @@ func (l List) Values() (values []string) {
 
 // Reader evaluates attributes in one BUILD file.
 type Reader struct {
-	variables map[string][]bzl.Expr
-	glob      func(rule.GlobValue) []string
+	file *bzl.File
+	glob func(rule.GlobValue) []string
+	load func(string) *bzl.File
 }
 
-// NewReader returns a Reader that expands each glob() with a function. f may be nil.
-func NewReader(f *rule.File, glob func(rule.GlobValue) []string) *Reader {
-	rd := &Reader{variables: map[string][]bzl.Expr{}, glob: glob}
-	if f == nil {
-		return rd
+// NewReader returns a Reader that expands each glob() with a function. load parses the .bzl file behind
+// a label, or returns nil. f may be nil.
+func NewReader(f *rule.File, glob func(rule.GlobValue) []string, load func(string) *bzl.File) *Reader {
+	rd := &Reader{file: &bzl.File{}, glob: glob, load: load}
+	if f != nil {
+		rd.file = f.File
 	}
-	for _, stmt := range f.File.Stmt {
-		if assign, ok := stmt.(*bzl.AssignExpr); ok {
-			if name, ok := assign.LHS.(*bzl.Ident); ok {
-				rd.variables[name.Name] = append(rd.variables[name.Name], assign.RHS)
+	return rd
+}
+
+// valuesOf returns what a file assigns to a name, itself or by loading it from one that does.
+func (rd *Reader) valuesOf(name string, f *bzl.File) (values []bzl.Expr) {
+	for _, stmt := range f.Stmt {
+		switch stmt := stmt.(type) {
+		case *bzl.AssignExpr:
+			if assigned, ok := stmt.LHS.(*bzl.Ident); ok && assigned.Name == name {
+				values = append(values, stmt.RHS)
+			}
+		case *bzl.LoadStmt:
+			i := slices.IndexFunc(stmt.To, func(to *bzl.Ident) bool { return to.Name == name })
+			if i < 0 || f != rd.file {
+				continue
+			}
+			if loaded := rd.load(stmt.Module.Value); loaded != nil {
+				values = rd.valuesOf(stmt.From[i].Name, loaded)
 			}
 		}
 	}
-	return rd
+	return values
 }
 
 // Read evaluates an attribute, taking every branch of each select().
@@ -102,10 +118,12 @@ func (e *evaluation) compute(x bzl.Expr, fixed bool) {
 		for _, file := range e.glob(glob) {
 			e.Items = append(e.Items, Item{Value: file, Fixed: true, Globbed: true})
 		}
-	} else if name, ok := x.(*bzl.Ident); ok && e.variables[name.Name] != nil {
+	} else if name, ok := x.(*bzl.Ident); ok {
 		if !e.seen[name.Name] {
 			e.seen[name.Name] = true
-			for _, value := range e.variables[name.Name] {
+			values := e.valuesOf(name.Name, e.file)
+			e.Opaque = e.Opaque || values == nil
+			for _, value := range values {
 				e.add(value, true)
 			}
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -186,12 +187,17 @@ func (t *Target) hasMain() bool {
 // pairHeaders puts each header in one library with the sources that implement it: those of its name,
 // and the GPU sources that define what it declares.
 func (p *Plan) pairHeaders(d *Folder) {
+	namesakes := map[string][]*file{}
+	for _, f := range d.members {
+		key := path.Join(f.folder.Path, f.stem)
+		namesakes[key] = append(namesakes[key], f)
+	}
 	for _, h := range d.members {
 		if h.kind != header || h.role == dataRole || h.owners == nil && h.broken {
 			continue
 		}
 		var sources []*file
-		for _, f := range h.includers {
+		for _, f := range slices.Concat(h.includers, namesakes[path.Join(h.folder.Path, h.stem)]) {
 			if f.pkg() == d && f.implements(h) && !slices.Contains(sources, f) {
 				sources = append(sources, f)
 			}

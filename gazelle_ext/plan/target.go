@@ -118,7 +118,7 @@ func (d *Folder) nameTargets() {
 			continue
 		}
 		stem := t.stem
-		if stem == "main" && t.Author == Planner && d.Path != "" {
+		if stem == "main" && (t.Author == Planner || d.gpu) && d.Path != "" {
 			stem = path.Base(d.Path)
 		}
 		if set := languages[key(t)]; set[scan.CUDA] && set[scan.HIP] && t.Language() != scan.CC {
