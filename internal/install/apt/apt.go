@@ -59,7 +59,7 @@ Acquire::Retries "3";
 
 // Open downloads the index of a suite's main component. Close deletes it.
 func Open(suite string) (*Suite, error) {
-	mirror, err := findMirror()
+	mirror, err := findMirror(suite)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +77,17 @@ func Open(suite string) (*Suite, error) {
 // Close deletes the index.
 func (s *Suite) Close() error { return os.RemoveAll(s.dir) }
 
-// findMirror returns the address of the Debian archive among apt's sources.
-func findMirror() (string, error) {
+// findMirror returns the address, among apt's sources, of the archive that holds a suite.
+// Security updates, such as bookworm-security, have an archive of their own.
+func findMirror(suite string) (string, error) {
+	label, release := "Debian", osRelease("VERSION_CODENAME")
+	if strings.HasSuffix(suite, "-security") {
+		label, release = "Debian-Security", release+"-security"
+	}
 	for _, filter := range [][]string{
-		{"Origin: Debian", "Label: Debian"},
+		{"Origin: Debian", "Label: " + label},
 		// Before the first "apt-get update" only the names in the sources are known.
-		{"--no-release-info", "Release: " + osRelease("VERSION_CODENAME"), "Component: main"},
+		{"--no-release-info", "Release: " + release, "Component: main"},
 	} {
 		out, err := command.Output(exec.Command("apt-get", append([]string{"indextargets", "--format", "$(REPO_URI)"}, filter...)...))
 		if err != nil {
@@ -92,7 +97,7 @@ func findMirror() (string, error) {
 			return mirrors[0], nil
 		}
 	}
-	return "", errors.New(`apt's sources name no Debian mirror: add one, and run "apt-get update"`)
+	return "", fmt.Errorf(`apt's sources name no %s mirror: add one, and run "apt-get update"`, label)
 }
 
 func (s *Suite) update(mirror string) error {
@@ -174,4 +179,19 @@ func (s *Suite) Unpack(dir string, names ...string) error {
 		}
 	}
 	return nil
+}
+
+// WithDependencies returns the named packages and all that they need, down to the C library.
+func (s *Suite) WithDependencies(names ...string) ([]string, error) {
+	out, err := command.Output(s.command("apt-get", append([]string{"install", "--simulate", "--no-install-recommends", "--"}, names...)...))
+	if err != nil {
+		return nil, err
+	}
+	var all []string
+	for line := range strings.Lines(string(out)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "Inst" {
+			all = append(all, words[1])
+		}
+	}
+	return all, nil
 }
