@@ -1,0 +1,144 @@
+package offload
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/pmezard/go-difflib/difflib"
+
+	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/internal/install/cache"
+	"rules_offload/tests/bazeltest"
+)
+
+func TestMain(m *testing.M) { bazeltest.Main(m) }
+
+var programs sync.Map
+
+// gazelle returns a Gazelle with some languages. Its folder lasts, so that go need not link it again.
+func gazelle(t *testing.T, languages ...string) string {
+	t.Helper()
+	name := strings.ReplaceAll(bazeltest.Checkout()+strings.Join(languages, "+"), "/", "_")
+	build, _ := programs.LoadOrStore(name, sync.OnceValues(func() (string, error) {
+		store, err := cache.Default()
+		if err != nil {
+			return "", err
+		}
+		return gazellebin.Build(filepath.Join(store.Dir, "tests", "gazelle", name), languages...)
+	}))
+	program, err := build.(func() (string, error))()
+	must(t, err)
+	return program
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// files maps paths to contents.
+type files map[string]string
+
+const defaultModule = `bazel_dep(name = "rules_cc", version = "0.1.5")
+bazel_dep(name = "rules_offload", version = "0.1.0")
+`
+
+// tree is a workspace in a temporary folder.
+type tree struct {
+	t            *testing.T
+	dir, program string
+}
+
+func newTree(t *testing.T, contents files) *tree {
+	t.Helper()
+	tr := &tree{t, t.TempDir(), gazelle(t, gazellebin.Offload)}
+	return tr.write(files{"MODULE.bazel": defaultModule}).write(contents)
+}
+
+func (tr *tree) path(name string) string { return filepath.Join(tr.dir, name) }
+
+func (tr *tree) write(contents files) *tree {
+	tr.t.Helper()
+	for name, text := range contents {
+		must(tr.t, os.MkdirAll(filepath.Dir(tr.path(name)), 0o777))
+		must(tr.t, os.WriteFile(tr.path(name), []byte(text), 0o666))
+	}
+	return tr
+}
+
+func (tr *tree) remove(names ...string) *tree {
+	tr.t.Helper()
+	for _, name := range names {
+		must(tr.t, os.Remove(tr.path(name)))
+	}
+	return tr
+}
+
+// run runs Gazelle, and returns all that it prints.
+func (tr *tree) run(args ...string) (output string, status int) {
+	tr.t.Helper()
+	command := exec.Command(tr.program, args...)
+	command.Dir = tr.dir
+	out, err := command.CombinedOutput()
+	if !errors.As(err, new(*exec.ExitError)) {
+		must(tr.t, err)
+	}
+	return string(out), command.ProcessState.ExitCode()
+}
+
+// update runs Gazelle, which must succeed, and checks that a second run would change nothing.
+func (tr *tree) update(args ...string) (output string) {
+	tr.t.Helper()
+	output, status := tr.run(args...)
+	if status != 0 {
+		tr.t.Fatalf("exit status %d\n%s", status, output)
+	}
+	if diff, status := tr.run(append([]string{"-mode=diff"}, args...)...); status != 0 {
+		tr.t.Errorf("a second run is not idle:\n%s", diff)
+	}
+	return output
+}
+
+func (tr *tree) buildFiles() files {
+	tr.t.Helper()
+	found := files{}
+	must(tr.t, fs.WalkDir(os.DirFS(tr.dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		if path.Base(name) == "BUILD.bazel" {
+			data, readErr := os.ReadFile(tr.path(name))
+			found[name], err = string(data), readErr
+		}
+		return err
+	}))
+	return found
+}
+
+// rules returns a package's BUILD file on one line, which is easier to search.
+func (tr *tree) rules(pkg string) string {
+	text := strings.Join(strings.Fields(tr.buildFiles()[path.Join(pkg, "BUILD.bazel")]), " ")
+	return strings.NewReplacer("( ", "(", ", )", ")", "[ ", "[", ", ]", "]").Replace(text)
+}
+
+func compare(t *testing.T, want, got files) {
+	t.Helper()
+	all := maps.Clone(want)
+	maps.Copy(all, got)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if want[name] != got[name] {
+			diff, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{
+				A: difflib.SplitLines(want[name]), B: difflib.SplitLines(got[name]), FromFile: "want", ToFile: "got", Context: 3,
+			})
+			t.Errorf("%s differs:\n%s", name, diff)
+		}
+	}
+}
