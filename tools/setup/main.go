@@ -53,7 +53,7 @@ func prepare(checkout string, args []string) ([]string, error) {
 		return []string{bazel.program(), "--version"}, nil
 	}
 
-	options := cacheOptions(store)
+	options := append(cacheOptions(store), mountOptions(checkout, store.Dir)...)
 	if chosen.localModules {
 		modules, err := installModules(store, chosen.release, bazel)
 		if err != nil {

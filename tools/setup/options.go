@@ -29,6 +29,14 @@ func cacheOptions(store cache.Cache) []string {
 	}
 }
 
+// mountOptions keep folders in sight of the sandbox, which has a /tmp of its own.
+func mountOptions(folders ...string) []string {
+	if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(folder, "/tmp/") }) {
+		return []string{"--sandbox_add_mount_pair=/tmp"}
+	}
+	return nil
+}
+
 // moduleOptions make Bazel read the modules from their folders, and ask no registry for them.
 func moduleOptions(modules folders) []string {
 	// The lines that Bazel 7 appends to WORKSPACE would download their own rules_cc.
