@@ -60,7 +60,7 @@ def expand(ctx, name, attrs = None):
     for option in getattr(attrs, name, []):
         if "$" in option:
             extra = "additional_linker_inputs" if name == "linkopts" else "additional_compiler_inputs"
-            option = ctx.expand_location(option, {target: None for target in getattr(attrs, extra, []) + attrs.data}.keys())
+            option = ctx.expand_location(option, {target: None for target in getattr(attrs, extra, []) + getattr(attrs, "data", [])}.keys())
             option = ctx.expand_make_variables(name, option, {})
         words.extend([option] if "no_copts_tokenization" in ctx.features and name != "linkopts" else ctx.tokenize(option))
     return words

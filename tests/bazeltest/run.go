@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -63,10 +64,8 @@ func (w *Workspace) MustFail(args ...string) string {
 // Contains reports each part that the text lacks.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
+	if missing := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return strings.Contains(text, part) }); len(missing) > 0 {
+		t.Errorf("%q is missing from:\n%.5000s", missing, text)
 	}
 }
 
@@ -75,7 +74,7 @@ func Lacks(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%s", part, text)
+			t.Errorf("%q should not be in:\n%.5000s", part, text)
 		}
 	}
 }

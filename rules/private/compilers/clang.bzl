@@ -5,7 +5,7 @@ code leaves unchanged, so that the optimizer and the code generator are then cac
 """
 
 load("//rules/private/actions:linkwrapper.bzl", "host_cpu")
-load(":common.bzl", "add_include_folders", "run_compiler")
+load(":common.bzl", "add_include_folders", "compiling", "run_compiler")
 
 # Options of GCC toolchains that clang refuses, where it merely warns of others.
 _GCC_ONLY = ["-fno-canonical-system-headers", "-fno-var-tracking", "-fno-var-tracking-assignments", "-fno-gnu-unique", "-ffat-lto-objects"]
@@ -20,6 +20,10 @@ def _run(job, arguments, inputs, transitive, output, **kwargs):
 def host_triple(ctx):
     """Returns clang's name for the machine that the program runs on."""
     return host_cpu(ctx) + "-unknown-linux-gnu"
+
+def for_clang(flags):
+    """Makes the flags of a C++ toolchain, which may be GCC, acceptable to clang."""
+    return [flag for flag in flags if flag not in _GCC_ONLY] + ["-Wno-unknown-warning-option"]
 
 def source_args(job, language_options, flags = None):
     """Returns the `Args` of all passes that read a library's sources.
@@ -40,7 +44,7 @@ def source_args(job, language_options, flags = None):
     args.add_all([folder for folder in job.cc_toolchain.built_in_include_directories if "/c++/" in folder], before_each = "-stdlib++-isystem")
     args.add_all(job.context.defines, format_each = "-D%s")
     add_include_folders(args, job.context)
-    args.add_all([flag for flag in flags or job.command.flags if flag not in _GCC_ONLY] + ["-Wno-unknown-warning-option"])
+    args.add_all(for_clang(flags or job.command.flags))
     return args
 
 def device_options(job):
@@ -76,7 +80,7 @@ def compile_source(job, source, shared_args, options, inputs, output, half):
         [job.headers, job.tools.front_end_files, job.cc_toolchain.all_files],
         output,
         mnemonic = "OffloadHost" if half == "the host" else "OffloadDevice",
-        progress_message = "Compiling %{input} for " + half,
+        progress_message = compiling(source, half),
     )
 
 def front_end(job, source, shared_args, options, inputs, stem, name):

@@ -18,6 +18,10 @@ def add_include_folders(args, context, **kwargs):
     args.add_all(context.system_includes, before_each = "-isystem", **kwargs)
     args.add_all(context.external_includes, before_each = "-isystem", **kwargs)
 
+def compiling(source, half):
+    """Returns the progress message of a pass over a source."""
+    return "Compiling {} for {}".format(source.file.short_path, half)
+
 def run_compiler(job, executable, arguments, inputs, output, **kwargs):
     """Registers a compile, with the environment of Bazel's own C++ actions.
 

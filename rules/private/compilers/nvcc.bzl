@@ -4,7 +4,7 @@ load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble")
-load(":common.bzl", "add_include_folders", "check_cuda_targets", "run_compiler")
+load(":common.bzl", "add_include_folders", "check_cuda_targets", "compiling", "run_compiler")
 load(":nvcc_options.bzl", "is_plain_define", "quote_for_gcc", "read_nvcc_options", "translate_flags")
 
 _FEATURES = {
@@ -69,7 +69,7 @@ def _run(job, source, prelude, shared_args, pass_args, output, inputs, **kwargs)
 def _front_end(job, source, prelude, shared_args, virtual, extension):
     output = job.ctx.actions.declare_file("{}.{}.{}".format(source.stem, virtual, extension))
     code = ["-arch", virtual, "-ptx"] if extension == "ptx" else ["-arch", virtual.replace("compute_", "sm_"), "-dlto", "-ltoir"]
-    return _run(job, source, prelude, shared_args, code, output, [], mnemonic = "OffloadDevice", progress_message = "Compiling %{input} for " + virtual)
+    return _run(job, source, prelude, shared_args, code, output, [], mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
 
 def _images(job, source, prelude, shared_args, ptxas_options):
     if job.lto:
@@ -88,7 +88,7 @@ def _host(job, source, prelude, shared_args, symbol):
     args += ["-include", tools.rdc_guard] if job.rdc else []
     inputs = [cuda.ptxas, cuda.fatbinary, tools.external_image, tools.rdc_guard]
     output = job.ctx.actions.declare_file(source.stem + ".o")
-    return _run(job, source, prelude, shared_args, args, output, inputs, mnemonic = "OffloadHost", progress_message = "Compiling %{input} for the host")
+    return _run(job, source, prelude, shared_args, args, output, inputs, mnemonic = "OffloadHost", progress_message = compiling(source, "the host"))
 
 def compile_with_nvcc(job):
     """Implements `OffloadCompilerInfo.compile`.

@@ -90,7 +90,8 @@ LIBRARIES = {
         ["cuda.h", "cudaTypedefs.h"],
         shared = ["cuda"],
         deps = ["cuda_headers"],
-        call_pattern = "cu[A-Z][A-Za-z0-9_]*",
+        # Less the functions of cuComplex.h, such as cuCadd.
+        call_pattern = "cu([ABD-Z]|Ctx|Coredump|Checkpoint)[A-Za-z0-9_]*",
     ),
     "cuda_headers": _library("cuda", ["cuda.h", "cudaTypedefs.h"], implicit_in = ["cuda"]),
     "cuda_runtime": _library(
