@@ -115,6 +115,9 @@ func (l *offloadLang) makePlan() {
 				l.removed[label.New("", d.Path, r.Name)] = true
 			}
 		}
+		for _, t := range d.Targets { // a successor may have the name
+			delete(l.removed, t.Label())
+		}
 	}
 }
 

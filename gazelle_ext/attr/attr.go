@@ -223,6 +223,7 @@ func Edit(r *rule.Rule, key string, add []string, drop func(string) bool) {
 		first.List = append(first.List, &bzl.StringExpr{Value: value})
 	}
 	if len(add) > 0 {
+		first.ForceMultiLine = first.ForceMultiLine || len(terms) > 1
 		bzl.SortStringList(first)
 	}
 	SetTerms(r, key, slices.DeleteFunc(terms, func(term bzl.Expr) bool {

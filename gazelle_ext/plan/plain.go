@@ -13,11 +13,15 @@ func (p *Plan) askPlain(d *Folder) {
 		return
 	}
 	request := PlainRequest{Package: d}
+	testMains := 0
 	for _, f := range d.members {
 		// Assembly beside GPU code is mostly a listing of device code, which no host assembler takes.
 		listing := d.gpu && path.Ext(f.path) == ".s" && f.listed == nil
 		if f.plain && f.isFree() && !f.generated && !f.broken && !listing {
 			request.Files = append(request.Files, d.relative(f.path))
+			if f.role == testRole && f.reading.Main {
+				testMains++
+			}
 		}
 	}
 	var count [Files + 1]int
@@ -33,9 +37,9 @@ func (p *Plan) askPlain(d *Folder) {
 		}
 	}
 	// One library for a folder would tie all its users to every vendor library that any header includes,
-	// and would mostly be in a cycle with the GPU code beside it.
+	// and would mostly be in a cycle with the GPU code beside it. One test for a folder can have one main.
 	if grouping := d.Settings.PlainGrouping; grouping == "" || grouping == "subdirectory" && d.gpu {
-		request.ByUnit = d.gpu || d.fine || count[Library] > 1 || count[Test] > 1
+		request.ByUnit = d.gpu || d.fine || count[Library] > 1 || count[Test] > 1 || testMains > 1
 	}
 	if d.leavesSubfolders() {
 		for _, child := range d.Children {

@@ -99,8 +99,9 @@ func (d *Folder) nameTargets() {
 		d.names[d.relative(f.path)] = true
 	}
 	for _, r := range d.Rules {
-		// The name of a rule whose sources are gone is free for its successor, but only in a later run.
-		d.names[r.Name] = true
+		if r.target != nil {
+			d.names[r.Name] = true
+		}
 	}
 	rank := func(t *Target) int { return [...]int{Binary: 0, Test: 1, Library: 2, Image: 3, Files: 4}[t.Form] }
 	slices.SortStableFunc(d.Targets, func(a, b *Target) int {
@@ -126,6 +127,9 @@ func (d *Folder) nameTargets() {
 		}
 		t.Name = d.freeName(t, stem)
 	}
+	// In the file, tests come last.
+	last := func(t *Target) int { return [...]int{Test: 1, Files: 0}[t.Form] }
+	slices.SortStableFunc(d.Targets, func(a, b *Target) int { return last(a) - last(b) })
 }
 
 // Avoid renames the new target that has a name which another extension is about to use.
