@@ -1,6 +1,13 @@
 # The folder that bazelw uses too; see docs/setup.md.
 CACHE := $(or $(RULES_OFFLOAD_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rules_offload)
 
+# Builds the examples for two NVIDIA and two AMD GPUs, checks them with no GPU, and lists their device code.
+.PHONY: demo
+demo:
+	cd examples && ../bazelw run @rules_offload//gazelle_ext:gazelle -- -mode=diff
+	cd examples && ../bazelw test --spawn_strategy=linux-sandbox //...
+	go run ./tools/linkwrapper inspect $(addprefix examples/bazel-bin/,pi/pi statistics/statistics heat/heat heat/heat_hip)
+
 # The tests share one cache and run Bazel, which uses every core by itself.
 .PHONY: test test-all
 test:
@@ -56,6 +63,11 @@ lint-shell: $(SHELLCHECK)
 lint-generated: $(GAZELLE)
 	@$(OTHER_WORKSPACES) | diff -u .bazelignore - && $(GAZELLE) -lang=go -mode=diff || \
 		{ echo 'These files are out of date: run "make gazelle".'; exit 1; }
+	@go run ./tools/reference | diff -u docs/reference.md - || { echo 'This file is out of date: run "make docs".'; exit 1; }
+
+.PHONY: docs
+docs:
+	go run ./tools/reference >docs/reference.md.new && mv docs/reference.md.new docs/reference.md
 
 # The folders that hold other workspaces. .bazelignore takes no patterns.
 OTHER_WORKSPACES = { echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort

@@ -1,0 +1,124 @@
+// Package bzl evaluates the checkout's .bzl files without Bazel, for unit tests and for the rule reference.
+//
+// Pure functions run as they do in Bazel. Whatever Bazel or another module would supply is a Stub.
+package bzl
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+	"go.starlark.net/syntax"
+)
+
+// A Stub stands for a name of Bazel's, a field of one, or the result of calling one: attr.label(doc = "x") is
+// the Stub with Path "attr.label" and that keyword.
+type Stub struct {
+	Path     string
+	Args     starlark.Tuple
+	Keywords starlark.StringDict
+	Callee   *Stub // what was called to give this result, or nil
+}
+
+func (s *Stub) String() string        { return s.Path }
+func (s *Stub) Name() string          { return s.Path }
+func (s *Stub) Type() string          { return "stub" }
+func (s *Stub) Freeze()               {}
+func (s *Stub) Truth() starlark.Bool  { return true }
+func (s *Stub) Hash() (uint32, error) { return starlark.String(s.Path).Hash() }
+func (s *Stub) AttrNames() []string   { return nil }
+
+func (s *Stub) Attr(name string) (starlark.Value, error) {
+	return &Stub{Path: s.Path + "." + name}, nil
+}
+
+func (s *Stub) Binary(syntax.Token, starlark.Value, starlark.Side) (starlark.Value, error) {
+	return s, nil
+}
+
+func (s *Stub) CallInternal(thread *starlark.Thread, args starlark.Tuple, keywords []starlark.Tuple) (starlark.Value, error) {
+	result := &Stub{Path: s.Path, Args: args, Keywords: starlark.StringDict{}, Callee: s}
+	for _, pair := range keywords {
+		result.Keywords[string(pair[0].(starlark.String))] = pair[1]
+	}
+	if calls, ok := thread.Local("calls").(*[]*Stub); ok {
+		*calls = append(*calls, result)
+	}
+	return result, nil
+}
+
+// Text returns a keyword that is a string, or "".
+func (s *Stub) Text(keyword string) string {
+	text, _ := starlark.AsString(s.Keywords[keyword])
+	return text
+}
+
+// Trace calls a macro, and returns the stubs that it called.
+func Trace(macro starlark.Value, keywords []starlark.Tuple) ([]*Stub, error) {
+	var calls []*Stub
+	thread := &starlark.Thread{}
+	thread.SetLocal("calls", &calls)
+	_, err := starlark.Call(thread, macro, nil, keywords)
+	return calls, err
+}
+
+// A Loader evaluates each file of a checkout once.
+type Loader struct {
+	Root   string
+	loaded map[string]starlark.StringDict
+}
+
+// Load returns the globals of a file, given its path from the root.
+func (l *Loader) Load(file string) (starlark.StringDict, error) {
+	if globals, ok := l.loaded[file]; ok {
+		return globals, nil
+	}
+	text, err := os.ReadFile(filepath.Join(l.Root, file))
+	if err != nil {
+		return nil, err
+	}
+	predeclared := starlark.StringDict{"struct": starlark.NewBuiltin("struct", starlarkstruct.Make)}
+	parsed, program, err := starlark.SourceProgramOptions(&syntax.FileOptions{}, file, text, func(name string) bool {
+		if !starlark.Universe.Has(name) && !predeclared.Has(name) {
+			predeclared[name] = &Stub{Path: name}
+		}
+		return predeclared.Has(name)
+	})
+	if err != nil {
+		return nil, err
+	}
+	globals, err := program.Init(&starlark.Thread{Load: func(_ *starlark.Thread, label string) (starlark.StringDict, error) {
+		if strings.HasPrefix(label, "@") {
+			return foreign(parsed), nil
+		}
+		if absolute, ok := strings.CutPrefix(label, "//"); ok {
+			return l.Load(strings.Replace(absolute, ":", "/", 1))
+		}
+		return l.Load(path.Join(path.Dir(file), label[len(":"):]))
+	}}, predeclared)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if l.loaded == nil {
+		l.loaded = map[string]starlark.StringDict{}
+	}
+	l.loaded[file] = globals
+	return globals, nil
+}
+
+// foreign gives a stub for each name that a file loads.
+func foreign(file *syntax.File) starlark.StringDict {
+	stubs := starlark.StringDict{}
+	for _, statement := range file.Stmts {
+		if load, ok := statement.(*syntax.LoadStmt); ok {
+			for _, name := range load.From {
+				stubs[name.Name] = &Stub{Path: name.Name}
+			}
+		}
+	}
+	return stubs
+}
