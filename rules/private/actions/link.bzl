@@ -58,7 +58,10 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
         archive = library.archives[list(library.targets).index(target)]
         if library.prebuilt:
             args.add_joined("--input-label", [archive, library.name], join_with = "=")
-        args.add_all(["--lazy", archive] if library.only_referenced else [archive])
+            args.add_all(["--lazy", archive] if library.only_referenced else [archive])
+        else:
+            # Left to choose members, the link would silently take one of two definitions of a function.
+            args.add_all(["--whole-archive", archive, "--no-whole-archive"])
         inputs.append(archive)
     if linker.device_runtime:
         args.add("--lazy", linker.device_runtime)
