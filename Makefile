@@ -23,6 +23,12 @@ test-all:
 .NOTPARALLEL:
 bench:
 
+# Builds against CMake with Ninja, analysis against cc_library, and a new user's wait.
+.PHONY: bench-build
+bench: bench-build
+bench-build:
+	go test -v -run '^$$' -bench . -benchtime 1x -timeout 90m ./tests/bench
+
 # Each tool is installed in a folder named after its version. None is in go.mod,
 # whose requirements reach our users' builds.
 BUILDIFIER := $(CACHE)/bin/v0.0.0-20250930140053-2eb4fccefb52/buildifier

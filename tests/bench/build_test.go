@@ -1,0 +1,114 @@
+// Package bench measures the rules against CMake with Ninja, and against cc_library. docs/performance.md has the method.
+package bench
+
+import (
+	"fmt"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"rules_offload/tests/bazeltest"
+)
+
+func TestMain(m *testing.M) { bazeltest.Main(m) }
+
+var (
+	nvidiaTargets = []string{"sm_75", "sm_80", "sm_86", "sm_90"}
+	amdTargets    = []string{"gfx908", "gfx90a", "gfx942", "gfx1100"}
+)
+
+func seconds(run func()) float64 {
+	start := time.Now()
+	run()
+	return time.Since(start).Seconds()
+}
+
+func report(scenario string, ours, peer, goal float64) {
+	verdict := "met"
+	if ours/peer > goal {
+		verdict = "MISSED"
+	}
+	fmt.Printf("%-44s ours %7.2f   peer %7.2f   ratio %.2f   goal %.2f %s\n", scenario, ours, peer, ours/peer, goal, verdict)
+}
+
+// A race builds one folder of sources both ways.
+type race struct {
+	w        *bazeltest.Workspace
+	cmake    cmake
+	compiler string
+	files    map[string]string
+}
+
+// newRace writes the sources, and fetches the tools. The compiler is nvcc, clang or hip.
+func newRace(b *testing.B, compiler, source string, count int) race {
+	language := map[string]string{"nvcc": "cuda", "clang": "cuda", "hip": "hip"}[compiler]
+	r := race{w: bazeltest.Named(b, "bench", ""), compiler: compiler, files: workload(source, count, language)}
+	r.w.Copy("work", b.TempDir())
+	for name, text := range r.files {
+		r.w.Write("work/"+name, text)
+	}
+	r.w.Write("work/BUILD.bazel", fmt.Sprintf(`load("@rules_offload//rules:defs.bzl", "%s_binary")
+%[1]s_binary(name = "work", srcs = glob(["*.cu"]))
+`, language))
+	r.cmake = newCMake(b, r.w, compiler)
+	r.w.Must("clean")
+	r.bazel(append(nvidiaTargets, amdTargets...), "--nobuild")
+	return r
+}
+
+var criticalPath = regexp.MustCompile(`Critical Path: ([0-9.]+)s`)
+
+func (r race) bazel(targets []string, options ...string) (wall, critical float64) {
+	args := append([]string{
+		"build", "//work", "-c", "opt", "--disk_cache=", "--spawn_strategy=linux-sandbox", "--jobs=" + strconv.Itoa(runtime.NumCPU()),
+		bazeltest.Flag("archs=" + strings.Join(targets, ",")),
+	}, options...)
+	if r.compiler == "clang" {
+		args = append(args, bazeltest.Flag("cuda_compiler=clang"))
+	}
+	var out string
+	wall = seconds(func() { out = r.w.Must(args...).Output })
+	critical, _ = strconv.ParseFloat(criticalPath.FindStringSubmatch(out)[1], 64)
+	return wall, critical
+}
+
+// run brings both builds up to date, and reports the times if the scenario has a name.
+func (r race) run(scenario string, targets []string, goal float64) (ourPath, peerPath float64) {
+	ours, ourPath := r.bazel(targets)
+	peer, peerPath := r.cmake.build(targets)
+	if scenario != "" {
+		report(r.compiler+": "+scenario, ours, peer, goal)
+	}
+	return ourPath, peerPath
+}
+
+func (r race) edit() {
+	r.w.Write("work/unit0.cu", strings.Replace(r.files["unit0.cu"], "64;  // HOST_EDIT", "96;  // HOST_EDIT", 1))
+}
+
+func benchmarkTiles(b *testing.B, compiler string, targets []string, fifth string, editGoal float64) {
+	r := newRace(b, compiler, tileSource, 6)
+	ours, peer := r.run("cold build", targets, 1)
+	report(compiler+": its critical path", ours, peer, 0.3)
+	r.edit()
+	r.run("edit host code in one source", targets, editGoal)
+	r.run("add a fifth target", append(targets, fifth), 0.22)
+}
+
+func BenchmarkNvcc(b *testing.B) { benchmarkTiles(b, "nvcc", nvidiaTargets, "sm_89", 0.55) }
+func BenchmarkHIP(b *testing.B)  { benchmarkTiles(b, "hip", amdTargets, "gfx1030", 0.25) }
+
+// The edit touches one source, so the others are left out.
+func BenchmarkClangEdit(b *testing.B) {
+	r := newRace(b, "clang", tileSource, 1)
+	r.run("", nvidiaTargets, 0)
+	r.edit()
+	r.run("edit host code in one source", nvidiaTargets, 0.25)
+}
+
+func BenchmarkTinySources(b *testing.B) {
+	newRace(b, "nvcc", tinySource, 100).run("100 one-kernel sources, one target", []string{"sm_80"}, 1.6)
+}
