@@ -1,6 +1,7 @@
 """Gathers what a compiler needs to know about one target, in terms that no compiler owns."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
@@ -18,7 +19,7 @@ JOB_ATTRS = COMPILE_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | {
     "nvcc_copts": attr.string_list(doc = "Options for nvcc, in its own spelling. Those that act in ptxas are forwarded to it. Ignored under clang."),
     "only_archs": attr.string_list(doc = "Builds only the configured targets that match one of these: `sm_90` (also `sm_90a`), `>=sm_80`, `gfx9*`."),
     "ptxas_opts": attr.string_list(doc = "Options for ptxas, which makes NVIDIA machine code."),
-    "rdc": attr.bool(doc = "Whether device code here may call, or be called from, other files."),
+    "rdc": attr.bool(doc = "Whether device code here may call, or be called from, other files. OpenMP's always may."),
     "_clang_copts": _flag("clang_copts"),
     "_compiler": COMPILER_ATTR,
     "_device_lto": _flag("device_lto"),
@@ -67,7 +68,7 @@ def make_job(ctx, cc, sources, context, rdc, targets = None):
     targets = targets or reachable_targets(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + rule_name(ctx))
     if not targets:
         fail("only_archs of {} matches no configured target.".format(rule_name(ctx)))
-    own_options = ["-D" + define for define in expand(ctx, "local_defines")] + expand(ctx, "copts") + expand(ctx, "cxxopts")
+    own_options = ["-D" + define for define in expand(ctx, "local_defines")] + expand(ctx, "copts")
     return struct(
         ctx = ctx,
         name = rule_name(ctx),
@@ -79,7 +80,8 @@ def make_job(ctx, cc, sources, context, rdc, targets = None):
         context = context,
         headers = depset(ctx.files.additional_compiler_inputs, transitive = [context.headers]),
         cc_toolchain = cc["cc_toolchain"],
-        command = compile_command(ctx, cc, own_options),
+        command = compile_command(ctx, cc, own_options + expand(ctx, "cxxopts")),
+        c_command = compile_command(ctx, cc, own_options + expand(ctx, "conlyopts"), ACTION_NAMES.c_compile) if ctx.attr.language == "openmp" else None,
         host_copts = _options(ctx, "host_copts"),
         nvcc_copts = _options(ctx, "nvcc_copts"),
         clang_copts = _options(ctx, "clang_copts"),

@@ -2,9 +2,14 @@
    name says what to add. A constructor survives --gc-sections. */
 #pragma GCC system_header
 
-extern "C" const volatile char offload_rdc_library_needs_device_link_or_offload_binary __attribute__((visibility("hidden")));
+#ifdef __cplusplus
+extern "C"
+#else
+extern
+#endif
+const volatile char offload_rdc_library_needs_device_link_or_offload_binary __attribute__((visibility("hidden")));
 
-__attribute__((constructor)) static void offload_require_device_link() {
+__attribute__((constructor)) static void offload_require_device_link(void) {
   const char linked = offload_rdc_library_needs_device_link_or_offload_binary;
   (void)linked;
 }
