@@ -1,0 +1,34 @@
+"""The C and C++ libraries of the pinned C++ toolchain, as a repository."""
+
+load(":layout.bzl", "link_folders", "require")
+load(":library_targets.bzl", "glob_call", "target")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
+
+_CONDA_TRIPLE = "x86_64-conda-linux-gnu"
+
+def _sysroot_repository_impl(rctx):
+    roots = obtain(rctx)
+    glibc = require(rctx, roots, [_CONDA_TRIPLE + "/sysroot"])
+    versions = children(rctx, require(rctx, roots, ["lib/gcc/" + _CONDA_TRIPLE]))
+    cxx_headers = require(rctx, versions, ["include/c++"])
+
+    link_folders(rctx, [glibc], ["usr/include"], "usr/include")
+    rctx.symlink(cxx_headers, "usr/include/c++/common")
+    rctx.symlink(cxx_headers.get_child(_CONDA_TRIPLE), "usr/include/c++/target")
+    rctx.symlink(glibc.get_child("lib64"), "lib64")
+    rctx.symlink(glibc.get_child("usr/lib64"), "usr/lib64")
+    rctx.symlink(cxx_headers.dirname.dirname, "gcc")
+
+    rctx.file("BUILD.bazel", "".join([
+        "package(default_visibility = [\"//visibility:public\"])\n",
+        target("filegroup", "headers", srcs = glob_call(["usr/include/**"], ["usr/include/c++/common/{}/**".format(_CONDA_TRIPLE)])),
+
+        # Without the shared libstdc++, a program cannot come to need a newer one than its machine has.
+        target("filegroup", "libraries", srcs = glob_call(["gcc/*.a", "gcc/*.o", "lib64/*.so.*", "usr/lib64/*.a", "usr/lib64/*.o", "usr/lib64/*.so"])),
+    ]))
+
+sysroot_repository = repository_rule(
+    implementation = _sysroot_repository_impl,
+    doc = "Holds glibc, the kernel's headers, libstdc++ and libgcc, from conda-forge's packages.",
+    attrs = TOOLKIT_ATTRS,
+)
