@@ -124,7 +124,8 @@ def compile_command(ctx, cc, options, action_name = ACTION_NAMES.cpp_compile):
     variables = cc_common.create_compile_variables(
         # One compile serves programs and shared libraries, since each more would run the device front end again.
         use_pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = features),
-        user_compile_flags = cpp.copts + (cpp.cxxopts if action_name == ACTION_NAMES.cpp_compile else cpp.conlyopts) + options,
+        # The link wrapper reads the host objects' symbols, which the host compiler's LTO would hide.
+        user_compile_flags = cpp.copts + (cpp.cxxopts if action_name == ACTION_NAMES.cpp_compile else cpp.conlyopts) + options + ["-fno-lto"],
         **cc
     )
     request = {"action_name": action_name, "feature_configuration": features}

@@ -86,6 +86,7 @@ type Spawn struct {
 	CacheHit      bool
 	CommandArgs   []string
 	ListedOutputs []string
+	Metrics       struct{ TotalTime string }
 }
 
 // Spawns runs a build that must succeed, and returns what it spawned.

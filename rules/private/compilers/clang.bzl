@@ -49,7 +49,7 @@ def source_args(job, language_options, flags = None):
 
 def device_options(job):
     """Returns the options of both device actions, which outrank the C++ toolchain's."""
-    options = ["-O3", "-g0", "-fno-lto", "-fno-stack-protector", "-Wno-option-ignored"]
+    options = ["-O3", "-g0", "-fno-stack-protector", "-Wno-option-ignored"]
     if "offload_fast_math" in job.features:
         options += ["-ffast-math", "-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals"]
     if "offload_device_debug" in job.features:
