@@ -29,6 +29,11 @@ bench: bench-build
 bench-build:
 	go test -v -run '^$$' -bench . -benchtime 1x -timeout 90m ./tests/bench
 
+.PHONY: bench-gazelle
+bench: bench-gazelle
+bench-gazelle:
+	go run ./gazelle_ext/internal/bench
+
 # Each tool is installed in a folder named after its version. None is in go.mod,
 # whose requirements reach our users' builds.
 BUILDIFIER := $(CACHE)/bin/v0.0.0-20250930140053-2eb4fccefb52/buildifier

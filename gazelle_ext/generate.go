@@ -99,6 +99,8 @@ func (l *offloadLang) ruleFor(d *folder, t *plan.Target) *rule.Rule {
 	switch {
 	case t.Form == plan.Files:
 		wanted = "filegroup"
+	case t.Form == plan.Image && t.Language() == scan.OpenCL:
+		wanted = "opencl_program"
 	case t.Form == plan.Image:
 		wanted = "device_image"
 	case t.Language() == scan.CC && t.DeviceLink, d.loadsFromRulesCUDA(wanted):
@@ -173,12 +175,23 @@ func (p *pending) writeOptions() {
 	if k.generic && t.Language() != scan.CC {
 		setDefault("language", t.Language().String())
 	}
-	if t.Form == plan.Image && t.Rule == nil {
+	if srcs, _, _ := t.Sources(); slices.ContainsFunc(srcs, func(name string) bool { return path.Ext(name) == ".clcpp" }) {
+		setDefault("std", "CLC++2021")
+	}
+	if t.Rule == nil && t.NeedsThreads() {
+		key := "host_copts"
+		if t.Language() == scan.CC {
+			key = "copts"
+		}
+		r.SetAttr(key, []string{"-fopenmp"})
+		r.SetAttr("linkopts", []string{"-fopenmp"})
+	}
+	if t.Form == plan.Image && t.Rule == nil && k.generic {
 		setDefault("format", t.Format())
 		setDefault("out", t.Out)
 		setDefault("arch", map[string]string{"ptx": "compute_80", "cubin": "sm_80"}[t.Format()])
 	}
-	if fixed := t.Rule != nil && t.Rule.FixedRDC; !fixed && !k.isPlain() {
+	if fixed := t.Rule != nil && t.Rule.FixedRDC; !fixed && t.Language().HasQualifiers() && !k.isPlain() {
 		if setDefault("rdc", t.RDC); !t.RDC && !t.KeepRDC {
 			r.DelAttr("rdc")
 		}

@@ -22,10 +22,14 @@ type kind struct {
 }
 
 var kinds = func() map[string]kind {
-	all := map[string]kind{"device_image": {form: plan.Image, generic: true}}
+	all := map[string]kind{
+		"device_image":   {form: plan.Image, generic: true},
+		"opencl_library": {form: plan.Library, lang: scan.OpenCL},
+		"opencl_program": {form: plan.Image, lang: scan.OpenCL},
+	}
 	for form, suffix := range formSuffixes {
 		all["offload"+suffix] = kind{form: form, generic: true}
-		for lang := range scan.Languages {
+		for _, lang := range []scan.Language{scan.CC, scan.CUDA, scan.HIP, scan.OpenMP} {
 			all[lang.String()+suffix] = kind{form: form, lang: lang}
 		}
 	}

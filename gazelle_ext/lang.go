@@ -1,5 +1,5 @@
-// Package offload is a Gazelle language that writes the BUILD files of CUDA and HIP code, and of the
-// plain C and C++ beside it.
+// Package offload is a Gazelle language that writes the BUILD files of CUDA, HIP, OpenMP and OpenCL
+// code, and of the plain C and C++ beside it.
 //
 // It holds gazelle_cc and decides which files that sees, so a gazelle_binary lists this language in
 // place of gazelle_cc. Package plan makes the decisions; this one reads and writes BUILD files.

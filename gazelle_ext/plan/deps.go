@@ -153,6 +153,12 @@ func (l *linker) addIncludeDeps(t *Target) {
 				}
 			case inc.libraries != nil || libs.IsStandard(inc.Path):
 				continue
+			default:
+				for _, program := range slices.Backward(inc.programs()) {
+					if to := l.byLabel[program]; to != nil && to.Form == Image {
+						dep.Target, dep.Optional = to, false
+					}
+				}
 			}
 			t.depend(dep)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,7 @@ var suffixes = map[string]suffix{
 	".h": {header, scan.CC, true}, ".hh": {header, scan.CC, true}, ".hpp": {header, scan.CC, true},
 	".hxx": {header, scan.CC, true},
 	".cu":  {source, scan.CUDA, false}, ".cuh": {header, scan.CUDA, false}, ".hip": {source, scan.HIP, false},
+	".cl": {source, scan.OpenCL, false}, ".clcpp": {source, scan.OpenCL, false}, ".clh": {header, scan.OpenCL, false},
 	".inc": {kind: fragment}, ".inl": {kind: fragment}, ".ipp": {kind: fragment}, ".tcc": {kind: fragment},
 	".tpp": {kind: fragment},
 }
@@ -89,9 +91,11 @@ type file struct {
 	users    [scan.Languages]bool
 	// includers holds the files that include it in any configuration.
 	includers []*file
-	// namers holds the files that have its name, or that of its image, in a string.
-	namers []*file
-	out    string
+	// namers holds the files that have its name in a string, and loaders those that have its image's, out.
+	namers, loaders []*file
+	out             string
+	// embedded is set when the header that holds its OpenCL program is included.
+	embedded bool
 
 	owners []*Target
 	// compiledIn is the one owner that compiles it, when others only include it.
@@ -138,7 +142,7 @@ func (p *Plan) addFile(d *Folder, name string, generated bool) {
 	}
 	ext := path.Ext(name)
 	f.suffix, f.stem = suffixes[strings.ToLower(ext)], strings.TrimSuffix(path.Base(name), ext)
-	if inner := suffixes[path.Ext(f.stem)]; f.kind != other && inner.hint != scan.CC {
+	if inner := suffixes[path.Ext(f.stem)]; f.kind != other && inner.hint.HasQualifiers() {
 		f.hint, f.stem = inner.hint, strings.TrimSuffix(f.stem, path.Ext(f.stem))
 	}
 	if strings.ContainsFunc(f.path, func(r rune) bool { return r < ' ' || r == ':' || r == '\\' }) || name[0] == '@' {
@@ -154,12 +158,12 @@ func (p *Plan) addFile(d *Folder, name string, generated bool) {
 	}
 	p.files[f.path] = f
 	d.own = append(d.own, f)
-	if f.kind != other {
-		p.code = append(p.code, f)
-	}
 	// All are lexed before any is parsed, so that the scanner knows every macro's name from the start.
 	if f.kind == source || f.kind == header {
 		p.lex(f)
+	}
+	if f.kind != other {
+		p.code = append(p.code, f)
 	}
 }
 
@@ -170,6 +174,10 @@ func (p *Plan) lex(f *file) {
 	}
 	f.lexed = true
 	data, err := p.readFile(f.path)
+	if err == nil && path.Ext(f.path) == ".cl" && f.treatment == "" && isOtherCL(data) {
+		f.suffix = suffix{}
+		return
+	}
 	if err == nil {
 		f.text, err = p.scanner.Lex(f.path, data)
 	}
@@ -177,6 +185,12 @@ func (p *Plan) lex(f *file) {
 		f.fail(err)
 	}
 }
+
+// otherCL matches the first line of code in the other languages that use the suffix .cl: a form or a
+// comment of Common Lisp, and a class or a comment of Cool. No OpenCL C starts so.
+var otherCL = regexp.MustCompile(`^\x{feff}?\s*(\(|;|#[|+!-]|--|class\s)`)
+
+func isOtherCL(data []byte) bool { return otherCL.Match(data) }
 
 func (p *Plan) readFile(name string) ([]byte, error) {
 	info, err := fs.Stat(p.tree, name)

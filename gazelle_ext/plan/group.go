@@ -74,7 +74,7 @@ func (d *Folder) continueRule(r *Rule) {
 		if len(r.Languages) > 0 || !t.compiles(f) || f.reading == nil || f.reading.lang == scan.CC {
 			continue
 		}
-		if t.Author == Person || r.Generic || !t.bound() {
+		if t.Author == Person || r.Generic && t.Language() == scan.CC && f.reading.lang != scan.OpenCL || t.accepts(f.reading.lang) {
 			t.Languages = []scan.Language{f.reading.lang}
 		} else if t.Language() == scan.CC {
 			d.warn("%s is %s code, but %s compiles it as C++. Take it out of that rule, or change the rule's kind.",
@@ -127,7 +127,7 @@ func (d *Folder) claims(f *file) bool {
 	}
 	// gazelle_cc goes by the letters at either end of a name, and takes all of a test folder for tests.
 	testToPlain := inTestFolder(f.folder.Path) || f.kind == source && (strings.HasPrefix(f.stem, "test") || strings.HasSuffix(f.stem, "test"))
-	nearGPU := d.gpu || f.users[scan.CUDA] || f.users[scan.HIP]
+	nearGPU := d.gpu || slices.Contains(f.users[scan.CUDA:], true)
 	switch {
 	case f.folder != d && !f.folder.Settings.UpdateOnly:
 		return true
@@ -150,7 +150,7 @@ func (p *Plan) own(f *file) *Target {
 	if f.kind == source && f.role != textRole {
 		lang = f.reading.lang
 	}
-	if f.role == imageRole && lang == scan.CC {
+	if f.role == imageRole && (lang == scan.CC || lang == scan.OpenMP) {
 		lang = f.folder.usualVendor()
 	}
 	// A plain source keeps its rule, which is then no longer gazelle_cc's.
@@ -205,12 +205,13 @@ func (p *Plan) pairHeaders(d *Folder) {
 		if rivals(sources) {
 			continue
 		}
+		// GPU code comes first, in case the others cannot share a rule with it.
+		slices.SortStableFunc(sources, func(a, b *file) int { return int(min(b.reading.lang, 1)) - int(min(a.reading.lang, 1)) })
 		ours := h.owners != nil || slices.ContainsFunc(sources, func(f *file) bool { return f.owners != nil })
 		for _, f := range sources {
 			// Two files that are already in rules were put there by someone's choice.
 			placed := f.listed != nil && h.listed != nil && !slices.Equal(f.listed, h.listed)
-			mixesC := f.isC() && f.reading.lang == scan.CC && len(sources) > 1
-			if ours && !placed && !mixesC {
+			if ours && !placed {
 				p.merge(h, f)
 			}
 		}
@@ -376,9 +377,11 @@ func (p *Plan) headerLanguage(t *Target) scan.Language {
 // exportData makes a filegroup of each run-time input that another package names.
 func (d *Folder) exportData() {
 	for _, f := range d.members {
-		if f.role == dataRole && f.owners == nil && slices.ContainsFunc(f.namers, func(by *file) bool { return by.pkg() != d }) {
+		exported := slices.ContainsFunc(f.owners, func(t *Target) bool { return t.Form == Files })
+		if (f.role == dataRole || f.hint == scan.OpenCL && f.kind == source) && !exported &&
+			slices.ContainsFunc(f.namers, func(by *file) bool { return by.pkg() != d }) {
 			t := d.newTarget(Planner, Files, scan.CC, f.stem)
-			t.files, f.owners = f.withIncludes(), []*Target{t}
+			t.files, f.owners = f.withIncludes(), append(f.owners, t)
 		}
 	}
 }

@@ -186,6 +186,16 @@ func Spellings(inc *scan.Include) []string {
 	return []string{path.Join(parent(inc.From.Path), inc.Path), path.Clean(inc.Path)}
 }
 
+// programs returns the labels of the OpenCL programs whose generated header an include could name.
+func (inc *include) programs() (labels []label.Label) {
+	if inc.file == nil && strings.HasSuffix(inc.Path, ".cl.h") {
+		for _, name := range Spellings(inc.Include) {
+			labels = append(labels, label.New("", parent(name), strings.TrimSuffix(path.Base(name), ".cl.h")))
+		}
+	}
+	return labels
+}
+
 func (p *Plan) locate(inc *include) {
 	name, dir := path.Clean(inc.Path), inc.from.folder.Path
 	if path.IsAbs(name) {

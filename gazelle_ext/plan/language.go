@@ -7,7 +7,7 @@ import (
 	"rules_offload/gazelle_ext/scan"
 )
 
-// toolkits names, for each GPU language, the toolkit of the catalogue that goes with it.
+// toolkits names the toolkit of the catalogue that goes with each vendor's language.
 var toolkits = [scan.Languages]string{scan.CUDA: "cuda", scan.HIP: "rocm"}
 
 // deviceOnlyHeaders start the headers that are of no use without a GPU compiler.
@@ -90,6 +90,17 @@ func (rd *reading) usesDeviceCode() bool {
 	})
 }
 
+func (rd *reading) callsOpenMP() bool {
+	return slices.ContainsFunc(rd.Calls, func(name string) bool { return strings.HasPrefix(name, "omp_") })
+}
+
+// NeedsThreads reports whether t calls OpenMP's runtime from a language that links it only on request.
+// Where there is no GPU code, options are left to the user, as gazelle_cc leaves them.
+func (t *Target) NeedsThreads() bool {
+	return t.Package.gpu && t.Form <= Test && !t.offloads && len(t.Languages) == 1 && t.Language() <= scan.CUDA &&
+		slices.ContainsFunc(t.readings, (*reading).callsOpenMP)
+}
+
 // directed returns the language that a directive gives to f.
 func (f *file) directed() (scan.Language, bool) { return scan.LanguageNamed(f.treatment) }
 
@@ -103,12 +114,23 @@ func (p *Plan) detectLanguages() {
 			d.vendors[lang]++
 		}
 	}
-	var readings []*reading
+	offloading := map[*Folder]bool{}
 	for i := 0; i < len(p.code); i++ { // a computed include may add to it
 		if f := p.code[i]; f.kind == source {
 			f.reading = p.detect(f)
-			readings = append(readings, f.reading)
+			offloading[f.folder] = offloading[f.folder] || f.reading.lang == scan.OpenMP
 		}
+	}
+	var readings []*reading
+	for _, f := range p.code {
+		if f.kind != source {
+			continue
+		}
+		// Beside target regions, a call to OpenMP's runtime must reach the runtime that they use.
+		if offloading[f.folder] && f.reading.lang == scan.CC && f.treatment == "" && f.listed == nil && f.reading.callsOpenMP() {
+			f.reading = p.read(f, scan.OpenMP, nil)
+		}
+		readings = append(readings, f.reading)
 	}
 	p.mark(readings)
 	for _, f := range p.code {
@@ -151,6 +173,8 @@ func (p *Plan) detect(f *file) *reading {
 		return p.read(f, (&Target{Languages: r.Languages}).Language(), r)
 	}
 	first := p.read(f, f.hint, r)
+	// What a C++ rule already builds stays C++ for as long as a host compiler can take it.
+	settled := r != nil && r.Author != Person && (r.Author == Plain || r.Generic)
 	vendor := first.vendor()
 	switch {
 	case f.hint == scan.CUDA && vendor == scan.HIP:
@@ -165,8 +189,6 @@ func (p *Plan) detect(f *file) *reading {
 			vendor = scan.CUDA
 		}
 	}
-	// What a C++ rule already builds stays C++ for as long as a host compiler can take it.
-	settled := r != nil && r.Author != Person && (r.Author == Plain || r.Generic)
 	if first.launches() || !settled && (first.holdsDeviceCode() || first.usesDeviceCode() && !f.isC()) {
 		return p.read(f, vendor, r)
 	}
@@ -174,6 +196,10 @@ func (p *Plan) detect(f *file) *reading {
 		if second := p.read(f, vendor, r); second.holdsDeviceCode() {
 			return second
 		}
+	}
+	// A host compiler takes a target region too, but then runs it on the host without a word.
+	if first.Offloads || first.Asks[scan.OpenMP] && !settled && p.read(f, scan.OpenMP, r).Offloads {
+		return p.read(f, scan.OpenMP, r)
 	}
 	return first
 }
@@ -212,7 +238,7 @@ func (p *Plan) mark(readings []*reading) {
 // warnOfDivergence reports a plain source that gets another body for an inline function than GPU code
 // does. The linker keeps one of the two, and says nothing.
 func (p *Plan) warnOfDivergence(rd *reading, warned map[*scan.File]bool) {
-	for lang := scan.CUDA; lang < scan.Languages; lang++ {
+	for _, lang := range []scan.Language{scan.CUDA, scan.HIP} {
 		if rd.lang != scan.CC || !rd.Asks[lang] || rd.file.isC() {
 			continue
 		}

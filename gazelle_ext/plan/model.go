@@ -207,6 +207,7 @@ type Target struct {
 	stem     string
 	readings []*reading
 	edges    []edge
+	offloads bool // it reaches OpenMP target regions
 	merged   bool // into another target
 }
 

@@ -12,7 +12,7 @@ func (l *linker) decideRDC() {
 	var queue []*Target
 	decided := map[*Target]bool{}
 	need := func(t *Target) {
-		if t != nil && !t.RDC && !decided[t] && t.Language() != scan.CC {
+		if t != nil && !t.RDC && !decided[t] && t.Language().HasQualifiers() {
 			t.RDC = true
 			queue = append(queue, t)
 		}
@@ -23,7 +23,7 @@ func (l *linker) decideRDC() {
 		case t.Author == Person || r != nil && r.FixedRDC:
 			t.RDC, decided[t] = r.RDC, true
 		case mode == "on" || mode == "off":
-			t.RDC, t.KeepRDC, decided[t] = mode == "on" && t.readings != nil && t.Language() != scan.CC, false, true
+			t.RDC, t.KeepRDC, decided[t] = mode == "on" && t.readings != nil && t.Language().HasQualifiers(), false, true
 		case t.KeepRDC && r != nil && r.RDC:
 			t.RDC = true
 		}
@@ -61,20 +61,25 @@ func (l *linker) decideRDC() {
 	}
 }
 
-// findDeviceLinks finds the programs that reach RDC, unless they reach a device link of the user's.
+// findDeviceLinks finds the programs that reach RDC or OpenMP target regions, unless they reach a device link of the user's.
 // gazelle_cc's kinds do none, so the planner takes such programs over.
 func (l *linker) findDeviceLinks() {
-	var relocatable, sealed []*Target
+	var relocatable, offloading, sealed []*Target
 	for _, t := range l.all {
 		if t.Rule != nil && t.Rule.Sealed {
 			sealed = append(sealed, t)
 		} else if t.RDC {
 			relocatable = append(relocatable, t)
+		} else if slices.Contains(t.Languages, scan.OpenMP) && t.readings != nil {
+			offloading = append(offloading, t)
 		}
 	}
 	users := l.users()
 	linked := reach(users, sealed)
-	for t := range reach(users, relocatable) {
+	for t := range reach(users, offloading) {
+		t.offloads = true
+	}
+	for t := range reach(users, append(relocatable, offloading...)) {
 		if t.Form.isProgram() && t.Author != Person && !linked[t] {
 			t.DeviceLink, t.Author = true, Planner
 		}

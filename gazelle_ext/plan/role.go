@@ -8,15 +8,15 @@ import (
 	"rules_offload/gazelle_ext/scan"
 )
 
-// imageFormats maps the suffix of a file that a program loads to the format of device_image.
-var imageFormats = map[string]string{".fatbin": "fatbin", ".ptx": "ptx", ".cubin": "cubin", ".hsaco": "hsaco", ".co": "hsaco"}
+// imageFormats maps the suffix of a file that a program loads to the format that it is built in.
+var imageFormats = map[string]string{".fatbin": "fatbin", ".ptx": "ptx", ".cubin": "cubin", ".hsaco": "hsaco", ".co": "hsaco", ".spv": "spirv"}
 
-// Format returns the format of an image.
+// Format returns the format of a CUDA or HIP image.
 func (t *Target) Format() string {
 	if t.Language() == scan.HIP {
 		return "hsaco"
 	}
-	if format := imageFormats[path.Ext(t.Out)]; format != "" && format != "hsaco" {
+	if format := imageFormats[path.Ext(t.Out)]; format == "ptx" || format == "cubin" {
 		return format
 	}
 	return "fatbin"
@@ -33,6 +33,10 @@ func (p *Plan) assignRoles() {
 			needed[need.Name] = append(needed[need.Name], f)
 		}
 		switch rd := f.reading; {
+		case rd.lang == scan.OpenCL:
+			if rd.Kernels != nil {
+				f.role = imageRole
+			}
 		case rd.TestCases, f.namedAsTest() && (rd.Main || len(rd.Defines) == 0), rd.Main && inTestFolder(f.folder.Path):
 			f.role = testRole
 		case rd.Main:
@@ -77,7 +81,7 @@ func (p *Plan) findRunTimeInputs(linked func(*file) bool) {
 			if f.hint != scan.CC || f.treatment == "data" {
 				byName.add(path.Base(f.path), d.Path, f)
 			}
-			if f.kind == source && (f.reading.lang != scan.CC || f.treatment == "image") {
+			if f.kind == source && (f.reading.lang != scan.CC && f.reading.lang != scan.OpenMP || f.treatment == "image") {
 				byImage.add(f.stem, d.Path, f)
 			}
 			if f.treatment == "data" && !f.fixed {
@@ -86,6 +90,17 @@ func (p *Plan) findRunTimeInputs(linked func(*file) bool) {
 				f.role = imageRole
 			} else if f.mentioned && f.hint != scan.CC {
 				f.takeRole(dataRole, linked(f))
+			}
+		}
+	}
+	for _, f := range p.code {
+		for _, inc := range f.includes {
+			for _, program := range inc.programs() {
+				for _, suffix := range []string{".cl", ".clcpp"} {
+					if source := p.files[path.Join(program.Pkg, program.Name)+suffix]; source != nil {
+						source.embedded = true
+					}
+				}
 			}
 		}
 	}
@@ -103,11 +118,16 @@ func (p *Plan) findRunTimeInputs(linked func(*file) bool) {
 					f, _ = byImage.find(strings.TrimSuffix(stem, "64"), namer.folder.Path) // NVIDIA's habit
 				}
 			}
-			if f == nil || f == namer || !f.takeRole(role, linked(f)) {
+			if f == nil || f == namer || role == imageRole && (f.reading.lang == scan.OpenCL) != (path.Ext(base) == ".spv") ||
+				!f.takeRole(role, linked(f)) {
 				continue
 			}
-			f.namers = append(f.namers, namer)
-			if shipped := p.files[path.Join(f.folder.Path, base)]; role == imageRole && f.out == "" && (shipped == nil || shipped.generated) {
+			if role == dataRole {
+				f.namers = append(f.namers, namer)
+				continue
+			}
+			f.loaders = append(f.loaders, namer)
+			if shipped := p.files[path.Join(f.folder.Path, base)]; f.out == "" && (shipped == nil || shipped.generated) {
 				f.out = base
 			}
 		}
@@ -119,6 +139,13 @@ func (p *Plan) findRunTimeInputs(linked func(*file) bool) {
 func (f *file) takeRole(role role, linked bool) bool {
 	if f.role == role || role == dataRole && (f.kind == header || f.role == textRole) {
 		if f.kind == header && f.includers == nil && f.listed == nil {
+			f.role = dataRole
+		}
+		return true
+	}
+	if role == dataRole && f.kind == source && f.reading.lang == scan.OpenCL {
+		// It may need options that only its program knows, so it is checked at build time only on request.
+		if f.listed == nil && f.treatment == "" && !f.embedded && f.loaders == nil {
 			f.role = dataRole
 		}
 		return true
@@ -142,30 +169,37 @@ func (f *file) takeRole(role role, linked bool) bool {
 func (p *Plan) addData() {
 	for _, d := range p.folders {
 		for _, f := range d.own {
-			var users []*Target
-			for _, namer := range f.namers {
-				users = append(users, namer.owners...)
+			directed := f.treatment == "data" || f.treatment == "image"
+			if directed && f.namers == nil && f.loaders == nil {
+				for _, t := range f.pkg().Targets {
+					if t.Form.isProgram() {
+						t.addInput(f, f.form())
+					}
+				}
 			}
-			if users == nil && f.treatment != "" && (f.role == dataRole || f.role == imageRole) {
-				users = slices.DeleteFunc(slices.Clone(f.pkg().Targets), func(t *Target) bool { return !t.Form.isProgram() })
-			}
-			for _, t := range users {
-				if t.Form <= Test {
-					t.addInput(f)
+			for form, namers := range [...][]*file{Image: f.loaders, Files: f.namers} {
+				for _, namer := range namers {
+					for _, t := range namer.owners {
+						t.addInput(f, Form(form))
+					}
 				}
 			}
 		}
 	}
 }
 
-func (t *Target) addInput(f *file) {
-	if i := slices.IndexFunc(f.owners, func(o *Target) bool { return o.Form >= Image }); i >= 0 {
+// addInput gives t the image of f, or f itself.
+func (t *Target) addInput(f *file, form Form) {
+	if t.Form > Test || t.Language() == scan.OpenCL {
+		return
+	}
+	if i := slices.IndexFunc(f.owners, func(o *Target) bool { return o.Form == form }); i >= 0 {
 		if !slices.Contains(t.DataTargets, f.owners[i]) {
 			t.DataTargets = append(t.DataTargets, f.owners[i])
 		}
 		return
 	}
-	if f.pkg() != t.Package || f.role == imageRole {
+	if f.pkg() != t.Package || form != Files {
 		return
 	}
 	for _, needed := range f.withIncludes() {

@@ -57,7 +57,7 @@ func (l *linker) addSymbolDeps(t *Target) {
 	for _, rd := range t.readings {
 		for i := range rd.Needs {
 			need := &rd.Needs[i]
-			onDevice := rd.lang != scan.CC && need.Device && (need.Use != scan.ByHost || need.Arity < 0)
+			onDevice := rd.lang.HasQualifiers() && need.Device && (need.Use != scan.ByHost || need.Arity < 0)
 			definers := l.definersOf(need, rd, t)
 			if definers == nil && onDevice && !need.Implicit && !need.Overloaded && !isBuiltin(need.Name) {
 				l.calls[t] = append(l.calls[t], deviceCall{need, rd.file, nil})
@@ -140,8 +140,7 @@ func (l *linker) candidates(need *scan.Need, rd *reading, t *Target, name, scope
 	gather := func(key definitionKey, exact bool) {
 		for _, d := range l.definitions[key] {
 			reachable := d.target == t || d.target.Form == Library || t.Form == Library && d.target.Form.isProgram()
-			sameVendor := d.reading.lang == rd.lang || d.reading.lang == scan.CC || rd.lang == scan.CC
-			if reachable && sameVendor && d.reading.file != rd.file && d.matches(need, exact) {
+			if reachable && linkable(d.reading.lang, rd.lang) && d.reading.file != rd.file && d.matches(need, exact) {
 				found = append(found, d)
 			}
 		}
@@ -155,6 +154,11 @@ func (l *linker) candidates(need *scan.Need, rd *reading, t *Target, name, scope
 		gather(everywhere, true)
 	}
 	return found
+}
+
+// linkable reports whether code in one language would be linked with code in another.
+func linkable(a, b scan.Language) bool {
+	return a == b || a != scan.OpenCL && b != scan.OpenCL && !(a.HasQualifiers() && b.HasQualifiers())
 }
 
 // matches reports whether d may define a need. exact asks for parameters that are spelt the same.

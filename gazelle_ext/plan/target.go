@@ -28,31 +28,29 @@ func (t *Target) become(r *Rule) { t.Rule, t.Name, r.target = r, r.Name, t }
 // Target returns the target that continues r, or that r is merged into, or nil.
 func (r *Rule) Target() *Target { return r.target }
 
-// bound reports whether t's language is settled whatever joins it.
-func (t *Target) bound() bool {
-	return t.Language() != scan.CC || t.Rule != nil && (t.Rule.Computed || t.Rule.Generic) ||
-		slices.ContainsFunc(t.files, func(f *file) bool {
-			// C is not C++, and a GPU compiler takes no assembly.
-			return f.fixed || t.compiles(f) && (f.isC() || f.kind == assembly || f.treatment == "cc")
-		})
+// accepts reports whether t's sources could be compiled in a language.
+func (t *Target) accepts(lang scan.Language) bool {
+	if lang == t.Language() || t.Language() != scan.CC {
+		return lang == t.Language()
+	}
+	if t.Rule != nil && (t.Rule.Computed || t.Rule.Generic) {
+		return false
+	}
+	return !slices.ContainsFunc(t.files, func(f *file) bool {
+		unfit := f.kind == assembly || f.treatment == "cc" || f.isC() && lang.HasQualifiers() || lang == scan.OpenCL
+		return f.fixed || t.compiles(f) && unfit && (f.reading == nil || f.reading.lang != lang)
+	})
 }
 
 // canMerge reports whether one rule could compile the sources of all the targets.
 func canMerge(targets ...*Target) bool {
-	var bound *Target
-	computed := 0
+	lang, computed := scan.CC, 0
 	for _, t := range targets {
-		if t.Rule != nil && t.Rule.Computed {
+		if lang = max(lang, t.Language()); t.Rule != nil && t.Rule.Computed {
 			computed++
 		}
-		if t.Author == Person || computed > 1 || t.bound() && bound != nil && !slices.Equal(t.Languages, bound.Languages) {
-			return false
-		}
-		if t.bound() {
-			bound = t
-		}
 	}
-	return true
+	return computed < 2 && !slices.ContainsFunc(targets, func(t *Target) bool { return t.Author == Person || !t.accepts(lang) })
 }
 
 // absorb moves the files of another target of the package to t.
@@ -60,7 +58,7 @@ func (t *Target) absorb(from *Target) {
 	if from == t {
 		return
 	}
-	if !t.bound() {
+	if t.Language() == scan.CC || len(from.Languages) > len(t.Languages) {
 		t.Languages = from.Languages
 	}
 	for _, f := range from.files {
@@ -103,7 +101,12 @@ func (d *Folder) nameTargets() {
 			d.names[r.Name] = true
 		}
 	}
-	rank := func(t *Target) int { return [...]int{Binary: 0, Test: 1, Library: 2, Image: 3, Files: 4}[t.Form] }
+	rank := func(t *Target) int {
+		if t.Language() == scan.OpenCL && t.Form == Image && (t.Out != "" || t.files != nil && t.files[0].embedded) {
+			return -1 // code spells out the names of its outputs
+		}
+		return [...]int{Binary: 0, Test: 1, Library: 2, Image: 3, Files: 4}[t.Form]
+	}
 	slices.SortStableFunc(d.Targets, func(a, b *Target) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Author, b.Author), cmp.Compare(a.stem, b.stem))
 	})
@@ -119,10 +122,10 @@ func (d *Folder) nameTargets() {
 			continue
 		}
 		stem := t.stem
-		if stem == "main" && (t.Author == Planner || d.gpu) && d.Path != "" {
+		if stem == "main" && t.Form.isProgram() && (t.Author == Planner || d.gpu) && d.Path != "" {
 			stem = path.Base(d.Path)
 		}
-		if set := languages[key(t)]; set[scan.CUDA] && set[scan.HIP] && t.Language() != scan.CC {
+		if set := languages[key(t)]; set[scan.CUDA] && set[scan.HIP] && t.Language().HasQualifiers() {
 			stem += "_" + t.Language().String()
 		}
 		t.Name = d.freeName(t, stem)
@@ -154,6 +157,9 @@ func (d *Folder) freeName(t *Target, stem string) string {
 		stem += "est"
 	}
 	suffixed := stem + [...]string{Library: "_lib", Binary: "_bin", Test: "_test", Image: "_image", Files: "_files"}[t.Form]
+	if t.Form == Image && t.Language() == scan.OpenCL {
+		suffixed = stem + "_kernels"
+	}
 	for n := 0; ; n++ {
 		name := stem
 		if n == 1 {

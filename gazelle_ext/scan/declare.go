@@ -106,7 +106,30 @@ func (p *parser) declareFunction(s scope, h head, body []token) {
 	if body != nil && e.has(onHost) && !e.has(onDevice) {
 		body = p.extractLambdas(e, body)
 	}
-	p.mention(e, h.tokens[:nameAt], h.tokens[h.nameAt+1:], body, []token{e.scope})
+	after, implied := h.tokens[h.nameAt+1:], []token{e.scope}
+	if h.tokens[h.nameAt] == kwOperator {
+		after = h.tokens[h.nameAt:]
+	}
+	if e.has(instance) && body == nil {
+		implied = append(implied, name) // the template
+	}
+	p.mention(e, h.tokens[:nameAt], after, body, implied)
+	p.declareExterns(s, body)
+}
+
+// declareExterns records the extern declarations in a function's body.
+func (p *parser) declareExterns(s scope, body []token) {
+	if s.class != nil {
+		s = scope{}
+	}
+	for i := 0; i < len(body); i++ {
+		if start := i; body[i] == kwExtern {
+			for i < len(body) && body[i] != semicolon {
+				i++
+			}
+			p.declare(s, p.readHead(body[start:i]), nil)
+		}
+	}
 }
 
 // findTriggers lists the types whose use may call e without naming it.
@@ -156,8 +179,10 @@ func (p *parser) extractLambdas(parent *entity, body []token) (rest []token) {
 func (p *parser) mention(e *entity, runs ...[]token) {
 	p.clock++
 	for _, tokens := range runs {
+		inExtern := false
 		for i, t := range tokens {
 			before := at(tokens, i-1)
+			inExtern = t == kwExtern || inExtern && t != semicolon
 			if t == chevrons && before != kwOperator || p.names.is(t, launcher) {
 				e.trait |= launching
 			}
@@ -172,7 +197,22 @@ func (p *parser) mention(e *entity, runs ...[]token) {
 			if m := &e.mentions[n.listedAt]; before != dot && before != arrow {
 				m.free = true
 				m.called = m.called || at(tokens, i+1) == lParen
+				m.qualified = m.qualified || before == scopeOp
+				m.local = m.local || e.kind == function && !inExtern && p.declaresVariable(tokens, i)
 			}
 		}
 	}
+	for i, m := range e.mentions {
+		if m.local && !m.called && !m.qualified {
+			e.mentions[i].free = false
+		}
+	}
+}
+
+// declaresVariable reports whether the name at i is plainly that of a new variable, as in "float *x,".
+func (p *parser) declaresVariable(tokens []token, i int) bool {
+	before := at(tokens, i-1)
+	typed := p.names.isName(before) || p.names.is(before, builtinType) ||
+		(before == star || before == ampersand) && p.names.is(at(tokens, i-2), builtinType)
+	return typed && slices.Contains([]token{assign, semicolon, comma, rParen, lBracket}, at(tokens, i+1))
 }

@@ -61,6 +61,8 @@ func (l *lexer) directive() {
 	default:
 		if rest := l.restOfLine(); verb == "pragma" && l.names.text(at(rest, 0)) == "once" {
 			l.file.once = true
+		} else if verb == "pragma" && at(rest, 0) == idOmp {
+			l.file.tokens = append(append(append(l.file.tokens, ompLine), rest[1:]...), ompLineEnd)
 		}
 		return
 	}

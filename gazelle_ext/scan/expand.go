@@ -210,14 +210,17 @@ func (e *expansion) substitute(m *macro, args [][]token) (out []token) {
 	return out
 }
 
-// stringize spells out an argument. Only a computed include needs the text.
+// stringize spells out an argument. Only a computed include and an OpenMP pragma need the text.
 func (e *expansion) stringize(arg []token) token {
-	if e.watched != nil || len(arg) > maxLiteral {
+	pragma := at(arg, 0) == idOmp
+	if !pragma && (e.watched != nil || len(arg) > maxLiteral) {
 		return anyString
 	}
 	var text strings.Builder
-	for _, t := range arg {
-		text.WriteString(e.names.text(t))
+	for _, t := range arg[:min(len(arg), maxLiteral)] {
+		if text.WriteString(e.names.text(t)); pragma {
+			text.WriteByte(' ')
+		}
 	}
 	e.spend(text.Len())
 	return e.names.intern(`"` + text.String() + `"`)

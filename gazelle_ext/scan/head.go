@@ -30,7 +30,7 @@ var specifiers = map[token]trait{
 	kwGlobal: kernel, kwDevice: onDevice, kwHost: onHost, kwConstant: onDevice, kwManaged: onDevice,
 	kwShared: shared, kwExtern: extern, kwStatic: internal, kwConst: constant, kwFriend: friend,
 	kwInline: inlined, kwGNUInline: inlined, kwForceInline: inlined, kwConstexpr: inlined,
-	kwVirtual: implicit, kwOverride: implicit,
+	kwOpenCLKernel: entry, kwVirtual: implicit, kwOverride: implicit,
 }
 
 // gnuAttributes are what the qualifiers stand for, as in __attribute__((global)).

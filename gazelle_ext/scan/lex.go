@@ -214,6 +214,9 @@ func (l *lexer) quoted() token {
 	}
 	l.pos++
 	text := l.text[start:l.pos]
+	if quote == '"' && isOpenMPString(text) && strings.Contains(text, "target") {
+		return l.names.intern(text[:min(len(text), maxLiteral)])
+	}
 	if len(text) > maxLiteral {
 		return anyString
 	}

@@ -10,6 +10,7 @@ const maxOutlines = 8
 type outline struct {
 	file     *File
 	entities []*entity
+	offloads bool
 
 	spans   []span
 	watched map[lookupKey]*macro
@@ -46,6 +47,7 @@ const (
 	shared
 	constant
 	friend
+	entry // an OpenCL kernel, which calls plain functions
 )
 
 // entity is one declaration or definition.
@@ -78,6 +80,8 @@ type mention struct {
 	// free is set when it appears other than after "." or "->".
 	free   bool
 	called bool
+	// local is set when the code declares a variable of that name, and qualified when it is used after "::".
+	local, qualified bool
 }
 
 func (p *pass) outline(f *File, c *code) *outline {
@@ -88,7 +92,8 @@ func (p *pass) outline(f *File, c *code) *outline {
 	}
 	o := &outline{file: f, spans: c.spans, watched: map[lookupKey]*macro{}, epoch: p.epoch}
 	e := expansion{pass: p, code: c, watched: o.watched}
-	ps := parser{Scanner: p.Scanner, outline: o, tokens: e.expandCode()}
+	ps := parser{Scanner: p.Scanner, outline: o}
+	ps.tokens, o.offloads = p.takePragmas(e.expandCode())
 	if e.fault != "" {
 		p.fail(f, 0, e.fault)
 	} else if ps.parse(); ps.tooDeep {

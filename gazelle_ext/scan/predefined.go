@@ -1,6 +1,9 @@
 package scan
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Programs are built on Linux, so these are certain to be set or unset. Any other macro that the tree
 // does not define counts as unset, but might be set by a flag or by a header outside the tree.
@@ -43,6 +46,12 @@ var compilers = [Languages]compiler{
 		deviceMacro:  "__HIP_DEVICE_COMPILE__",
 		deviceValues: []string{"1"},
 	},
+	OpenMP: {identity: defines("_OPENMP=202011")},
+	OpenCL: {
+		identity: defines("__OPENCL_VERSION__=120 __OPENCL_C_VERSION__=120"),
+		likely: defines(`__kernel=__opencl_kernel kernel=__opencl_kernel __global= global= __local= local= __private=
+			__constant=const constant=const`),
+	},
 }
 
 func defines(list string) (all []Define) {
@@ -64,7 +73,7 @@ func (p *pass) predefine(source *File, lang Language, device string, given []Def
 	for _, name := range neverMacros {
 		p.bind(p.names.intern(name), nil, true)
 	}
-	if lang != CC || !strings.HasSuffix(source.Path, ".c") {
+	if suffix := path.Ext(source.Path); lang.HasQualifiers() || suffix != ".c" && suffix != ".cl" {
 		p.defineAll(cxxMacros, false)
 	}
 	for other := CUDA; other < Languages; other++ {
@@ -74,13 +83,16 @@ func (p *pass) predefine(source *File, lang Language, device string, given []Def
 			if other == lang {
 				m = p.macroFor(d)
 			}
-			p.bind(p.names.intern(d.Name), m, true).asked = &p.unit.Asks[other]
+			// A flag turns OpenMP's threads on in any language.
+			p.bind(p.names.intern(d.Name), m, other == lang || other != OpenMP).asked = &p.unit.Asks[other]
 		}
-		p.bind(p.names.intern(c.deviceMacro), nil, true)
+		if c.deviceMacro != "" {
+			p.bind(p.names.intern(c.deviceMacro), nil, true)
+		}
 	}
-	if c := compilers[lang]; lang != CC {
+	p.defineAll(compilers[lang].likely, false)
+	if c := compilers[lang]; lang.HasQualifiers() {
 		p.defineAll(qualifiers, true)
-		p.defineAll(c.likely, false)
 		p.bind(p.names.intern(c.deviceMacro), nil, true).asked = &p.asksForDevice
 		if device != "" {
 			p.defineAll([]Define{{c.deviceMacro, device}}, false)

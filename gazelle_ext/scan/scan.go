@@ -1,4 +1,4 @@
-// Package scan reads C, C++, CUDA and HIP sources for what a build needs to know of them.
+// Package scan reads C, C++, CUDA, HIP, OpenMP and OpenCL sources for what a build needs to know of them.
 //
 // [Scanner.Lex] turns a file into tokens, once. [Scanner.Translate] then preprocesses a source with
 // its includes, as a compiler of one language would, and reports its kernels and the symbols that it
@@ -26,12 +26,17 @@ const (
 	CC Language = iota
 	CUDA
 	HIP
+	OpenMP
+	OpenCL
 	// Languages is the number of languages.
 	Languages
 )
 
 // String returns the language's name in the rules.
-func (l Language) String() string { return [...]string{"cc", "cuda", "hip"}[l] }
+func (l Language) String() string { return [...]string{"cc", "cuda", "hip", "openmp", "opencl"}[l] }
+
+// HasQualifiers reports whether the language marks device code with __global__ and __device__.
+func (l Language) HasQualifiers() bool { return l == CUDA || l == HIP }
 
 // LanguageNamed returns the language that has a name in the rules.
 func LanguageNamed(name string) (Language, bool) {
@@ -105,6 +110,8 @@ type Unit struct {
 	DeviceLambda bool
 	// DeviceRuntime is set when device code launches a kernel or calls the CUDA runtime.
 	DeviceRuntime bool
+	// Offloads is set when the unit has an OpenMP target region, or declares something for one.
+	Offloads bool
 	// Asks tells, for each language, whether a conditional tested for its compiler.
 	Asks [Languages]bool
 

@@ -77,6 +77,12 @@ var (
 	kwShared, kwForceInline         = fixed("__shared__"), fixed("__forceinline__")
 	kwGNUInline, kwAttribute        = fixed("__inline__"), fixed("__attribute__")
 
+	kwPragma, kwOpenCLKernel = fixed("_Pragma"), fixed("__opencl_kernel")
+
+	// No source can spell these two.
+	ompLine, ompLineEnd = fixed("#pragma omp"), fixed("#pragma end")
+
+	idOmp             = fixed("omp")
 	idMain, idDefined = fixed("main"), fixed("defined")
 	idVaArgs, idVaOpt = fixed("__VA_ARGS__"), fixed("__VA_OPT__")
 	idCallOperator    = fixed("operator()")
@@ -88,7 +94,7 @@ var wordClasses = map[class]string{
 		override final public private protected true false nullptr this return if else for while do switch
 		case default break continue goto try catch new delete static_cast const_cast reinterpret_cast
 		dynamic_cast restrict __restrict __restrict__ __global__ __device__ __host__ __constant__ __managed__
-		__shared__ __forceinline__ __noinline__ __inline__ __grid_constant__`,
+		__shared__ __forceinline__ __noinline__ __inline__ __grid_constant__ __opencl_kernel`,
 	keyword | builtinType: `void bool char short int long float double signed unsigned auto wchar_t`,
 	keyword | attribute: `__attribute__ __declspec alignas alignof decltype typeof __typeof__ sizeof noexcept
 		throw requires static_assert asm __asm__ _Pragma __pragma __align__ __launch_bounds__ __cluster_dims__

@@ -21,6 +21,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 		return nil, host.err
 	}
 	u.outlines = host.outlines
+	u.Offloads = slices.ContainsFunc(u.outlines, func(o *outline) bool { return o.offloads })
 	u.findTests(s)
 	p := s.newProgram(source, host.outlines)
 	hostCode := p.searchHost()
@@ -29,7 +30,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 	p.listCalls(u, hostCode)
 	needs := needList{unit: u, index: map[Symbol]int{}}
 	needs.add(hostCode, ByHost)
-	if lang != CC && !host.asksForDevice {
+	if lang.HasQualifiers() && !host.asksForDevice {
 		needs.addDevice(hostCode)
 	} else {
 		for _, value := range compilers[lang].deviceValues {
@@ -85,7 +86,7 @@ func (p *program) describe(u *Unit) {
 		}
 		u.Main = u.Main || e.name == idMain && e.kind == function && e.scope == none
 		u.DeviceLambda = u.DeviceLambda || e.kind == lambda
-		if e.has(kernel) {
+		if e.has(kernel | entry) {
 			u.Kernels = append(u.Kernels, p.symbol(e).String())
 		}
 		if e.has(kernel | onDevice) {
