@@ -29,6 +29,12 @@ bench: bench-build
 bench-build:
 	go test -v -run '^$$' -bench . -benchtime 1x -timeout 90m ./tests/bench
 
+# The link wrapper against clang-nvlink-wrapper and clang's HIP driver.
+.PHONY: bench-link
+bench: bench-link
+bench-link:
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./tools/bench/link
+
 .PHONY: bench-gazelle
 bench: bench-gazelle
 bench-gazelle:

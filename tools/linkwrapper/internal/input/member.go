@@ -120,7 +120,7 @@ func (w *walker) enter(path string) (first bool) {
 func (w *walker) walkEntry(archive Origin, entry ar.Member, path string, depth int) (err error) {
 	m := Member{archive, entry.Data, true}
 	if m.Member = entry.Name; archive.Member != "" {
-		m.Member = archive.Member + "(" + entry.Name + ")"
+		m.Member = archive.Member + "/" + entry.Name
 	}
 	if m.Data == nil {
 		// The path is not cleaned, since ".." must follow the folder's symbolic links.

@@ -129,7 +129,7 @@ func skipPadding(r *io.SectionReader) (*io.SectionReader, error) {
 		if err != nil {
 			return nil, err
 		}
-		rest := bytes.TrimLeft(head, "\x00")
+		rest := bytes.TrimLeft(head, "\x00\n") // Darwin's ar pads with newlines
 		if r = blob.Tail(r, int64(len(head)-len(rest))); len(rest) > 0 {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"rules_offload/tools/linkwrapper/internal/ar"
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -41,12 +42,29 @@ func (nvidia) file(m *member) (string, *io.SectionReader, error) {
 		if err != nil {
 			return "", nil, err
 		}
-		stored = container.StoreForLink(m.format, info.Target.SM, m.data)
+		data := m.data
+		if m.format == image.PTX {
+			data = io.NewSectionReader(asciiOnly{data}, 0, data.Size())
+		}
+		stored = container.StoreForLink(m.format, info.Target.SM, data)
 	}
 	if m.format == image.LTOIR {
 		return ".o", inHostObject(container.Fatbin(stored), m.position), nil
 	}
 	return ".fatbin", container.Fatbin(stored), nil
+}
+
+// asciiOnly blanks what an editor may have left in PTX and ptxas refuses: a byte order mark, or accents in comments.
+type asciiOnly struct{ io.ReaderAt }
+
+func (a asciiOnly) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := a.ReaderAt.ReadAt(p, offset)
+	for i, c := range p[:n] {
+		if c >= utf8.RuneSelf {
+			p[i] = ' '
+		}
+	}
+	return n, err
 }
 
 // inHostObject wraps a fatbin as nvcc would. When a link has both cubins and LTO-IR, nvlink drops

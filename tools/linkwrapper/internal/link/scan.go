@@ -157,7 +157,8 @@ func (s *fileScan) takesHolders(m input.Member) bool {
 func (s *fileScan) noteOthers(unit input.Unit) {
 	for _, i := range unit.Images {
 		if len(s.others) == 0 {
-			s.firstOther = input.Origin{File: unit.File, Label: unit.Label}
+			s.firstOther = unit.Origin
+			s.firstOther.Member = ""
 		}
 		if !slices.ContainsFunc(s.others, func(other input.Image) bool { return other.Target == i.Target }) {
 			s.others = append(s.others, input.Image{Target: i.Target})

@@ -1,0 +1,111 @@
+package choose
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"rules_offload/tools/linkwrapper/internal/image"
+)
+
+type member struct {
+	name    string
+	root    bool
+	symbols []image.Symbol
+}
+
+// randomMembers makes members over few names, so that cycles, rival definitions and missing ones are all common.
+func randomMembers(r *rand.Rand) []*member {
+	members := make([]*member, 1+r.IntN(25))
+	for i := range members {
+		m := &member{name: fmt.Sprint("m", i), root: r.IntN(6) == 0}
+		for _, name := range r.Perm(30)[:r.IntN(6)] {
+			defined := r.IntN(2) == 0
+			m.symbols = append(m.symbols, image.Symbol{Name: fmt.Sprint("s", name), Defined: defined, Weak: r.IntN(4) == 0, Local: defined && r.IntN(6) == 0})
+		}
+		members[i] = m
+	}
+	return members
+}
+
+func choose(t *testing.T, members []*member) []string {
+	c := New(func(m *member) ([]image.Symbol, error) { return m.symbols, nil }, func(a, b *member) int { return cmp.Compare(a.name, b.name) })
+	var names []string
+	for _, m := range members {
+		if m.root {
+			c.Take(m, m.symbols)
+			names = append(names, m.name)
+		} else {
+			c.Offer(m, m.symbols)
+		}
+	}
+	pulls, err := c.Resolve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, pull := range pulls {
+		if !pull.Member.has(pull.Symbol, image.Symbol.Exported) || !pull.By.has(pull.Symbol, needed) {
+			t.Errorf("%s is said to be taken for %s of %s", pull.Member.name, pull.Symbol, pull.By.name)
+		}
+		names = append(names, pull.Member.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func needed(s image.Symbol) bool { return !s.Defined && !s.Weak }
+
+func (m *member) has(name string, property func(image.Symbol) bool) bool {
+	return slices.ContainsFunc(m.symbols, func(s image.Symbol) bool { return s.Name == name && property(s) })
+}
+
+// model is the rule as the manual states it, with no index.
+func model(members []*member) []string {
+	members = slices.SortedFunc(slices.Values(members), func(a, b *member) int { return cmp.Compare(a.name, b.name) })
+	taken := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.root })
+	first := func(among []*member, name string, property func(image.Symbol) bool) *member {
+		if i := slices.IndexFunc(among, func(m *member) bool { return m.has(name, property) }); i >= 0 {
+			return among[i]
+		}
+		return nil
+	}
+	for before := 0; before < len(taken); {
+		before = len(taken)
+		var wanted []string
+		for _, m := range taken {
+			for _, s := range m.symbols {
+				if needed(s) {
+					wanted = append(wanted, s.Name)
+				}
+			}
+		}
+		for _, name := range slices.Sorted(slices.Values(wanted)) {
+			best := cmp.Or(first(members, name, image.Symbol.Strong), first(members, name, image.Symbol.Exported))
+			if best != nil && first(taken, name, image.Symbol.Exported) == nil {
+				taken = append(taken, best)
+			}
+		}
+	}
+	var names []string
+	for _, m := range taken {
+		names = append(names, m.name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func TestMatchesTheModelInAnyOrder(t *testing.T) {
+	for seed := range uint64(2000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		members := randomMembers(r)
+		want := model(members)
+		for range 4 {
+			if got := choose(t, members); !slices.Equal(got, want) {
+				t.Fatalf("seed %d: chose %v, want %v", seed, got, want)
+			}
+			r.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+		}
+	}
+}

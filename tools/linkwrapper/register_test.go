@@ -1,0 +1,175 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rules_offload/internal/testtools"
+)
+
+// programFunctions do what the rules do after the device link, and link a probe for the check.
+const programFunctions = `
+link_all() {
+	linker=$1 archs=$2 images=(); shift 2
+	for a in $archs; do
+		linkwrapper link --arch $a --linker $linker -o $a.image --report $a.json "$@"
+		images+=(--image $a=$a.image --report $a.json)
+	done
+}
+nv_register() {
+	link_all nvlink "$@" --lazy $TARGET/lib/libcudadevrt.a; shift
+	linkwrapper register -o reg.o --source-out reg.cc --fatbinary fatbinary "${images[@]}" "$@" --lazy $TARGET/lib/libcudadevrt.a
+	c++ -Wall -Wextra -Werror -fPIC -c reg.cc -o stub.o -I$TARGET/include -I$CUDA/bin/crt
+}
+amd_register() { link_all ld.lld "$@"; shift; linkwrapper register -o reg.o "${images[@]}" "$@"; }
+CUDART="-L$TARGET/lib -lcudadevrt -l:libcudart.so.12 -Wl,-rpath,$TARGET/lib"
+HIPRT="-L$ROCM/lib -lamdhip64 -Wl,-rpath,$ROCM/lib"
+probe() { c++ -o probe recorder.o $WRAP "$@"; }
+`
+
+// newProgramWork is newWork for scripts that start with programFunctions.
+func newProgramWork(t *testing.T, fixtures ...string) *work {
+	w := newWork(t, fixtures...)
+	check, err := filepath.Abs("../../rules/private/check")
+	if err != nil {
+		t.Fatal(err)
+	}
+	list, err := os.ReadFile(filepath.Join(check, "wrapped.bzl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.setenv("WRAP", "-Wl,--wrap="+strings.Join(matches(`(?m)^    "(\w+)",`, string(list)), ",--wrap="))
+	w.setenv("ROCM", testtools.ROCm(t))
+	w.run("cc -Wall -Wextra -Werror -pedantic -c '" + check + "/recorder.c'; echo 'int main() {}' | c++ -x c++ -c - -o main.o")
+	return w
+}
+
+func TestPrebuiltCUDAArchiveJoinsBothLinks(t *testing.T) {
+	w := newProgramWork(t, "filter.o", "weight.o", "spare.o", "lone.o", "kinds.o")
+	w.run(programFunctions + `ar rcs libx.a weight.o spare.o lone.o kinds.o
+		nv_register "sm_80 sm_90" filter.o libx.a
+		probe filter.o reg.o stub.o libx.a $CUDART
+		c++ -o program main.o filter.o reg.o stub.o libx.a $CUDART; ./program
+		c++ -shared -o lib.so filter.o reg.o stub.o libx.a $CUDART`)
+	w.prints("linkwrapper check --arch sm_80 --arch sm_90 probe", "kernels 5, variables 2, images 2")
+	w.same("images", matches(`(sm_\d+)\.cubin`, w.run("cuobjdump -lelf reg.o")), "sm_80", "sm_90")
+	w.same("exported", matches(`(\S*(?:atbin|RegisterLinked|offload_)\S*)`, w.run("nm -D --defined-only lib.so")))
+	w.same("device runtime", matches(`(cuda_device_runtime)`, w.run("nm program")))
+	w.prints("readelf -sW reg.o | grep offload_rdc_library_needs_device_link_or_offload_binary", "WEAK", "HIDDEN")
+
+	w.run(programFunctions + `nv_register sm_80 filter.o --lazy libx.a; probe filter.o reg.o stub.o libx.a $CUDART`)
+	w.prints("linkwrapper check probe", "kernels 1, variables 0")
+	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n")
+
+	w.run("cp lone.o copy.o")
+	w.fails(1, "linkwrapper register -o out --source-out x.cc lone.o copy.o", "copy.o: its module ID", "is also that of lone.o")
+}
+
+func TestDynamicParallelismRegistersTheDeviceRuntime(t *testing.T) {
+	w := newProgramWork(t, "parent.o")
+	w.run(programFunctions + `nv_register "sm_80 sm_90" parent.o; probe parent.o reg.o stub.o $CUDART`)
+	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n", "cuda_device_runtime")
+	w.prints("linkwrapper check probe", "kernels 2, variables 0, images 2")
+}
+
+func TestClangAndNvccObjectsRegisterTogether(t *testing.T) {
+	w := newProgramWork(t, "weight.o")
+	w.run(programFunctions + `cuda -fgpu-rdc --no-offload-new-driver --offload-arch=sm_80 -c filter.cu -o old.o
+		for s in kinds lone; do cuda -fgpu-rdc --offload-arch=sm_80 -c $s.cu -o $s.new; done
+		readelf -SW kinds.new | grep -q llvm_offload_entries
+		ar rcs libx.a old.o weight.o kinds.new lone.new
+		nv_register sm_80 libx.a; probe reg.o stub.o libx.a $CUDART`)
+	w.prints("linkwrapper check --arch sm_80 probe", "kernels 5, variables 2")
+}
+
+func TestRDCWithPTXAlone(t *testing.T) {
+	w := newProgramWork(t)
+	w.run(programFunctions + `for s in filter weight; do nvcc -dc -gencode arch=compute_80,code=compute_80 $s.cu; done
+		nv_register "" filter.o weight.o; probe filter.o weight.o reg.o stub.o $CUDART
+		nvcc -dlink -gencode arch=compute_80,code=compute_80 filter.o weight.o -o stock.o
+		for o in reg stock; do objcopy -O binary -j .nv_fatbin $o.o $o.fatbin; done; cmp reg.fatbin stock.fatbin`)
+	w.prints("linkwrapper check --arch compute_80 probe", "kernels 1, variables 0, images 1, targets compute_80")
+}
+
+func TestPrebuiltHIPArchiveJoinsBothLinks(t *testing.T) {
+	w := newProgramWork(t, "filter.ho", "weight.ho", "spare.ho", "lone.ho")
+	w.run(programFunctions + `clang++ --no-default-config -x hip --rocm-path=$ROCM -fgpu-rdc -fPIC --offload-arch=gfx90a --offload-arch=gfx1100 -c kinds.cu -o kinds.ho
+		ar rcs libx.a weight.ho spare.ho lone.ho kinds.ho
+		amd_register "gfx90a:xnack- gfx1100" filter.ho libx.a
+		probe filter.ho reg.o libx.a $HIPRT
+		c++ -o program main.o filter.ho reg.o libx.a $HIPRT; ./program
+		c++ -shared -o lib.so filter.ho reg.o libx.a $HIPRT`)
+	w.prints("linkwrapper check --arch gfx90a:xnack- --arch gfx1100 probe", "kernels 5, variables 2, images 2")
+	w.same("images", matches(`Extracting.*amdhsa--(\S+)`, w.run("llvm-objdump --offloading program")), "gfx1100", "gfx90a:xnack-")
+	w.same("exported", matches(`(__hip_fatbin\S*|__hip_gpubin\S*)`, w.run("nm -D --defined-only lib.so")))
+
+	w.run(programFunctions + `amd_register gfx90a filter.ho --lazy libx.a; probe filter.ho reg.o libx.a $HIPRT`)
+	w.prints("linkwrapper check probe", "kernels 1, variables 0")
+
+	w.run("hip -fgpu-rdc --offload-new-driver --offload-arch=gfx90a -c lone.cu -o new.o")
+	w.fails(1, "linkwrapper register -o out --image gfx90a=gfx90a.image new.o", "new.o:", "--no-offload-new-driver")
+}
+
+func TestEmbedHIP(t *testing.T) {
+	w := newProgramWork(t)
+	w.run(`hip -cuid=c10 --offload-host-only -c kinds.cu -o host.o
+		for a in gfx90a gfx11-generic gfx1100; do hip_device -cuid=c10 --offload-arch=$a kinds.cu -o $a.co; done`)
+	const embed = "linkwrapper embed --cuid c10 -o e.o --raw-out e.raw --image gfx90a=gfx90a.co --image gfx11-generic=gfx11-generic.co --image gfx1100=gfx1100.co"
+	const id = "hipv4-amdgcn-amd-amdhsa--"
+	w.run(embed + `; clang-offload-bundler -type=o -bundle-align=4096 -output=theirs -input=/dev/null -input=gfx90a.co -input=gfx1100.co -input=gfx11-generic.co \
+		-targets=host-x86_64-unknown-linux-gnu,` + id + "gfx90a," + id + "gfx1100," + id + "gfx11-generic; cmp theirs e.raw")
+	for _, level := range []string{"none", "speed", "size"} {
+		w.prints(programFunctions+embed+" --compress "+level+"; probe host.o e.o $HIPRT; linkwrapper check probe", "kernels 3, variables 2, images 3")
+		w.run("clang-offload-bundler -unbundle -type=o -input=e.raw -output=back -targets=" + id + "gfx90a; cmp back gfx90a.co")
+		if compressed := len(w.read("e.raw")) < len(w.read("theirs"))/2; compressed != (level != "none") {
+			t.Errorf("--compress %s gives %d bytes from %d", level, len(w.read("e.raw")), len(w.read("theirs")))
+		}
+	}
+	w.prints(embed+" --cpu aarch64; readelf -hSW e.o", "AArch64", ".hip_fatbin", ".note.GNU-stack")
+	w.fails(1, "linkwrapper embed --cuid c10 -o out --image gfx942=gfx90a.co", "gfx90a.co is given for gfx942")
+}
+
+func TestEmbedCUDA(t *testing.T) {
+	w := newWork(t, "lone.ptx", "lone.cubin", "lone.ltoir")
+	w.run("ptxas -arch=sm_90a lone.ptx -o 'a,b=c.cubin'")
+	const embed = "linkwrapper embed --fatbinary fatbinary --symbol fb -o out "
+	for level, method := range map[string]string{"none": "", "speed": "lz4", "size": "zstd"} {
+		w.run(embed + "--image sm_90a:compute_75=a,b=c.cubin --image compute_75=lone.ptx --compress " + level)
+		w.prints("cuobjdump -lelf -lptx out; readelf -SsW out", "sm_90a.cubin", "sm_75.ptx", ".nv_fatbin", "HIDDEN     1 fb")
+		for _, image := range w.inspect("out") {
+			if string(image.Compression) != method {
+				t.Errorf("--compress %s: %s has compression %q", level, image.Target, image.Compression)
+			}
+		}
+	}
+	w.prints(embed+"--rdc --image sm_80=lone.cubin --image sm_80=lone.ltoir; readelf -SW out; mv out rdc.o; nv sm_80 rdc.o", "__nv_relfatbin")
+	w.hasCubin("80", lone)
+	w.fails(1, embed+"--image sm_80=lone.cubin", "lone.cubin is relocatable cubin")
+	w.fails(1, embed+"--rdc --image sm_90a=a,b=c.cubin", "is a finished cubin")
+	w.fails(1, embed+"--image sm_80=lone.ptx", "give it as compute_75")
+}
+
+func TestOversizedImageGetsAHint(t *testing.T) {
+	w := newWork(t)
+	w.run("hip_device --offload-arch=gfx90a lone.cu -o big.co")
+	const embed = "; linkwrapper embed --label //a:big --cuid x --image gfx90a=big.co -o "
+	w.prints("truncate -s 600M big.co"+embed+"/dev/null", "warning: the device images of //a:big take 600 MiB", "compress", "only_archs")
+	w.fails(1, "truncate -s 3G big.co"+embed+"out", "//a:big: the device images take 3072 MiB", "compress", "only_archs")
+}
+
+func TestOutputsAreTheSameFromAnyFolder(t *testing.T) {
+	w := newProgramWork(t, "filter.o", "weight.o", "filter.ho", "weight.ho", "lone.ptx", "lone.ltoir")
+	w.run(programFunctions + `ptxas -c -arch=sm_100 lone.ptx -o lone.cubin
+		for dir in a a-longer/path; do (
+			mkdir -p $dir; cp filter.*o weight.*o lone.* $dir; cd $dir
+			nv_register sm_80 filter.o weight.o; mv reg.o nv.o
+			amd_register gfx90a filter.ho weight.ho
+			linkwrapper archive --arch sm_100 -o x.a --source lone.cu lone.cubin
+			nv sm_100 x.a; mv out sm_100; nv sm_100 lone.ptx; mv out ptx; nv sm_100 lone.ltoir
+			linkwrapper embed --fatbinary fatbinary --compress size --symbol s -o nv.e --image sm_100=out --image compute_75=lone.ptx
+			linkwrapper embed --compress size --cuid c -o amd.e --image gfx90a=gfx90a.image
+		) done
+		diff -r a a-longer/path`)
+}
