@@ -30,6 +30,10 @@ hip_library = in_language(_offload_library, "hip")
 hip_binary = in_language(_offload_binary, "hip")
 hip_test = in_language(_offload_test, "hip")
 
+openmp_library = in_language(_offload_library, "openmp")
+openmp_binary = in_language(_offload_binary, "openmp")
+openmp_test = in_language(_offload_test, "openmp")
+
 device_link = _device_link
 device_import = _device_import
 device_image = _device_image

@@ -11,6 +11,7 @@ AMD_KINDS = ["amdgpu"]
 _KINDS = {
     "cuda": NVIDIA_KINDS,
     "hip": AMD_KINDS,
+    "openmp": ["amdgpu", "cpu", "cubin"],
 }
 _VENDOR_KINDS = {"amd": AMD_KINDS, "nvidia": NVIDIA_KINDS}
 

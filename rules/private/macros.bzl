@@ -99,7 +99,7 @@ def device_import(name, vendor, **kwargs):
 
     Args:
       name: the library's name.
-      vendor: `nvidia` or `amd`.
+      vendor: `nvidia`, `amd` or `openmp`.
       **kwargs: the rule's other attributes.
     """
     import_rule(name = name, vendor = vendor, **narrowed(name, vendor, kwargs))

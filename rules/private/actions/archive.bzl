@@ -2,7 +2,7 @@
 
 load("//rules/private:names.bzl", "file_name")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo")
-load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+load(":linkwrapper.bzl", "language_args", "linkwrapper_args", "run_linkwrapper")
 
 def _archive(job, units, target):
     # PTX is not linked: it stays with each source's host object, for the driver to link.
@@ -12,7 +12,7 @@ def _archive(job, units, target):
     archive = ctx.actions.declare_file("_offload/{}.{}.a".format(ctx.label.name, file_name(target.name)))
     images = [unit.images[target.name] for unit in units]
     args = linkwrapper_args(ctx)
-    args.add_all(["--arch", target.name, "-o", archive])
+    args.add_all(["--arch", target.name, "-o", archive] + language_args(job.linker))
     args.add_all([source.file for source in job.sources], before_each = "--source")
     args.add_all(images)
     run_linkwrapper(ctx, "archive", args, inputs = images, outputs = [archive], mnemonic = "OffloadArchive", progress_message = "Archiving %{output}")

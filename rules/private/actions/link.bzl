@@ -1,9 +1,9 @@
 """Links device code for one target."""
 
 load("//rules/private:names.bzl", "file_name")
-load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+load(":linkwrapper.bzl", "language_args", "linkwrapper_args", "run_linkwrapper")
 
-_EXTENSIONS = {"amdgpu": "co", "cubin": "cubin"}
+_EXTENSIONS = {"amdgpu": "co", "cpu": "image", "cubin": "cubin"}
 
 def _start(ctx, stem, linker, target):
     image = ctx.actions.declare_file("{}.{}.{}".format(stem, file_name(target.name), _EXTENSIONS[target.kind]))
@@ -43,7 +43,11 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
       A struct of the `image`, and the `report` of which members it holds.
     """
     linker = libraries[0].linker
+    openmp = language_args(linker)
+    if openmp:
+        linker, stem = getattr(linker.by_kind, target.kind), stem + ".openmp"
     image, args = _start(ctx, stem, linker, target)
+    args.add_all(openmp + (list(linker.options) if openmp else []))
     report = ctx.actions.declare_file(image.basename + ".json", sibling = image)
     args.add("--report", report)
     args.add_all(without_rdc, before_each = "--without-rdc")
@@ -58,14 +62,17 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
         archive = library.archives[list(library.targets).index(target)]
         if library.prebuilt:
             args.add_joined("--input-label", [archive, library.name], join_with = "=")
-            args.add_all(["--lazy", archive] if library.only_referenced else [archive])
+
+            # OpenMP's host objects link whether or not their kernels do, so a member with kernels is always taken.
+            args.add_all(["--lazy", archive] if library.only_referenced and not openmp else [archive])
         else:
             # Left to choose members, the link would silently take one of two definitions of a function.
             args.add_all(["--whole-archive", archive, "--no-whole-archive"])
         inputs.append(archive)
     if linker.device_runtime:
         args.add("--lazy", linker.device_runtime)
-    args.add_all([arg for library in libraries for arg in library.link_args], format_each = "--linker-arg=%s", uniquify = True)
+    if not openmp or target.kind == "cubin":
+        args.add_all([arg for library in libraries for arg in library.link_args], format_each = "--linker-arg=%s", uniquify = True)
 
     run_linkwrapper(
         ctx,

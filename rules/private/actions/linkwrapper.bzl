@@ -32,6 +32,10 @@ def linkwrapper_args(ctx):
     args.add("--label", rule_name(ctx))
     return args
 
+def language_args(linker):
+    """Returns what the verbs `archive`, `link` and `register` need to know of a `DeviceLinkerInfo`'s language."""
+    return ["--openmp"] if linker.vendor == "openmp" else []
+
 def add_images(ctx, args, linker, images):
     """Adds the arguments that say what to pack, and how.
 

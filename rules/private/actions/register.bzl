@@ -1,7 +1,7 @@
 """Makes the objects that hand a device link's images to the vendor's runtime."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load(":linkwrapper.bzl", "add_images", "linkwrapper_args", "run_linkwrapper")
+load(":linkwrapper.bzl", "add_images", "language_args", "linkwrapper_args", "run_linkwrapper")
 
 def register(ctx, cc, name, libraries, links):
     """Packs one vendor's linked images, and defines the symbols that its host objects expect.
@@ -25,7 +25,7 @@ def register(ctx, cc, name, libraries, links):
     lazy += [linker.device_runtime] if linker.device_runtime else []
 
     args = linkwrapper_args(ctx)
-    args.add("-o", output)
+    args.add_all(["-o", output] + language_args(linker))
     args.add_all(sources, before_each = "--source-out")
     packed = add_images(ctx, args, linker, {target: link.image for target, link in links.items()})
     args.add_all(reports, before_each = "--report")
@@ -43,7 +43,7 @@ def register(ctx, cc, name, libraries, links):
     if not sources:
         return [output]
 
-    # NVIDIA's registration goes through its link.stub, which is C++.
+    # NVIDIA's registration goes through its link.stub, which is C++, and OpenMP's needs a constructor.
     use_pic = cc["cc_toolchain"].needs_pic_for_dynamic_libraries(feature_configuration = cc["feature_configuration"])
     compiled = cc_common.compile(
         name = name,

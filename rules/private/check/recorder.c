@@ -1,4 +1,4 @@
-/* Stands in for the registration calls of the CUDA and HIP runtimes, and for main, so that
+/* Stands in for the registration calls of the CUDA, HIP and OpenMP runtimes, and for main, so that
  * `linkwrapper check` can learn what a program registers. wrapped.bzl lists the functions.
  *
  * It writes these lines to the file that OFFLOAD_CHECK_RECORD names. A module is a fatbin or a
@@ -6,6 +6,8 @@
  *
  *   module MODULE ADDRESS
  *   part MODULE ADDRESS      the fatbin of one source in a device-linked module
+ *   openmp MODULE            a module whose images follow, one by one
+ *   image MODULE ADDRESS SIZE
  *   kernel MODULE NAME
  *   variable MODULE NAME
  *   extern MODULE NAME       a variable that the source only declares
@@ -120,6 +122,43 @@ void __wrap___hipRegisterTexture(void *module, void *host, void *device, const c
 }
 
 void __wrap___hipUnregisterFatBinary(void) {}
+
+/* The structures of libomptarget's APITypes.h. */
+struct openmp_entry {
+  uint64_t reserved;
+  uint16_t version, kind;
+  uint32_t flags;
+  const void *address;
+  const char *name;
+  uint64_t size, data;
+  const void *auxiliary;
+};
+
+struct openmp_image {
+  const char *start, *end;
+  const struct openmp_entry *entries, *entries_end;
+};
+
+struct openmp_descriptor {
+  int count;
+  const struct openmp_image *images;
+  const struct openmp_entry *entries, *entries_end;
+};
+
+void __wrap___tgt_register_lib(const struct openmp_descriptor *module) {
+  const struct openmp_image *image;
+  const struct openmp_entry *entry;
+  fprintf(record(), "openmp %p\n", (const void *)module);
+  for (image = module->images; image < module->images + module->count; ++image) {
+    fprintf(record(), "image %p %llu %llu\n", (const void *)module,
+            (unsigned long long)((uintptr_t)image->start - (uintptr_t)__ehdr_start), (unsigned long long)(image->end - image->start));
+  }
+  for (entry = module->entries; entry < module->entries_end; ++entry) {
+    if (entry->address) { /* a requires directive has none */
+      note_name(entry->size ? "variable" : "kernel", module, entry->name);
+    }
+  }
+}
 
 /* Every constructor has run by now. Destructors are skipped: they would call the real runtime. */
 int __wrap_main(void) {

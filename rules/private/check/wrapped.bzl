@@ -20,5 +20,6 @@ WRAPPED = [
     "__hipRegisterTexture",
     "__hipRegisterVar",
     "__hipUnregisterFatBinary",
+    "__tgt_register_lib",
     "main",
 ]

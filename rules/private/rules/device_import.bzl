@@ -8,8 +8,8 @@ load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
 
-_COMPILERS = {"amd": Label("//rules/private/compilers:clang_hip"), "nvidia": Label("//rules/private/compilers:cuda_compiler")}
-_RUNTIMES = {"amd": Label("//rules/libs:hip_runtime"), "nvidia": Label("//rules/libs:cuda_runtime")}
+_COMPILERS = {"amd": Label("//rules/private/compilers:clang_hip"), "nvidia": Label("//rules/private/compilers:cuda_compiler"), "openmp": Label("//rules/private/compilers:openmp_compiler")}
+_RUNTIMES = {"amd": Label("//rules/libs:hip_runtime"), "nvidia": Label("//rules/libs:cuda_runtime"), "openmp": Label("//rules/private/compilers:openmp_runtime")}
 
 def _device_import_impl(ctx):
     cc = configure_cc(ctx)
@@ -50,7 +50,7 @@ device_import = rule(
         "only_archs": attr.string_list(doc = "The configured targets that the archive has code for, if not all. As in `offload_library`."),
         "only_referenced": attr.bool(doc = "Takes a member only when device code needs it. By default all are taken, so that no kernel is lost."),
         "static_library": attr.label(doc = "The archive.", allow_single_file = [".a", ".lo"], mandatory = True),
-        "vendor": attr.string(doc = "Whose GPUs the code is for.", values = _COMPILERS.keys(), mandatory = True),
+        "vendor": attr.string(doc = "Whose GPUs the code is for, or `openmp` for target regions on any.", values = _COMPILERS.keys(), mandatory = True),
         "_compiler": attr.label(default = lambda vendor: _COMPILERS.get(vendor)),
         "_runtime": attr.label(default = lambda vendor: _RUNTIMES.get(vendor)),
     },

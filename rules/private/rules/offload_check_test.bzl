@@ -11,11 +11,11 @@ load("//rules/private/check:probe.bzl", "ProbeInfo", "link_probe", "probe_aspect
 def _narrowed_archives(libraries):
     """Lists the archives of the RDC libraries that lack some of their device link's targets."""
     rdc = [library for library in libraries if library.rdc]
-    linked = {target: None for library in rdc for target in library.targets}
+    linked = {(library.linker.vendor, target): None for library in rdc for target in library.targets}
     return {
         archive: None
         for library in rdc
-        if [target for target in linked if target.vendor == library.linker.vendor and target not in library.targets]
+        if [target for vendor, target in linked if vendor == library.linker.vendor and target not in library.targets]
         for archive in library.archives
         if archive
     }.keys()

@@ -67,19 +67,20 @@ def _offload_library_impl(ctx):
         files[_role(file)].append(file)
     context = header_context(ctx, cc, files["header"])
 
+    rdc = ctx.attr.rdc or ctx.attr.language == "openmp"
     objects, libraries, plain = files["object"], [], []
     if files["source"] and ctx.attr.language == "cc":
         plain = [compile_plain(ctx, cc, files["source"], context)]
     elif files["source"]:
-        job = make_job(ctx, cc, files["source"], context, ctx.attr.rdc)
-        libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or ctx.attr.rdc)]
+        job = make_job(ctx, cc, files["source"], context, rdc)
+        libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or rdc)]
         objects = objects + list(libraries[0].host_inputs)
     outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
     if plain:
         outputs = cc_common.merge_compilation_outputs(compilation_outputs = [outputs] + plain)
 
     deps = ctx.attr.deps + ctx.attr.implementation_deps
-    linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtime(ctx), bool(libraries) and ctx.attr.rdc)
+    linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtime(ctx), bool(libraries) and rdc)
     archives = [archive for library in libraries for archive in library.archives if archive]
     return [
         CcInfo(compilation_context = context, linking_context = linking_context),

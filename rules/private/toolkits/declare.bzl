@@ -5,19 +5,23 @@ load(":cuda_repository.bzl", "cuda_repository")
 load(":hip_nvidia_repository.bzl", "hip_nvidia_repository")
 load(":library_repository.bzl", "library_repository")
 load(":llvm_repository.bzl", "llvm_repository")
+load(":openmp_repository.bzl", "openmp_repository")
 load(":rocm_repository.bzl", "rocm_repository")
+load(":sysroot_repository.bzl", "sysroot_repository")
 
 # Each toolkit's pinned versions. The first is the default.
 PINNED = {
     "cuda": ["12.9", "13.0"],
     "llvm": ["21"],
     "rocm": ["6.4"],
+    "sysroot": ["2.28"],
 }
 
 _REPOSITORY_RULES = {
     "cuda": cuda_repository,
     "llvm": llvm_repository,
     "rocm": rocm_repository,
+    "sysroot": sysroot_repository,
 }
 
 def _origin(toolkit, version = "", lock = None, path = "", archives = {}):
@@ -47,6 +51,10 @@ def declare_toolkits(choices, mirrors):
     # Debian's packages of ROCm 6 leave out HIP's NVIDIA side, which an installation has.
     older = {"lock": Label("//rules/private/toolkits:locks/hip-nvidia-5.7.json")} if "lock" in origins["rocm"] else {}
     hip_nvidia_repository(name = "offload_hip_nvidia", **(origins["rocm"] | older))
+
+    # conda-forge's LLVM has no offload runtime, where an installation has its own.
+    runtimes = {"lock": Label("//rules/private/toolkits:locks/openmp-21.json")} if "lock" in origins["llvm"] else {}
+    openmp_repository(name = "offload_openmp", llvm = "@offload_llvm//:origin.json", **(origins["llvm"] | runtimes))
     for name, library in LIBRARIES.items():
         for suffix, packages in [("", library["packages"]), ("_static", library["static_packages"])]:
             if packages:

@@ -47,5 +47,6 @@ offload = module_extension(
             },
         ),
         "rocm": _toolkit_tag("Chooses the ROCm toolkit.", "rocm"),
+        "sysroot": _toolkit_tag("Chooses the C and C++ libraries of `//rules:cc_toolchain`, in conda-forge's layout.", "sysroot"),
     },
 )

@@ -1,5 +1,6 @@
 """LLVM as a repository."""
 
+load(":cc_toolchain.bzl", "CC_TOOLS")
 load(":layout.bzl", "find", "require")
 load(":library_targets.bzl", "glob_call", "shared_libraries", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
@@ -25,13 +26,21 @@ def _llvm_repository_impl(rctx):
     rctx.symlink(resources.get_child("include"), "lib/clang/{}/include".format(major))
     for tool in ["clang", "ld.lld", "llvm-objcopy"]:
         rctx.symlink(require(rctx, roots, ["bin/" + tool, "bin/{}-{}".format(tool, major)]), "bin/" + tool)
+
+    # Only the C++ toolchain needs the rest, so a toolkit may lack them.
+    for tool in CC_TOOLS.values():
+        found = find(roots, ["bin/" + tool, "bin/{}-{}".format(tool, major)])
+        if found and not rctx.path("bin/" + tool).exists:
+            rctx.symlink(found, "bin/" + tool)
     library_folder = find(roots, ["lib"])
     for entry in children(rctx, library_folder):
         if entry.basename.partition(".so.")[0][len("lib"):] in _SHARED_LIBRARIES and entry.exists:
             rctx.symlink(entry, "lib/" + entry.basename)
     libraries = shared_libraries(rctx)
 
+    rctx.file("origin.json", json.encode({"major": major, "roots": [str(root) for root in roots]}))
     rctx.file("BUILD.bazel", "".join([
+        "load(\"{}\", \"llvm_cc_toolchain\")\n".format(Label(":cc_toolchain.bzl")),
         "load(\"{}\", \"llvm_toolkit\")\n".format(Label(":toolchains.bzl")),
         "\npackage(default_visibility = [\"//visibility:public\"])\n",
         target(
@@ -44,6 +53,7 @@ def _llvm_repository_impl(rctx):
             shared_libraries = repr(libraries.values()),
             builtin_headers = glob_call(["lib/clang/{}/include/**".format(major)]),
         ),
+        target("llvm_cc_toolchain", "cc", builtin_headers = repr("lib/clang/{}/include".format(major)), shared_libraries = repr(libraries.values())),
     ]))
 
 llvm_repository = repository_rule(

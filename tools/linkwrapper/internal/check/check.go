@@ -57,7 +57,7 @@ func Run(j *job.Job, o Options) error {
 		return errors.New("the program registers no kernel and no variable\n  Its GPU code is not linked in, or a device link waits for a host object that is not.")
 	}
 	for _, t := range o.Targets {
-		if t.Vendor() != "" && !slices.Contains(c.found, t.Output()) {
+		if t.Kind != target.SPIRV && !slices.Contains(c.found, t.Output()) {
 			c.problems = append(c.problems, fmt.Sprintf("there is no image for %s, only for %s", t.Output(), names(c.found)))
 		}
 	}
@@ -120,8 +120,8 @@ func (c *checker) checkKernels(m *module, views []view) {
 	holders := map[string][]target.Target{}
 	for _, v := range views {
 		for name, role := range v.defined {
-			// The runtimes launch the device runtime's kernels, and AMD's constructors and destructors, by themselves.
-			internal := strings.Contains(name, deviceRuntimeMark) || strings.HasPrefix(name, "amdgcn.device.")
+			// The runtimes launch the device runtime's kernels, and the constructors and destructors of device variables, by themselves.
+			internal := strings.Contains(name, deviceRuntimeMark) || strings.HasPrefix(name, "amdgcn.device.") || strings.HasPrefix(name, "nvptx$device$")
 			if _, registered := m.registered[name]; role == image.Kernel && !registered && !internal && !c.allowed(name) {
 				holders[name] = append(holders[name], v.target)
 			}

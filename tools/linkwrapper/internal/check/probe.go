@@ -81,7 +81,7 @@ func (p *probe) open() error {
 func (p *probe) add(line string) (err error) {
 	kind, rest, _ := strings.Cut(line, " ")
 	handle, value, _ := strings.Cut(rest, " ")
-	if kind == "module" {
+	if kind == "module" || kind == "openmp" {
 		p.byHandle[handle] = &module{registered: map[string]image.Role{}}
 		p.modules = append(p.modules, p.byHandle[handle])
 	}
@@ -96,6 +96,8 @@ func (p *probe) add(line string) (err error) {
 		var images []input.Image
 		images, err = p.imagesAt(value)
 		m.parts = append(m.parts, images)
+	case "image":
+		err = p.addOpenMPImage(m, value)
 	case "kernel":
 		m.registered[value] = image.Kernel
 	case "variable":

@@ -38,6 +38,8 @@ var verbs = []verb{
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"ompcc", "run clang's front end on an OpenMP source", ompCompileUsage, runOMPCompile},
+	{"ompadapt", "adapt the pinned OpenMP runtime to an older glibc", ompRuntimeUsage, runOMPRuntime},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
 

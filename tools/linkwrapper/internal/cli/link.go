@@ -12,8 +12,11 @@ import (
 
 const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
 
-  --arch TARGET             sm_80, or gfx90a:xnack-
-  --linker PATH             nvlink for NVIDIA, ld.lld for AMD
+  --arch TARGET             sm_80, gfx90a:xnack-, or for OpenMP cpu
+  --linker PATH             nvlink for NVIDIA, ld.lld for AMD, clang for cpu
+  --openmp                  the inputs are OpenMP target regions
+  --clang PATH, --ptxas PATH, --device-runtime libomptarget-nvptx.bc
+                            what OpenMP needs for NVIDIA; --linker-arg -Xptxas=OPTION reaches ptxas
   --linker-arg ARG          pass ARG to the linker
   -L DIR, -l NAME           link libNAME.a from one of the folders
   -u SYMBOL                 take the member that defines SYMBOL
@@ -60,6 +63,10 @@ func runLink(j *job.Job, words []string) (err error) {
 	set.Required("--arch", &arch)
 	set.Required("--linker", &o.Linker)
 	set.Required("-o --output", &o.Output)
+	set.Switch("--openmp", &o.OpenMP, true)
+	set.String("--clang", &o.Bitcode.Clang)
+	set.String("--ptxas", &o.Bitcode.Ptxas)
+	set.String("--device-runtime", &o.Bitcode.Runtime)
 	set.String("--report", &o.Report)
 	set.String("--source", &o.Source)
 	set.List("--linker-arg", &o.LinkerArgs)
@@ -80,8 +87,15 @@ func runLink(j *job.Job, words []string) (err error) {
 	if err := set.Parse(words); err != nil {
 		return err
 	}
-	if o.Target, err = parseGPU(arch); err != nil {
+	parse := parseGPU
+	if o.OpenMP {
+		parse = parseDevice
+	}
+	if o.Target, err = parse(arch); err != nil {
 		return err
+	}
+	if o.OpenMP && o.Target.Kind == target.Cubin && (o.Bitcode.Clang == "" || o.Bitcode.Ptxas == "" || o.Bitcode.Runtime == "") {
+		return args.Usagef("--openmp for %s needs --clang, --ptxas and --device-runtime", o.Target)
 	}
 	if o.Target.Kind == target.PTX {
 		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)

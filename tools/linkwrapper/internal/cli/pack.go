@@ -11,14 +11,16 @@ import (
 	"rules_offload/tools/linkwrapper/internal/pack"
 )
 
-const archiveUsage = `--arch TARGET -o OUT.a (--source SOURCE FILE)...
+const archiveUsage = `--arch TARGET [--openmp] -o OUT.a (--source SOURCE FILE)...
 
-Each FILE is relocatable device code: a cubin, PTX, LTO-IR, AMDGPU bitcode or a code object.`
+Each FILE is relocatable device code: a cubin, PTX, LTO-IR, AMDGPU bitcode, a code object, or for OpenMP's cpu an object.`
 
 func runArchive(j *job.Job, words []string) error {
 	var arch, output string
 	var sources, files []string
+	var openMP bool
 	set := options(j, &files)
+	set.Switch("--openmp", &openMP, true)
 	set.Required("--arch", &arch)
 	set.Required("-o --output", &output)
 	set.List("--source", &sources)
@@ -28,11 +30,15 @@ func runArchive(j *job.Job, words []string) error {
 	if len(sources) != len(files) {
 		return args.Usagef("each file needs one --source, but there are %d and %d", len(files), len(sources))
 	}
-	t, err := parseGPU(arch)
+	parse := parseGPU
+	if openMP {
+		parse = parseDevice
+	}
+	t, err := parse(arch)
 	if err != nil {
 		return err
 	}
-	return pack.Archive(j, output, t, sources, files)
+	return pack.Archive(j, output, t, openMP, sources, files)
 }
 
 const contentsUsage = `
@@ -51,7 +57,7 @@ func addContentsOptions(set *args.Set, c *pack.Contents) {
 		if !found {
 			return errors.New("expected TARGET=FILE")
 		}
-		t, err := parseGPU(name)
+		t, err := parseDevice(name)
 		c.Images = append(c.Images, pack.Image{Target: t, Path: path})
 		return err
 	})
@@ -93,6 +99,7 @@ const registerUsage = `-o OUT.o [--source-out OUT.cc] [OPTION]... HOST_INPUT...
 
   -o OUT.o                    a host object that holds the linked images
   --source-out OUT.cc         for NVIDIA, code to compile with CUDA's headers and the folder of link.stub
+  --openmp                    register OpenMP's images, of any kinds; --source-out is then plain C++
   --lazy ARCHIVE              a host input whose members count only if a link took them
   --report FILE               what "link --report" wrote` + contentsUsage
 
@@ -104,8 +111,13 @@ func runRegister(j *job.Job, words []string) error {
 	set.String("--source-out", &r.SourceOutput)
 	set.List("--lazy", &r.Lazy)
 	set.List("--report", &r.Reports)
+	var openMP bool
+	set.Switch("--openmp", &openMP, true)
 	if err := set.Parse(words); err != nil {
 		return err
+	}
+	if openMP {
+		return r.RunOpenMP(j)
 	}
 	return r.Run(j)
 }

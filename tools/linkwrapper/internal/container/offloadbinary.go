@@ -37,7 +37,7 @@ const (
 // ArchiveVersion is the value of KeyVersion that this program writes and reads.
 const ArchiveVersion = "1"
 
-var offloadImageKinds = map[image.Format]uint16{image.CodeObject: 1, image.Bitcode: 2, image.Cubin: 3, image.PTX: 5}
+var offloadImageKinds = map[image.Format]uint16{image.HostObject: 1, image.CodeObject: 1, image.Bitcode: 2, image.Cubin: 3, image.PTX: 5}
 
 // OffloadBinary is one image and the strings that describe it.
 type OffloadBinary struct {

@@ -138,7 +138,7 @@ func ReadELF(f *elf64.File) (*Info, error) {
 		return readCodeObject(f)
 	}
 	info := &Info{Format: HostObject, Target: target.Target{Kind: target.CPU}, Linked: f.Type != elf.ET_REL}
-	return info, info.addELFSymbols(f, func(elf64.Symbol) (Role, bool) { return Plain, true })
+	return info, info.addELFSymbols(f, cpuRole)
 }
 
 // addELFSymbols adds the symbols that classify keeps, but no plain local ones.

@@ -102,6 +102,8 @@ func (l *linker) explainUndefined(name string, sightings []sighting) string {
 	switch {
 	case len(sightings) > 0:
 		return text + "  " + sightings[0].cure
+	case l.OpenMP:
+		return text + "  " + declareTarget
 	case l.Source != "":
 		return text + "  " + NeedsRDC(l.job.Label, name)
 	case inDeviceRuntime(name):

@@ -29,6 +29,9 @@ type Options struct {
 	Undefined   []string // symbols to look for even if no member needs them
 	// OnlyReferenced takes no archive member for its kernels or variables.
 	OnlyReferenced bool
+	// OpenMP says that the inputs are target regions, and not CUDA or HIP.
+	OpenMP  bool
+	Bitcode BitcodeTools // for OpenMP on NVIDIA GPUs
 
 	// These serve only messages.
 	Labels     map[string]string // of prebuilt inputs, by path
@@ -68,6 +71,10 @@ func Run(j *job.Job, o Options) error {
 	l := &linker{Options: o, job: j, vendor: nvidia{}}
 	if l.Target = o.Target.Output(); l.Target.Kind == target.AMDGPU {
 		l.vendor = amd{}
+	} else if l.Target.Kind == target.CPU {
+		l.vendor = cpu{}
+	} else if l.OpenMP {
+		l.vendor = nvptx{}
 	}
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
 	l.chooser = choose.New(l.load, compareMembers)

@@ -30,7 +30,11 @@ func (amd) options(l *linker) []string {
 	options := []string{
 		"-flavor", "gnu", // so that the program may be lld under any name
 		"-m", "elf64_amdgpu", "-shared", "--no-undefined", "--no-demangle", "--error-limit=0",
-		"-plugin-opt=-amdgpu-internalize-symbols", "-plugin-opt=mcpu=" + l.Target.Processor, "-plugin-opt=O3", "--lto-CGO3",
+		"-plugin-opt=mcpu=" + l.Target.Processor, "-plugin-opt=O3", "--lto-CGO3",
+	}
+	// This would drop the variables that only OpenMP's host runtime reads, such as each kernel's environment.
+	if !l.OpenMP {
+		options = append(options, "-plugin-opt=-amdgpu-internalize-symbols")
 	}
 	var attributes []string
 	for _, feature := range l.Target.Features() {

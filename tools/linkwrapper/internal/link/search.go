@@ -86,7 +86,9 @@ func (s searcher) searchMember(m input.Member) error {
 			continue
 		}
 		found := sighting{Origin: m.Origin, obstacle: "only as host code", cure: "Mark its definition __device__, and compile that source for the GPU."}
-		if sealed {
+		if s.OpenMP {
+			found.cure = declareTarget
+		} else if sealed {
 			found = s.withoutRDC(m.Origin)
 		}
 		s.add(definition.Name, found)

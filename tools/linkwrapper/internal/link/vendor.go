@@ -33,20 +33,36 @@ func (l *linker) runLinker() (output, messages string, err error) {
 	if err != nil {
 		return "", "", err
 	}
+	if l.vendor == (nvptx{}) {
+		if inputs, messages, err = l.compileBitcode(inputs); err != nil {
+			return "", messages, err
+		}
+	}
+	if len(inputs) > maxDirectInputs {
+		path, err := l.job.Stage("inputs", blob.Of([]byte(args.Join(inputs, "\n")+"\n")))
+		if err != nil {
+			return "", "", err
+		}
+		inputs = l.vendor.responseFile(path)
+	}
 	if output, err = l.job.Scratch("linked"); err != nil {
 		return "", "", err
 	}
-	words := slices.Concat(l.vendor.options(l), l.LinkerArgs, []string{"-o", output}, inputs)
-	if l.Verbose || l.DryRun {
-		fmt.Fprintln(l.job.Stderr, args.Join(append([]string{l.Linker}, words...), " "))
-	}
-	if !l.DryRun {
-		messages, err = l.job.Run(l.job.Command(l.Linker, words...))
-	}
-	return output, messages, err
+	said, err := l.run(l.Linker, slices.Concat(l.vendor.options(l), l.LinkerArgs, []string{"-o", output}, inputs))
+	return output, messages + said, err
 }
 
-// stage writes the chosen members to numbered files, and returns the arguments that name them.
+func (l *linker) run(program string, words []string) (messages string, err error) {
+	if l.Verbose || l.DryRun {
+		fmt.Fprintln(l.job.Stderr, args.Join(append([]string{program}, words...), " "))
+	}
+	if l.DryRun {
+		return "", nil
+	}
+	return l.job.Run(l.job.Command(program, words...))
+}
+
+// stage writes the chosen members to numbered files, and returns their paths.
 func (l *linker) stage() ([]string, error) {
 	if len(l.chosen) == 0 {
 		suffix, data, err := l.vendor.empty(l.Target)
@@ -76,11 +92,7 @@ func (l *linker) stage() ([]string, error) {
 		}
 		paths = append(paths, m.staged)
 	}
-	if len(paths) <= maxDirectInputs {
-		return paths, nil
-	}
-	path, err := l.job.Stage("inputs", blob.Of([]byte(args.Join(paths, "\n")+"\n")))
-	return l.vendor.responseFile(path), err
+	return paths, nil
 }
 
 // inUserTerms replaces the names of staged files in a linker's messages.

@@ -43,10 +43,12 @@ func (i Image) open(j *job.Job) (o opened, err error) {
 }
 
 // Archive writes a device archive: an ar file with an offload binary for each source, which records its label and path.
-func Archive(j *job.Job, output string, t target.Target, sources, files []string) error {
-	triple, kind := image.NVIDIATriple, uint16(container.OffloadCUDA)
-	if t.Vendor() == target.AMD {
-		triple, kind = image.AMDTriple, container.OffloadHIP
+func Archive(j *job.Job, output string, t target.Target, openMP bool, sources, files []string) error {
+	kind := uint16(container.OffloadCUDA)
+	if openMP {
+		kind = container.OffloadOpenMP
+	} else if t.Vendor() == target.AMD {
+		kind = container.OffloadHIP
 	}
 	var members []ar.Member
 	for n, source := range sources {
@@ -62,7 +64,7 @@ func Archive(j *job.Job, output string, t target.Target, sources, files []string
 			arch = file.info.Target
 		}
 		binary := container.OffloadBinary{OffloadKind: kind, Data: file.data, Strings: map[string]string{
-			container.KeyTriple: triple, container.KeyArch: arch.String(),
+			container.KeyTriple: triple(t, file.host()), container.KeyArch: arch.String(),
 			container.KeyLabel: j.Label, container.KeySource: source, container.KeyVersion: container.ArchiveVersion,
 		}}
 		// The number keeps sources of one file name apart for `ar x`.

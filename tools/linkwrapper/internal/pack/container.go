@@ -59,6 +59,8 @@ func (c Contents) pack(j *job.Job, relocatable bool) (*io.SectionReader, error) 
 		switch {
 		case err != nil:
 			return nil, err
+		case o.Target.Kind == target.CPU:
+			return nil, args.Usagef("only OpenMP has images for cpu")
 		case o.Target.Vendor() != c.vendor():
 			return nil, args.Usagef("%s and %s cannot share a container: they are for different vendors", c.Images[0].Target, i.Target)
 		case o.info.Format == image.PTX && o.Target.Kind != target.PTX:

@@ -1,0 +1,72 @@
+"""The rule that joins clang's OpenMP to its runtimes, and to the toolkits of the configured GPUs."""
+
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rules/private:cc.bzl", "compile_command", "configure_cc")
+load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
+load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "host_cpu")
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":clang_openmp.bzl", "compile_openmp_with_clang")
+
+# The C++ toolchain's options that say where its C and C++ libraries are.
+_LIBRARY_OPTIONS = ("--gcc-install-dir=", "--gcc-toolchain=", "--sysroot=", "-stdlib=")
+
+def _kind_linker(linker, files, transitive = [], device_runtime = None, options = []):
+    return struct(
+        device_runtime = device_runtime,
+        linker = linker,
+        linker_files = depset([linker] + files + ([device_runtime] if device_runtime else []), transitive = transitive),
+        options = tuple(options),
+    )
+
+def _cpu_linker(ctx, llvm, host_runtimes):
+    """clang runs lld with the toolchain's libraries, and with the runtimes that the program has loaded."""
+    cc = configure_cc(ctx)
+    options = ["--target={}-unknown-linux-gnu".format(host_cpu(ctx)), "--no-default-config", "-no-canonical-prefixes", "--ld-path=" + llvm.lld.path]
+    options += [flag for flag in compile_command(ctx, cc, []).flags if flag.startswith(_LIBRARY_OPTIONS)]
+    options += ["-Wl,--as-needed," + file.path for file in host_runtimes]
+    return _kind_linker(llvm.clang, [llvm.lld] + host_runtimes, [llvm.shared_libraries, cc["cc_toolchain"].all_files], options = ["--linker-arg=" + option for option in options])
+
+def _nvidia_linker(llvm, cuda, runtime):
+    """The link joins the bitcode with the runtime, and compiles it, before nvlink runs."""
+    options = ["--clang", llvm.clang.path, "--ptxas", cuda.ptxas.path, "--device-runtime", runtime.path]
+    return _kind_linker(cuda.nvlink, [llvm.clang, runtime, cuda.ptxas, cuda.version_header], [llvm.shared_libraries, cuda.libdevice], options = options)
+
+def _openmp_compiler_impl(ctx):
+    llvm, runtimes = ctx.attr._llvm[platform_common.ToolchainInfo], ctx.attr._device_runtimes[platform_common.ToolchainInfo]
+    cuda, rocm = [toolkit[platform_common.ToolchainInfo] if toolkit else None for toolkit in [ctx.attr.cuda, ctx.attr.rocm]]
+    amd_runtime, nvidia_runtime = [struct(name = name, file = runtimes.files.get(name)) for name in ["libompdevice.a", "libomptarget-nvptx.bc"]]
+    linker = DeviceLinkerInfo(
+        by_kind = struct(
+            amdgpu = _kind_linker(llvm.lld, [], [llvm.shared_libraries], device_runtime = amd_runtime.file),
+            cpu = _cpu_linker(ctx, llvm, ctx.files._host_runtimes),
+            cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file) if cuda and nvidia_runtime.file else None,
+        ),
+        device_runtime = None,
+        driver_stub = (),
+        link_stub = cc_common.create_compilation_context(),
+        linker = None,
+        linker_files = depset(),
+        packer = None,
+        vendor = "openmp",
+    )
+    tools = struct(amd_runtime = amd_runtime, cuda = cuda, llvm = llvm, nvidia_runtime = nvidia_runtime, origin = runtimes.origin, rdc_guard = ctx.file._rdc_guard, rocm = rocm)
+
+    # A CUDA or HIP library below may use Thrust, which means nothing to OpenMP.
+    neutral_libraries = {library["neutral_name"]: linker.link_stub for library in LIBRARIES.values()}
+    return [OffloadCompilerInfo(compile = compile_openmp_with_clang, linker = linker, neutral_libraries = neutral_libraries, tools = tools)]
+
+openmp_compiler = rule(
+    implementation = _openmp_compiler_impl,
+    doc = "clang, for OpenMP.",
+    attrs = {"_aarch64": LINKWRAPPER_ATTRS["_aarch64"]} | {
+        "cuda": attr.label(doc = "The CUDA toolkit, if a configured target needs it.", providers = [platform_common.ToolchainInfo]),
+        "rocm": attr.label(doc = "The ROCm toolkit, likewise.", providers = [platform_common.ToolchainInfo]),
+        "_device_runtimes": attr.label(default = "@offload_openmp//:device_runtimes"),
+        "_host_runtimes": attr.label(default = "@offload_openmp//:host_runtimes"),
+        "_llvm": attr.label(default = "//rules/private/toolkits:llvm"),
+        "_rdc_guard": attr.label(default = "//rules/private/compilers:include/rdc_guard.h", allow_single_file = True),
+    },
+    fragments = ["cpp"],
+    toolchains = use_cc_toolchain(),
+)

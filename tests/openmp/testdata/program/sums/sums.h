@@ -1,0 +1,4 @@
+#pragma once
+
+long SumOfWeights(int count);
+double Norm(double x, double y);
