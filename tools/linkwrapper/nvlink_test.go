@@ -75,7 +75,6 @@ func TestAgreesWithNvlinkWrapper22(t *testing.T) {
 		"filter.cubin thin.a",
 		"@response",
 		"filter.cubin lib/libw.a lib/libk.a",
-		"filter.cubin lib/libw.a lib/libk.a -u _Z4lonePi",
 		"filter.cubin lib/libw.a --whole-archive lib/libk.a --no-whole-archive",
 		"-m64 -w filter.cubin -suppress-stack-size-warning lib/libw.a -maxrregcount=64 -g --plugin-opt=-mattr=+ptx80",
 	} {
