@@ -69,7 +69,8 @@ offload = use_extension("@rules_offload//rules:extensions.bzl", "offload")
 %s
 `
 
-const rcFile = `common --incompatible_strict_action_env --color=no --noshow_progress --show_result=0
+// RC is the .bazelrc of a named workspace, less the line that suits its server to short runs.
+const RC = `common --incompatible_strict_action_env --color=no --noshow_progress --show_result=0 --remote_download_outputs=all
 common --@rules_offload//rules:linkwrapper=//:linkwrapper --@rules_offload//rules:targets=//:targets
 test --test_output=errors
 `
@@ -89,7 +90,8 @@ func (w *Workspace) create() {
 	for _, entry := range entries {
 		check(w.t, os.RemoveAll(w.Path(entry.Name())))
 	}
-	w.Write(".bazelrc", rcFile)
+	// Java's optimizing compiler takes more time from a test's builds than it gives back.
+	w.Write(".bazelrc", RC+"startup --host_jvm_args=-XX:TieredStopAtLevel=1\n")
 	w.Write("BUILD.bazel", rootPackage)
 	Tool(w.t, "go", "build", "-C", Checkout(), "-trimpath", "-buildvcs=false", "-o", w.Path("linkwrapper"), "./tools/linkwrapper")
 	open[w.Dir] = lock

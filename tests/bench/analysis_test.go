@@ -38,7 +38,7 @@ func graph(w *bazeltest.Workspace, kind string, libraries int) string {
 
 // BenchmarkAnalysis counts only what the libraries add to a warm server that has analysed the toolchains.
 func BenchmarkAnalysis(b *testing.B) {
-	w := bazeltest.Named(b, "bench", "")
+	w := workspace(b, "bench")
 	heap := func() float64 {
 		megabytes, err := strconv.ParseFloat(strings.TrimSuffix(w.Must("info", "used-heap-size-after-gc").Stdout, "MB\n"), 64)
 		check(b, err)

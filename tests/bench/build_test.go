@@ -20,6 +20,13 @@ var (
 	amdTargets    = []string{"gfx908", "gfx90a", "gfx942", "gfx1100"}
 )
 
+// workspace returns one whose server runs as a user's does.
+func workspace(b *testing.B, name string) *bazeltest.Workspace {
+	w := bazeltest.Named(b, name, "")
+	w.Write(".bazelrc", bazeltest.RC)
+	return w
+}
+
 func seconds(run func()) float64 {
 	start := time.Now()
 	run()
@@ -45,7 +52,7 @@ type race struct {
 // newRace writes the sources, and fetches the tools. The compiler is nvcc, clang or hip.
 func newRace(b *testing.B, compiler, source string, count int) race {
 	language := map[string]string{"nvcc": "cuda", "clang": "cuda", "hip": "hip"}[compiler]
-	r := race{w: bazeltest.Named(b, "bench", ""), compiler: compiler, files: workload(source, count, language)}
+	r := race{w: workspace(b, "bench"), compiler: compiler, files: workload(source, count, language)}
 	r.w.Copy("work", b.TempDir())
 	for name, text := range r.files {
 		r.w.Write("work/"+name, text)

@@ -13,7 +13,7 @@ import (
 
 // BenchmarkFirstProgram splits a new user's wait, from empty caches to a one-file CUDA program, by cause.
 func BenchmarkFirstProgram(b *testing.B) {
-	named := bazeltest.Named(b, "first", "")
+	named := workspace(b, "first")
 	named.Copy("pi", filepath.Join(bazeltest.Checkout(), "examples/pi"))
 	empty, err := os.MkdirTemp(filepath.Dir(named.Dir), "empty")
 	check(b, err)
