@@ -16,6 +16,8 @@ load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offl
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
 load("//rules/private/rules:offload_targets.bzl", _offload_targets = "offload_targets")
 load("//rules/private/rules:offload_variant.bzl", _offload_variant = "offload_variant")
+load("//rules/private/rules:opencl_library.bzl", _opencl_library = "opencl_library")
+load("//rules/private/rules:opencl_program.bzl", _opencl_program = "opencl_program")
 
 offload_library = _offload_library
 offload_binary = _offload_binary
@@ -33,6 +35,9 @@ hip_test = in_language(_offload_test, "hip")
 openmp_library = in_language(_offload_library, "openmp")
 openmp_binary = in_language(_offload_binary, "openmp")
 openmp_test = in_language(_offload_test, "openmp")
+
+opencl_library = _opencl_library
+opencl_program = _opencl_program
 
 device_link = _device_link
 device_import = _device_import

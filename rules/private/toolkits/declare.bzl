@@ -5,6 +5,7 @@ load(":cuda_repository.bzl", "cuda_repository")
 load(":hip_nvidia_repository.bzl", "hip_nvidia_repository")
 load(":library_repository.bzl", "library_repository")
 load(":llvm_repository.bzl", "llvm_repository")
+load(":opencl_repository.bzl", "libclc_repository", "opencl_repository")
 load(":openmp_repository.bzl", "openmp_repository")
 load(":rocm_repository.bzl", "rocm_repository")
 load(":sysroot_repository.bzl", "sysroot_repository")
@@ -13,6 +14,7 @@ load(":sysroot_repository.bzl", "sysroot_repository")
 PINNED = {
     "cuda": ["12.9", "13.0"],
     "llvm": ["21"],
+    "opencl": ["3.0"],
     "rocm": ["6.4"],
     "sysroot": ["2.28"],
 }
@@ -20,6 +22,7 @@ PINNED = {
 _REPOSITORY_RULES = {
     "cuda": cuda_repository,
     "llvm": llvm_repository,
+    "opencl": opencl_repository,
     "rocm": rocm_repository,
     "sysroot": sysroot_repository,
 }
@@ -47,6 +50,7 @@ def declare_toolkits(choices, mirrors):
     }
     for toolkit, declare in _REPOSITORY_RULES.items():
         declare(name = "offload_" + toolkit, **origins[toolkit])
+    libclc_repository(name = "offload_libclc", **origins["opencl"])
 
     # Debian's packages of ROCm 6 leave out HIP's NVIDIA side, which an installation has.
     older = {"lock": Label("//rules/private/toolkits:locks/hip-nvidia-5.7.json")} if "lock" in origins["rocm"] else {}

@@ -46,6 +46,7 @@ offload = module_extension(
                 "debian": attr.string(doc = "The URL of a Debian mirror: the folder that holds `pool/`."),
             },
         ),
+        "opencl": _toolkit_tag("Chooses OpenCL's headers, its loader and libclc.", "opencl"),
         "rocm": _toolkit_tag("Chooses the ROCm toolkit.", "rocm"),
         "sysroot": _toolkit_tag("Chooses the C and C++ libraries of `//rules:cc_toolchain`, in conda-forge's layout.", "sysroot"),
     },

@@ -6,6 +6,7 @@ load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 
 _CONDITIONS = {
     "cuda": Label("//rules:has_nvidia"),
+    "opencl": Label("//rules/private/opencl:source.reachable"),
     "rocm": Label("//rules:has_amd"),
 }
 

@@ -1,13 +1,13 @@
 """Chooses toolkits from a WORKSPACE file."""
 
-load("//rules/private/toolkits:declare.bzl", "PINNED", "declare_toolkits")
+load("//rules/private/toolkits:declare.bzl", "declare_toolkits")
 
 def _check_keys(argument, given, known):
     if type(given) != "dict" or [key for key in given if key not in known]:
         fail("offload_toolkits({} = {}): give a dict whose keys are among {}.".format(argument, repr(given), ", ".join(known)))
 
 # buildifier: disable=unnamed-macro
-def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, mirror = {}):
+def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {}, opencl = {}):
     """Declares the toolkits and registers them as toolchains. None is fetched until a target needs it.
 
     Each argument holds the attributes of the `offload` extension's tag of the same name, as in
@@ -17,11 +17,13 @@ def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, mirror = {}):
       cuda: one of `version`, `lock`, `path` and `archives`. By default, the pinned CUDA.
       rocm: the same for ROCm.
       llvm: the same for clang and lld.
+      sysroot: the same for the libraries of `//rules:cc_toolchain`.
       mirror: `conda` and `debian`, the URLs of mirrors that hold the pinned packages.
+      opencl: as `cuda`, for OpenCL's headers, its loader and libclc.
     """
-    choices = {"cuda": cuda, "llvm": llvm, "rocm": rocm}
+    choices = {"cuda": cuda, "llvm": llvm, "opencl": opencl, "rocm": rocm, "sysroot": sysroot}
     for toolkit, choice in choices.items():
         _check_keys(toolkit, choice, ["version", "lock", "path", "archives"])
     _check_keys("mirror", mirror, ["conda", "debian"])
     declare_toolkits(choices, mirror)
-    native.register_toolchains(*[str(Label("//rules/private/toolkits:{}_toolchain".format(toolkit))) for toolkit in PINNED])
+    native.register_toolchains(*[str(Label("//rules/private/toolkits:{}_toolchain".format(toolkit))) for toolkit in ["cuda", "llvm", "rocm"]])

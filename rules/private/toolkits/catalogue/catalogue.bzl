@@ -22,7 +22,7 @@ def _library(
     """Describes one library.
 
     Args:
-      toolkit: the toolkit that holds it, `cuda` or `rocm`.
+      toolkit: the toolkit that holds it: `cuda`, `opencl` or `rocm`.
       headers: what an `#include` may name, as globs in which `**` crosses folders. The first
         is a file or a folder that every version has.
       inner_headers: the headers that only those include.
@@ -188,6 +188,7 @@ LIBRARIES = {
         linkopts = ["-ldl", "-lpthread"],
     ),
     "nvtx": _library("cuda", ["nvtx3/**"], linkopts = ["-ldl"], deps = ["cuda_headers"]),
+    "opencl": _library("opencl", ["CL/cl.h", "CL/**"], shared = ["OpenCL"]),
     "rocblas": _rocm_math("rocblas"),
     "rocfft": _rocm_math("rocfft"),
     "rocprim": _library("rocm", ["rocprim/**"], deps = ["hip_runtime"]),

@@ -42,6 +42,7 @@ type Global struct {
 	Name              string
 	Linkage           Linkage
 	Defined, Hidden   bool
+	InlineOnly        bool // its body is here to be inlined, and is no definition
 	Variable          bool
 	AddressSpace      uint64 // of a variable
 	SetByHost         bool   // a variable marked externally_initialized
@@ -151,7 +152,8 @@ func (m *Module) addRecord(r record) {
 	default:
 		return
 	}
-	g.Defined = g.Defined && field(5) != availableExternally
+	g.InlineOnly = g.Defined && field(5) == availableExternally
+	g.Defined = g.Defined && !g.InlineOnly
 	if g.nameSize > 0 {
 		m.Globals = append(m.Globals, g)
 	}

@@ -40,6 +40,9 @@ var verbs = []verb{
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
 	{"ompcc", "run clang's front end on an OpenMP source", ompCompileUsage, runOMPCompile},
 	{"ompadapt", "adapt the pinned OpenMP runtime to an older glibc", ompRuntimeUsage, runOMPRuntime},
+	{"cl-inline", "join OpenCL sources, with their includes inlined", clInlineUsage, runCLInline},
+	{"cl-link", "link an OpenCL program's bitcode for one target", clLinkUsage, runCLLink},
+	{"cl-embed", "write an OpenCL program as C data", clEmbedUsage, runCLEmbed},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
 

@@ -1,0 +1,1 @@
+kernel void run(global long* numbers) { numbers[get_global_id(0)] *= -1; }

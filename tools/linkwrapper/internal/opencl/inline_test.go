@@ -1,0 +1,159 @@
+package opencl
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_offload/internal/testtools"
+)
+
+// inlineTree writes files to a new working directory, and inlines main.cl.
+func inlineTree(t *testing.T, files map[string]string, options ...string) (string, error) {
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text, err := Inline([]Source{{"main.cl", options}}, slices.Collect(maps.Keys(files)))
+	return string(text), err
+}
+
+func preprocess(t *testing.T, clang, dir, stdin string, arguments ...string) string {
+	t.Helper()
+	command := exec.Command(clang, append([]string{"--no-default-config", "-w", "-E", "-P", "-x", "c++"}, arguments...)...)
+	command.Dir, command.Stdin = dir, strings.NewReader(stdin)
+	out, err := command.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s\n%s", err, out, stdin)
+	}
+	return strings.Join(strings.Fields(string(out)), " ")
+}
+
+// agreesWithClang compares the tokens of the original files with those of the inlined text, under each run-time option.
+func agreesWithClang(t *testing.T, clang string, files map[string]string, options, runTime []string) {
+	text, err := inlineTree(t, files, options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, option := range runTime {
+		want := preprocess(t, clang, ".", "", slices.Concat(options, []string{option, "main.cl"})...)
+		if got := preprocess(t, clang, t.TempDir(), text, option, "-"); got != want {
+			t.Errorf("with %s:\n got %s\nwant %s\nfrom %q", option, got, want, files)
+		}
+	}
+}
+
+func TestInlineAgreesWithClang(t *testing.T) {
+	clang := filepath.Join(testtools.LLVM(t), "bin/clang")
+	const guarded = "/* a */\n#ifndef G\n#define G\ng __LINE__\n#endif // G\n"
+	for name, c := range map[string]struct {
+		files   map[string]string
+		options []string
+	}{
+		"search order": {
+			map[string]string{"main.cl": "#include \"d/a.h\"\n#include <b.h>\n#include \"c.h\"", "d/a.h": "#include \"b.h\"\n#include \"../c.h\"", "d/b.h": "near", "q/b.h": "quote", "i/b.h": "angle", "s/b.h": "system", "c.h": "c"},
+			[]string{"-isystem", "s", "-iquoteq", "-I", "i"},
+		},
+		"text that is no include": {files: map[string]string{
+			"main.cl": "/*\n#include \"a.h\"\n*/\n// \\\n#include \"a.h\"\n\"/*\" '\"' \"\\\\\"\n#include \"a.h\"\nR\"x(\n#include \"a.h\"\n)x\"", "a.h": "a"}},
+		"odd spelling": {files: map[string]string{
+			"main.cl": "\ufeff/* \xe9 */ # /**/ inc\\\r\nlude\"a.h\" /* \r\n */\r\n__LINE__\r%:include \"a.h\"\n__LINE__", "a.h": "\ufeffa // no newline \\"}},
+		"guard under a condition": {files: map[string]string{
+			"main.cl": "#ifdef A\n#include \"g.h\"\n#else\n__LINE__\n#endif\n__LINE__\n#include \"g.h\"\n#include \"g.h\"", "g.h": guarded}},
+		"guard undone": {files: map[string]string{"main.cl": "#include \"g.h\"\n#undef G\n#include \"g.h\"", "g.h": guarded}},
+		"no guard":     {files: map[string]string{"main.cl": "#include \"g.h\"\n#include \"g.h\"", "g.h": "#ifndef G\n#define G\nfirst\n#else\nagain\n#endif"}},
+		"unreached":    {files: map[string]string{"main.cl": "#if 0\n#include <absent.h>\ndon't\n#endif\nx"}},
+		"macros": {
+			map[string]string{"main.cl": "A B C F(1) S", "forced.h": "forced B"},
+			[]string{"-DA=0", "-DB=1", "-D", "B=2", "-DC", "-UC", "-DF(x)=x+x", `-DS="a b"`, "-include", "forced.h"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) { agreesWithClang(t, clang, c.files, c.options, []string{"-DA", "-DZ"}) })
+	}
+}
+
+func TestInlineRandomHeadersAgreeWithClang(t *testing.T) {
+	clang := filepath.Join(testtools.LLVM(t), "bin/clang")
+	const headers = 5
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var body func(name string, depth int) string
+		body = func(name string, depth int) (text string) {
+			for range 3 {
+				if depth < 2 && random.IntN(3) == 0 {
+					text += fmt.Sprintf("#ifdef %c\n%s#else\n%s#endif\n", 'A'+random.IntN(2), body(name, depth+2), body(name, depth+1))
+				} else if random.IntN(2) == 0 {
+					text += fmt.Sprintf("#include \"h%d.h\"\n", random.IntN(headers))
+				}
+				text += name + " __LINE__\n"
+			}
+			return text
+		}
+		files := map[string]string{"main.cl": body("main", 0)}
+		for i := range headers {
+			name := fmt.Sprint("h", i)
+			files[name+".h"] = "#pragma once\n" + body(name, 1)
+			if i%2 == 0 {
+				files[name+".h"] = fmt.Sprintf("#if !defined(H%d)\n#define H%[1]d\n%s#endif\n", i, body(name, 1))
+			}
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { agreesWithClang(t, clang, files, nil, []string{"-DA", "-DB"}) })
+	}
+}
+
+func TestInlineWritesAGuardedHeaderOnce(t *testing.T) {
+	files := map[string]string{"main.cl": `#include "h40.h"`}
+	for i := range 41 {
+		files[fmt.Sprintf("h%d.h", i)] = fmt.Sprintf("#ifndef H%d\n#define H%[1]d\n#include \"h%d.h\"\n#include \"h%d.h\"\nbody\n#endif\n", i, i-1, i-2)
+	}
+	if text, err := inlineTree(t, files); err != nil || strings.Count(text, "body") != 41 {
+		t.Errorf("got %d bodies and %v, want 41", strings.Count(text, "body"), err)
+	}
+}
+
+func TestInlineRefuses(t *testing.T) {
+	large := map[string]string{"main.cl": strings.Repeat("#include \"a.h\"\n", 1000), "a.h": strings.Repeat("x", 1<<17)}
+	for want, c := range map[string]struct {
+		files  map[string]string
+		option string
+	}{
+		"main.cl includes itself":          {files: map[string]string{"main.cl": `#include "main.cl"`}},
+		"main.cl passes the limit":         {files: large},
+		"main.cl holds a NUL byte":         {files: map[string]string{"main.cl": "\xff\xfek\x00"}},
+		"the macro A of main.cl":           {map[string]string{"main.cl": ""}, "-DA=1\n#error"},
+		"-include a.h names no declared h": {map[string]string{"main.cl": ""}, "-includea.h"},
+	} {
+		t.Run(want, func(t *testing.T) {
+			if _, err := inlineTree(t, c.files, c.option); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func TestInlineSurvivesUnbalancedConditions(t *testing.T) {
+	words := []string{"#if 1\n", "#else\n", "#endif\n", "#include \"a.h\"\n", "#ifndef G\n#define G\n", "/*", "\\", "\"", "R\"("}
+	random := rand.New(rand.NewPCG(1, 0))
+	text := func(choices []string) (all string) {
+		for range random.IntN(8) {
+			all += choices[random.IntN(len(choices))]
+		}
+		return all
+	}
+	for range 200 {
+		if _, err := inlineTree(t, map[string]string{"main.cl": text(words), "a.h": text(slices.Concat(words[:3], words[4:]))}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
