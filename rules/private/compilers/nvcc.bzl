@@ -85,6 +85,7 @@ def _host(job, source, prelude, shared_args, symbol):
     # The launch stubs come from the device front end, and below the highest architecture guarded kernels would have none.
     args = ["-arch", virtual_architectures(job.targets)[-1], "-fdevice-syntax-only", "-c"]
     args += ["-Xcicc", "--include_file_name=" + tools.external_image.path, "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
+    args += ["-Xcompiler", "-idirafter."]  # for that header: only the root module's targets search the top folder
     args += ["-include", tools.rdc_guard] if job.rdc else []
     inputs = [cuda.ptxas, cuda.fatbinary, tools.external_image, tools.rdc_guard]
     output = job.ctx.actions.declare_file(source.stem + ".o")
