@@ -64,7 +64,7 @@ func TestLyingHeaders(t *testing.T) {
 		{"lone.binary", 8, 0, "the offload binary's entry"},
 		{"lone.binary", 48, huge, "past the limit of 64"},
 		{"lone.binary", 64, huge, "the offload binary's image"},
-		{"lone.gnu-a", 56, 0x3939393939393939, "takes 99999999 bytes"},
+		{"lone.gnu-a", 56, 0x3939393939393939, "it takes 99999999 bytes"},
 	} {
 		data := w.read(c.file)
 		binary.LittleEndian.PutUint64(data[c.offset:], c.value)

@@ -57,7 +57,7 @@ func readContainer(r *io.SectionReader) error {
 
 func FuzzArchive(f *testing.F) {
 	fuzzFormat(f, func(r *io.SectionReader) error {
-		return ar.Walk(r, func(m ar.Member) error {
+		return ar.NewReader(r).Walk(func(m ar.Member) error {
 			if m.Data == nil {
 				return nil
 			}

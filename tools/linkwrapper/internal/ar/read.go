@@ -3,6 +3,8 @@ package ar
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -28,20 +30,30 @@ type Member struct {
 	Name string
 	// Data is nil in a thin archive.
 	Data *io.SectionReader
-	// Size is the size that the archive records.
-	Size int64
+	// Offset is where the member's header is.
+	Offset int64
 	// Origin, if not 0, says that Name is itself an archive, and gives the offset of this member's header there.
 	Origin int64
 }
 
+// Reader reads one archive.
+type Reader struct {
+	archive   *io.SectionReader
+	thin      bool
+	longNames []byte
+}
+
+// NewReader returns a Reader for data that starts with Magic or ThinMagic.
+func NewReader(archive *io.SectionReader) *Reader { return &Reader{archive: archive} }
+
 // Walk calls visit for each member in order. It skips symbol tables, which list host symbols alone.
-func Walk(archive *io.SectionReader, visit func(Member) error) error {
-	magic, err := blob.Head(archive, len(Magic))
+func (r *Reader) Walk(visit func(Member) error) error {
+	magic, err := blob.Head(r.archive, len(Magic))
 	if err != nil {
 		return err
 	}
-	r := reader{archive: archive, thin: string(magic) == ThinMagic}
-	for offset := int64(len(Magic)); offset < archive.Size(); {
+	r.thin = string(magic) == ThinMagic
+	for offset := int64(len(Magic)); offset < r.archive.Size(); {
 		member, next, err := r.member(offset)
 		if err != nil {
 			return err
@@ -56,6 +68,15 @@ func Walk(archive *io.SectionReader, visit func(Member) error) error {
 	return nil
 }
 
+// At returns a member that Walk has visited, by its Offset.
+func (r *Reader) At(offset int64) (Member, error) {
+	member, _, err := r.member(offset)
+	if member == nil {
+		return Member{}, cmp.Or(err, errors.New("the archive changed while it was being read"))
+	}
+	return *member, nil
+}
+
 // DataAt returns the contents of the member whose header is at offset, for a thin Member's Origin.
 func DataAt(archive *io.SectionReader, offset int64) (*io.SectionReader, error) {
 	_, size, err := header(archive, offset)
@@ -63,12 +84,6 @@ func DataAt(archive *io.SectionReader, offset int64) (*io.SectionReader, error) 
 		return nil, err
 	}
 	return blob.Slice(archive, uint64(offset+headerSize), size, "the member")
-}
-
-type reader struct {
-	archive   *io.SectionReader
-	thin      bool
-	longNames []byte
 }
 
 func header(archive *io.SectionReader, offset int64) (name string, size uint64, err error) {
@@ -84,13 +99,13 @@ func header(archive *io.SectionReader, offset int64) (name string, size uint64, 
 }
 
 // member reads the entry at offset, which is nil if it is one of the archive's own tables.
-func (r *reader) member(offset int64) (m *Member, next int64, err error) {
+func (r *Reader) member(offset int64) (m *Member, next int64, err error) {
 	name, size, err := header(r.archive, offset)
 	if err != nil {
 		return nil, 0, err
 	}
 	table := name == "/" || name == "//" || name == "/SYM64/"
-	m = &Member{Name: name, Size: int64(size)}
+	m = &Member{Name: name, Offset: offset}
 	if !table {
 		if err := r.gnuName(m); err != nil {
 			return nil, 0, fmt.Errorf("member at offset %d: %w", offset, err)
@@ -100,8 +115,8 @@ func (r *reader) member(offset int64) (m *Member, next int64, err error) {
 	if r.thin && !table {
 		return m, next, nil
 	}
-	if m.Data, err = blob.Slice(r.archive, uint64(next), size, fmt.Sprintf("member %q", m.Name)); err != nil {
-		return nil, 0, err
+	if m.Data, err = blob.Slice(r.archive, uint64(next), size, "it"); err != nil {
+		return nil, 0, fmt.Errorf("member %q: %w", m.Name, err)
 	}
 	next += int64(size + size%2)
 	if name == "//" {
@@ -116,7 +131,7 @@ func (r *reader) member(offset int64) (m *Member, next int64, err error) {
 }
 
 // gnuName resolves "name/", and "/12" or "/12:340", which point into the table of long names.
-func (r *reader) gnuName(m *Member) error {
+func (r *Reader) gnuName(m *Member) error {
 	reference, long := strings.CutPrefix(m.Name, "/")
 	if !long {
 		m.Name = strings.TrimSuffix(m.Name, "/")
@@ -151,6 +166,5 @@ func bsdName(m *Member, length string) error {
 		return err
 	}
 	m.Name, m.Data = string(bytes.TrimRight(name, "\x00")), blob.Tail(m.Data, int64(n))
-	m.Size = m.Data.Size()
 	return nil
 }

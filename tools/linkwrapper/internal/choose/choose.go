@@ -22,11 +22,10 @@ type Pull[M any] struct {
 
 // Chooser follows missing symbols through members of type M.
 type Chooser[M any] struct {
-	load    func(M) ([]image.Symbol, error)
-	compare func(a, b M) int
+	load    func(offer int32) (M, []image.Symbol, error)
+	compare func(a, b int32) int
 
 	seed    maphash.Seed
-	offered []M
 	index   []definition
 	sorted  bool
 	defined map[string]bool
@@ -34,9 +33,9 @@ type Chooser[M any] struct {
 }
 
 type definition struct {
-	hash   uint64
-	member int32
-	weak   bool
+	hash  uint64
+	offer int32
+	weak  bool
 }
 
 type need[M any] struct {
@@ -44,20 +43,20 @@ type need[M any] struct {
 	by     M
 }
 
-// New returns a Chooser. load gives a member's symbols. Where several members define a symbol, a strong
-// definition wins, then the least member by compare, then the one offered first.
-func New[M any](load func(M) ([]image.Symbol, error), compare func(a, b M) int) *Chooser[M] {
+// New returns a Chooser. load gives the member behind an offer, and its symbols. Where several offers define
+// a symbol, a strong definition wins, then the least offer by compare, then the lowest number.
+func New[M any](load func(offer int32) (M, []image.Symbol, error), compare func(a, b int32) int) *Chooser[M] {
 	return &Chooser[M]{load: load, compare: compare, seed: maphash.MakeSeed(), defined: map[string]bool{}}
 }
 
-// Offer adds a member that is taken only if it defines a missing symbol.
-func (c *Chooser[M]) Offer(member M, symbols []image.Symbol) {
+// Offer adds a member, under a number of the caller's, that is taken only if it defines a missing symbol.
+func (c *Chooser[M]) Offer(offer int32, symbols []image.Symbol) {
 	for _, s := range symbols {
 		if s.Exported() {
-			c.index = append(c.index, definition{maphash.String(c.seed, s.Name), int32(len(c.offered)), s.Weak})
+			c.index = append(c.index, definition{maphash.String(c.seed, s.Name), offer, s.Weak})
 		}
 	}
-	c.offered, c.sorted = append(c.offered, member), false
+	c.sorted = false
 }
 
 // Take adds a member that is in the link whatever happens. A weak reference pulls in nothing.
@@ -103,22 +102,22 @@ func (c *Chooser[M]) Resolve() ([]Pull[M], error) {
 }
 
 func (c *Chooser[M]) takeDefiner(symbol string) (member M, found bool, err error) {
-	for _, d := range c.definitions(symbol) {
-		member = c.offered[d.member]
-		symbols, err := c.load(member)
+	for rivals := c.definitions(symbol); len(rivals) > 0; {
+		best := slices.MinFunc(rivals, c.rank)
+		member, symbols, err := c.load(best.offer)
 		if err != nil {
 			return member, false, err
 		}
-		// The index holds only hashes, which can collide.
 		if slices.ContainsFunc(symbols, func(s image.Symbol) bool { return s.Name == symbol && s.Exported() }) {
 			c.Take(member, symbols)
 			return member, true, nil
 		}
+		// Another name has the same hash.
+		rivals = slices.DeleteFunc(slices.Clone(rivals), func(d definition) bool { return d == best })
 	}
 	return member, false, nil
 }
 
-// definitions returns the entries of the index for a name, the best first.
 func (c *Chooser[M]) definitions(symbol string) []definition {
 	hash := maphash.String(c.seed, symbol)
 	start, _ := slices.BinarySearchFunc(c.index, hash, func(d definition, hash uint64) int { return cmp.Compare(d.hash, hash) })
@@ -126,15 +125,15 @@ func (c *Chooser[M]) definitions(symbol string) []definition {
 	for end < len(c.index) && c.index[end].hash == hash {
 		end++
 	}
-	found := c.index[start:end]
-	slices.SortFunc(found, func(a, b definition) int {
-		switch {
-		case a.weak == b.weak:
-			return cmp.Or(c.compare(c.offered[a.member], c.offered[b.member]), cmp.Compare(a.member, b.member))
-		case a.weak:
-			return 1
-		}
-		return -1
-	})
-	return found
+	return c.index[start:end]
+}
+
+func (c *Chooser[M]) rank(a, b definition) int {
+	switch {
+	case a.weak == b.weak:
+		return cmp.Or(c.compare(a.offer, b.offer), cmp.Compare(a.offer, b.offer))
+	case a.weak:
+		return 1
+	}
+	return -1
 }

@@ -31,14 +31,17 @@ func randomMembers(r *rand.Rand) []*member {
 }
 
 func choose(t *testing.T, members []*member) []string {
-	c := New(func(m *member) ([]image.Symbol, error) { return m.symbols, nil }, func(a, b *member) int { return cmp.Compare(a.name, b.name) })
+	c := New(
+		func(i int32) (*member, []image.Symbol, error) { return members[i], members[i].symbols, nil },
+		func(a, b int32) int { return cmp.Compare(members[a].name, members[b].name) },
+	)
 	var names []string
-	for _, m := range members {
+	for i, m := range members {
 		if m.root {
 			c.Take(m, m.symbols)
 			names = append(names, m.name)
 		} else {
-			c.Offer(m, m.symbols)
+			c.Offer(int32(i), m.symbols)
 		}
 	}
 	pulls, err := c.Resolve()

@@ -59,6 +59,23 @@ type Member struct {
 	Origin
 	Data      *io.SectionReader
 	InArchive bool
+	Ref       Ref // if InArchive
+}
+
+// Ref finds an archive's member again. It is small enough to keep for each of a million.
+type Ref struct {
+	archive *archive
+	offset  int64
+}
+
+// Open reads the member's header again.
+func (r Ref) Open() (Member, error) {
+	entry, err := r.archive.reader.At(r.offset)
+	if err != nil {
+		return Member{}, locate(r.archive.Origin, err)
+	}
+	m, _, err := r.archive.open(entry)
+	return m, err
 }
 
 // Members calls visit for the file itself or, if it is an archive, for each of its members at any depth.
@@ -101,7 +118,14 @@ func (w *walker) walk(m Member, path string, depth int) error {
 	case magic == ar.ThinMagic && !w.enter(path):
 		err = errors.New("a thin archive that is included in itself, or more than once")
 	default:
-		err = ar.Walk(m.Data, func(entry ar.Member) error { return w.walkEntry(m.Origin, entry, path, depth+1) })
+		a := &archive{m.Origin, w.store, ar.NewReader(m.Data), path}
+		err = a.reader.Walk(func(entry ar.Member) error {
+			inner, innerPath, err := a.open(entry)
+			if err != nil {
+				return err
+			}
+			return w.walk(inner, innerPath, depth+1)
+		})
 	}
 	return locate(m.Origin, err)
 }
@@ -117,23 +141,32 @@ func (w *walker) enter(path string) (first bool) {
 	return first
 }
 
-func (w *walker) walkEntry(archive Origin, entry ar.Member, path string, depth int) (err error) {
-	m := Member{archive, entry.Data, true}
-	if m.Member = entry.Name; archive.Member != "" {
-		m.Member = archive.Member + "/" + entry.Name
+type archive struct {
+	Origin
+	store  *blob.Store
+	reader *ar.Reader
+	path   string // of the file that holds its bytes
+}
+
+// open returns an entry as a Member, and the path of the file that holds its bytes.
+func (a *archive) open(entry ar.Member) (m Member, path string, err error) {
+	m = Member{a.Origin, entry.Data, true, Ref{a, entry.Offset}}
+	if m.Member = entry.Name; a.Member != "" {
+		m.Member = a.Member + "/" + entry.Name
 	}
-	if m.Data == nil {
-		// The path is not cleaned, since ".." must follow the folder's symbolic links.
-		folder, _ := filepath.Split(path)
-		if path = entry.Name; !filepath.IsAbs(path) {
-			path = folder + path
-		}
-		if m.Data, err = w.store.Open(path); err == nil && entry.Origin != 0 {
-			m.Data, err = ar.DataAt(m.Data, entry.Origin)
-		}
-		if err != nil {
-			return locate(m.Origin, fmt.Errorf("the thin archive refers to %s: %w", Printable(path), err))
-		}
+	if m.Data != nil {
+		return m, a.path, nil
 	}
-	return w.walk(m, path, depth)
+	// The path is not cleaned, since ".." must follow the folder's symbolic links.
+	folder, _ := filepath.Split(a.path)
+	if path = entry.Name; !filepath.IsAbs(path) {
+		path = folder + path
+	}
+	if m.Data, err = a.store.Open(path); err == nil && entry.Origin != 0 {
+		m.Data, err = ar.DataAt(m.Data, entry.Origin)
+	}
+	if err != nil {
+		return m, "", locate(m.Origin, fmt.Errorf("the thin archive refers to %s: %w", Printable(path), err))
+	}
+	return m, path, nil
 }

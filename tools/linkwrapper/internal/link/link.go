@@ -59,7 +59,8 @@ type linker struct {
 	vendor  vendor
 	files   []input.Origin
 	chooser *choose.Chooser[*member]
-	members int // how many have been seen
+	offers  []offer // every image that suits the target, by position
+	reread  map[input.Ref][]*member
 	chosen  []*member
 	misfits []misfit
 	// keepsHosts is true if nvlink lists the modules to register, for which it needs the host objects themselves.
@@ -68,7 +69,7 @@ type linker struct {
 
 // Run links. The outputs appear when the job is committed.
 func Run(j *job.Job, o Options) error {
-	l := &linker{Options: o, job: j, vendor: nvidia{}}
+	l := &linker{Options: o, job: j, vendor: nvidia{}, reread: map[input.Ref][]*member{}}
 	if l.Target = o.Target.Output(); l.Target.Kind == target.AMDGPU {
 		l.vendor = amd{}
 	} else if l.Target.Kind == target.CPU {
@@ -77,7 +78,7 @@ func Run(j *job.Job, o Options) error {
 		l.vendor = nvptx{}
 	}
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
-	l.chooser = choose.New(l.load, compareMembers)
+	l.chooser = choose.New(l.load, l.compareOffers)
 	if err := l.scan(); err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
 package link
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -14,8 +16,13 @@ import (
 // deviceRuntime is NVIDIA's library for launches from the device. Its own kernels are wanted only with it.
 const deviceRuntime = "libcudadevrt.a"
 
+// scanMemory is a soft limit: a scan that must keep more still succeeds.
+const scanMemory = 80 << 20
+
 // scan reads every input, takes the members that need no reference, and offers the rest.
 func (l *linker) scan() error {
+	// Reading members makes much garbage and keeps little, so the collector is held near what is kept.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(scanMemory))
 	inputs, err := l.findInputs()
 	if err != nil {
 		return err
@@ -113,39 +120,34 @@ func (s *fileScan) addMember(m input.Member) error {
 	if err := refuseHostBitcode(m, contents); err != nil {
 		return err
 	}
-	for _, unit := range contents.Units {
-		if unit.Sealed || contents.Linked {
-			continue
-		}
-		picks, err := s.pick(unit)
-		if err != nil {
-			return err
-		}
-		for _, p := range picks {
-			if err := s.addImage(m, contents.Host, unit, p); err != nil {
-				return err
-			}
-		}
+	members, err := s.membersOf(m, contents, func(unit input.Unit, picks []pick) error {
 		if len(picks) == 0 {
 			s.noteOthers(unit)
 		}
-		if s.takesHolders(m) {
-			if err := s.noteMisfits(unit, picks, contents.Host); err != nil {
-				return err
-			}
+		if !s.takesHolders(m) {
+			return nil
 		}
+		return s.noteMisfits(unit, picks, contents.Host)
+	})
+	for ordinal, found := range members {
+		s.fits, found.position = true, int32(len(s.offers))
+		s.offers = append(s.offers, offer{m.Ref, int32(ordinal), found.distance})
+		s.sort(found, m)
 	}
-	return nil
+	return err
 }
 
 // refuseHostBitcode stops at an object built with -flto, whose fatbin lies inside the bitcode, out of reach.
 func refuseHostBitcode(m input.Member, contents input.Contents) error {
-	if format, err := image.Sniff(m.Data); err != nil || !contents.Host || format != image.Bitcode {
+	if !contents.Host {
+		return nil
+	}
+	if format, err := image.Sniff(m.Data); err != nil || format != image.Bitcode {
 		return err
 	}
 	info, err := image.Read(m.Data)
 	if err == nil && info.EmbedsDeviceCode {
-		return fmt.Errorf("its device code is embedded in LLVM bitcode for the host; rebuild it with -fno-lto")
+		return errors.New("its device code is embedded in LLVM bitcode for the host; rebuild it with -fno-lto")
 	}
 	return err
 }
@@ -166,42 +168,29 @@ func (s *fileScan) noteOthers(unit input.Unit) {
 	}
 }
 
-func (s *fileScan) addImage(from input.Member, inHost bool, unit input.Unit, p pick) error {
-	info, err := p.Read()
-	if err != nil {
-		return err
-	}
-	if err := s.vendor.check(info); err != nil {
-		return err
-	}
-	s.fits = true
-	s.members++
-	m := &member{Origin: unit.Origin, format: info.Format, data: p.Data, stored: p.Stored, position: int32(s.members), distance: int32(p.distance)}
-	if inHost {
-		m.host = from.Data
-	}
-	holds := slices.IndexFunc(info.Symbols, image.Symbol.Registered)
+// sort decides whether a member is taken now or only if it is needed.
+func (s *fileScan) sort(m *member, from input.Member) {
+	holds := slices.IndexFunc(m.symbols, image.Symbol.Registered)
 	switch {
 	case !from.InArchive:
-		s.take(m, info.Symbols, reason{rule: named})
+		s.take(m, reason{rule: named})
 	case s.Whole:
-		s.take(m, info.Symbols, reason{rule: wholeArchive})
-	case s.keepsHosts && inHost && !s.Lazy:
-		s.take(m, info.Symbols, reason{rule: registers})
+		s.take(m, reason{rule: wholeArchive})
+	case s.keepsHosts && m.host != nil && !s.Lazy:
+		s.take(m, reason{rule: registers})
 	case m.opaque():
-		s.take(m, nil, reason{rule: unreadable})
+		s.take(m, reason{rule: unreadable})
 	case holds >= 0 && s.takesHolders(from):
-		m.details = &details{symbols: info.Symbols, reason: reason{holds: &info.Symbols[holds]}}
+		m.reason = reason{holds: &m.symbols[holds]}
 		s.holders = append(s.holders, m)
 	default:
-		s.chooser.Offer(m, info.Symbols)
+		s.chooser.Offer(m.position, m.symbols)
 	}
-	return nil
 }
 
-func (l *linker) take(m *member, symbols []image.Symbol, why reason) {
-	m.details = &details{symbols: symbols, reason: why}
-	l.chooser.Take(m, symbols)
+func (l *linker) take(m *member, why reason) {
+	m.reason = why
+	l.chooser.Take(m, m.symbols)
 	l.chosen = append(l.chosen, m)
 }
 
@@ -218,9 +207,9 @@ func (s *fileScan) takeHolders() {
 	}
 	for _, m := range s.holders {
 		if slices.ContainsFunc(m.symbols, func(symbol image.Symbol) bool { return symbol.Registered() && best[symbol.Name] == m.distance }) {
-			s.take(m, m.symbols, m.reason)
+			s.take(m, m.reason)
 		} else {
-			s.chooser.Offer(m, m.symbols)
+			s.chooser.Offer(m.position, m.symbols)
 		}
 	}
 }
