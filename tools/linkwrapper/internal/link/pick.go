@@ -115,7 +115,8 @@ func (l *linker) noteMisfits(unit input.Unit, picks []pick, inHost bool) error {
 	m := misfit{Origin: unit.Origin, fatal: inHost && len(picks) == 0}
 	for i := range unit.Images {
 		other := &unit.Images[i]
-		if other.Target.Vendor() != l.Target.Vendor() {
+		// One OpenMP registration serves all vendors, though their images of one source hold different symbols.
+		if other.Target.Vendor() != l.Target.Vendor() && (!l.OpenMP || len(picks) > 0) {
 			continue
 		}
 		info, err := other.Read()

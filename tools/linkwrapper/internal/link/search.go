@@ -56,7 +56,7 @@ func (s searcher) searchMember(m input.Member) error {
 	seen := map[string]bool{}
 	for _, unit := range contents.Units {
 		for i := range unit.Images {
-			if unit.Images[i].Target.Vendor() != s.Target.Vendor() {
+			if !s.OpenMP && unit.Images[i].Target.Vendor() != s.Target.Vendor() {
 				continue
 			}
 			info, err := unit.Images[i].Read()

@@ -50,7 +50,10 @@ func (f FrontEnd) Run(j *job.Job) error {
 	cmd.Dir = filepath.Dir(file)
 	messages, err := j.Run(cmd)
 	fmt.Fprint(j.Stderr, messages)
-	return err
+	if err != nil {
+		return fmt.Errorf("clang failed: %w", errors.Unwrap(err))
+	}
+	return nil
 }
 
 // lastPass asks the driver for its plan. For a device that starts with a host pass, which HostIR replaces.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"debug/elf"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -50,10 +51,8 @@ struct OpenMPDescriptor {
 extern "C" {
 void __tgt_register_lib(OpenMPDescriptor*);
 void __tgt_unregister_lib(OpenMPDescriptor*);
-#pragma GCC visibility push(hidden)
-extern const char %[1]s[];
-%[2]s#pragma GCC visibility pop
-}
+extern const char %[1]s[] __attribute__((visibility("hidden")));
+%[2]s}
 
 #define CODE %[1]s
 static const size_t kCount = %[3]d;
@@ -167,7 +166,7 @@ func openMPEntries(j *job.Job, hosts []string) ([]string, error) {
 			}
 			for _, s := range info.Symbols {
 				if strings.HasPrefix(s.Name, ".omp_offloading.entry.") {
-					return fmt.Errorf("it comes from a clang older than 20, whose tables this OpenMP runtime cannot read; rebuild it with a newer one")
+					return errors.New("it comes from a clang older than 20, whose tables this OpenMP runtime cannot read; rebuild it with a newer one")
 				}
 				if !s.Defined || !strings.HasPrefix(s.Name, input.OffloadEntry) {
 					continue

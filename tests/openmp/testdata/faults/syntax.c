@@ -1,0 +1,4 @@
+void Broken(void) {
+#pragma omp target map(to : nothing)
+  {}
+}
