@@ -1,9 +1,16 @@
 # The folder that bazelw uses too; see docs/setup.md.
 CACHE := $(or $(RULES_OFFLOAD_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rules_offload)
 
-# Builds the examples for two NVIDIA and two AMD GPUs, checks them with no GPU, and lists their device code.
+# Shows Gazelle at work. Then builds the examples for two NVIDIA and two AMD GPUs,
+# checks them with no GPU, and lists their device code.
 .PHONY: demo
 demo:
+	@echo '== What Gazelle writes for a copy of the sources of examples/heat, with no BUILD file'
+	bare=$$(mktemp -d) && trap 'rm -r "$$bare"' EXIT && cd examples && \
+		tar --create --exclude=BUILD.bazel MODULE.bazel heat | tar --extract --directory "$$bare" && \
+		../bazelw run @rules_offload//gazelle_ext:gazelle -- -repo_root "$$bare" "$$bare" && \
+		cd "$$bare" && tail -n +1 heat/BUILD.bazel heat/*/BUILD.bazel
+	@echo "== The examples' own BUILD files are current"
 	cd examples && ../bazelw run @rules_offload//gazelle_ext:gazelle -- -mode=diff
 	cd examples && ../bazelw test --spawn_strategy=linux-sandbox //...
 	go run ./tools/linkwrapper inspect $(addprefix examples/bazel-bin/,pi/pi statistics/statistics heat/heat heat/heat_hip)

@@ -2,6 +2,7 @@ package offload
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ import (
 var (
 	sourceAttrs = []string{"srcs", "hdrs", "textual_hdrs"}
 	depAttrs    = []string{"deps", "implementation_deps"}
+	// readsOnly matches the kinds that check or pack sources, and so own none.
+	readsOnly = regexp.MustCompile(`lint|format|tidy|doxygen|diff_test|^pkg_|^copy_|^write_source`)
 )
 
 // describeRules tells the planner of the rules in d's BUILD file.
@@ -31,7 +34,9 @@ func (l *offloadLang) describeRules(d *folder) {
 			continue
 		}
 		described := d.classify(r)
-		d.describeFiles(described, r, filegroups)
+		if described.Author != plan.Person || !readsOnly.MatchString(r.Kind()) {
+			d.describeFiles(described, r, filegroups)
+		}
 		d.describeOptions(described, r)
 		l.sources[described] = r
 		d.Rules = append(d.Rules, described)
@@ -62,7 +67,7 @@ func (d *folder) classify(r *rule.Rule) *plan.Rule {
 		case !d.Settings.NoPlain:
 			described.Author = plan.Plain
 		}
-	case name == "filegroup" || name == "genrule":
+	case name == "filegroup" || name == "genrule" || r.Attr("src") != nil:
 		described.Form = plan.Files
 	case strings.HasSuffix(name, "_binary"):
 		described.Form = plan.Binary
@@ -98,7 +103,7 @@ func (d *folder) describeFiles(described *plan.Rule, r *rule.Rule, filegroups ma
 					described.Entries = append(described.Entries, plan.Entry{Path: d.pathOf(member), Fixed: true})
 				}
 			} else if !sweeping || !item.Globbed {
-				described.Entries = append(described.Entries, plan.Entry{Path: file, Fixed: item.Fixed, Mention: mention})
+				described.Entries = append(described.Entries, plan.Entry{Path: file, Fixed: item.Fixed, Mention: mention, Text: strings.HasSuffix(key, "hdrs")})
 			}
 		}
 	}

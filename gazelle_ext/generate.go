@@ -134,7 +134,7 @@ func (l *offloadLang) writeSources(p *pending) {
 	for _, key := range sourceAttrs {
 		attr.Edit(p.rule, key, nil, func(text string) bool {
 			file := d.pathOf(text)
-			demoted := key == "srcs" && t.IsText(file) // it has come to be included
+			demoted := key == "srcs" && t.IsText(file) && t.Form != plan.Image // it has come to be included
 			return file != "" && (l.plan.IsGone(file) || l.plan.HasMoved(file, t) || demoted)
 		})
 		for _, text := range d.reader.Read(p.rule, key).Values() {
@@ -174,9 +174,6 @@ func (p *pending) writeOptions() {
 	k := kinds[baseKind(p.folder.config, r.Kind())]
 	if k.generic && t.Language() != scan.CC {
 		setDefault("language", t.Language().String())
-	}
-	if srcs, _, _ := t.Sources(); slices.ContainsFunc(srcs, func(name string) bool { return path.Ext(name) == ".clcpp" }) {
-		setDefault("std", "CLC++2021")
 	}
 	if t.Rule == nil && t.NeedsThreads() {
 		key := "host_copts"

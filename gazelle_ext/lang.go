@@ -78,10 +78,10 @@ func (l *offloadLang) KnownDirectives() []string {
 
 // Configure reads the whole tree when it is called for the root. A folder's rules depend on code that
 // Gazelle has yet to visit, and may never visit.
-func (l *offloadLang) Configure(c *config.Config, rel string, _ *rule.File) {
+func (l *offloadLang) Configure(c *config.Config, rel string, f *rule.File) {
 	if rel == "" {
 		l.refuseSecondCC(c.Exts[ccName] != nil)
-		l.survey(c)
+		l.survey(c, f)
 		l.stopIfFailed()
 	}
 	if d := l.folders[rel]; d != nil {

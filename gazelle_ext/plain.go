@@ -46,8 +46,14 @@ func (l *offloadLang) generatePlain(request plan.PlainRequest) []*plan.PlainGrou
 	}
 	if d.file != nil {
 		args.File = &rule.File{Path: d.file.Path, Pkg: d.Path}
+		stems := map[string]int{}
+		for _, name := range files {
+			stems[stemOf(name)]++
+		}
 		for _, r := range request.Rules {
-			args.File.Rules = append(args.File.Rules, detach(l.sources[r]))
+			// gazelle_cc knows a file's rule by its stem, and so would put a.h in the program of a.cc.
+			confusing := func(name string) bool { return r.Form != plan.Library && stems[stemOf(name)] > 1 }
+			args.File.Rules = append(args.File.Rules, detach(l.sources[r], confusing))
 		}
 	}
 	result := l.cc.GenerateRules(args)
@@ -62,12 +68,14 @@ func (l *offloadLang) generatePlain(request plan.PlainRequest) []*plan.PlainGrou
 	return d.groups
 }
 
-// detach copies what gazelle_cc reads of an existing rule, so that it cannot change the original.
-func detach(r *rule.Rule) *rule.Rule {
+func stemOf(name string) string { return strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name))) }
+
+// detach copies what gazelle_cc reads of an existing rule, less some files, so that it cannot change the original.
+func detach(r *rule.Rule, omit func(string) bool) *rule.Rule {
 	copied := rule.NewRule(r.Kind(), r.Name())
 	for _, key := range []string{"srcs", "hdrs"} {
 		if values := r.AttrStrings(key); values != nil {
-			copied.SetAttr(key, values)
+			copied.SetAttr(key, slices.DeleteFunc(values, omit))
 		}
 	}
 	return copied

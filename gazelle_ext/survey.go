@@ -33,15 +33,18 @@ type folder struct {
 }
 
 // survey describes the whole tree to the planner. It reads from the cache of Gazelle's own walk.
-func (l *offloadLang) survey(c *config.Config) {
-	l.visit(&folder{Folder: &plan.Folder{}, config: c.Clone(), unresolved: "warn"})
+func (l *offloadLang) survey(c *config.Config, root *rule.File) {
+	l.visit(&folder{Folder: &plan.Folder{}, config: c.Clone(), file: root, unresolved: "warn"})
 }
 
 func (l *offloadLang) visit(d *folder) {
 	// Gazelle reports a folder that it cannot read, and then writes nothing.
 	info, _ := walk.GetDirInfo(d.Path)
 	l.folders[d.Path] = d
-	d.Files, d.Generated, d.file, d.HasBuildFile = info.RegularFiles, info.GenFiles, info.File, info.File != nil
+	if d.Parent != nil { // for the root, the cache has a copy of the file that Gazelle will write
+		d.file = info.File
+	}
+	d.Files, d.Generated, d.HasBuildFile = info.RegularFiles, info.GenFiles, d.file != nil
 	if d.file != nil {
 		if d.Parent != nil { // Gazelle has configured the root
 			d.config = d.config.Clone()

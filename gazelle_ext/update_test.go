@@ -48,6 +48,14 @@ func TestRDCDirective(t *testing.T) {
 	bazeltest.Lacks(t, tr.rules("low")+tr.rules("high")+tr.rules("app"), "rdc", "offload_binary(")
 }
 
+func TestRootPackageIsUpdated(t *testing.T) {
+	tr := newTree(t, files{"a.cu": "", "b.cu": ""})
+	tr.update()
+	tr.write(files{"a.cu": "#include <nvrtc.h>"}).remove("b.cu").update()
+	bazeltest.Contains(t, tr.rules(""), "libs:nvrtc")
+	bazeltest.Lacks(t, tr.rules(""), "b.cu")
+}
+
 func TestDiffModeFailsOnStaleFilesAndWritesNothing(t *testing.T) {
 	tr := newTree(t, callsAcross)
 	tr.update()
@@ -143,6 +151,9 @@ func TestEdits(t *testing.T) {
 		},
 		"a filegroup of everything owns nothing": {
 			first: files{"p/a.cu": "", "BUILD.bazel": `filegroup(name = "all_files", srcs = glob(["**"]))`}, has: []string{`srcs = ["a.cu"]`},
+		},
+		"a linter owns nothing": {
+			first: files{"p/a.cu": "", "p/BUILD.bazel": `clang_format_test(name = "f", srcs = glob(["*.cu"]))`}, has: []string{`srcs = ["a.cu"]`},
 		},
 		"a genrule's input is not compiled": {
 			first: files{"p/a.cu": "", "p/BUILD.bazel": `genrule(name = "g", srcs = ["a.cu"], outs = ["a.hip"])`}, lacks: []string{"_library"},

@@ -80,6 +80,8 @@ type file struct {
 	// listed holds the rules that list it, and fixed is set when one of them must keep it.
 	listed []*Rule
 	fixed  bool
+	// textIn holds the rules that list a source as a header.
+	textIn []*Rule
 	// mentioned is set when a rule has it as data.
 	mentioned bool
 
@@ -98,8 +100,6 @@ type file struct {
 	embedded bool
 
 	owners []*Target
-	// compiledIn is the one owner that compiles it, when others only include it.
-	compiledIn *Target
 }
 
 func (f *file) pkg() *Folder { return f.folder.Package }
@@ -108,8 +108,7 @@ func (f *file) isC() bool { return path.Ext(f.path) == ".c" }
 
 // compiles reports whether f is one of t's translation units.
 func (t *Target) compiles(f *file) bool {
-	return (f.kind == source || f.kind == assembly) && f.role != textRole && t.Form != Files &&
-		(f.compiledIn == nil || f.compiledIn == t)
+	return (f.kind == source || f.kind == assembly) && f.role != textRole && t.Form != Files && !slices.Contains(t.borrowed, f)
 }
 
 // provider returns the library to depend on for f, preferring one in a language, or nil.
@@ -234,14 +233,20 @@ func (p *Plan) readRules() {
 				if f == nil || f.generated && f.kind != header {
 					r.Opaque = r.Opaque || f != nil || e.Fixed || kindOf(e.Path) == other
 				}
-				if f != nil {
-					if !slices.Contains(f.listed, r) {
-						r.files, f.listed = append(r.files, f), append(f.listed, r)
-					}
+				if f != nil && f.kind == source && e.Text {
+					f.textIn = append(f.textIn, r)
+				} else if f != nil {
+					r.list(f)
 					f.fixed = f.fixed || e.Fixed
 				}
 			}
 		}
+	}
+}
+
+func (r *Rule) list(f *file) {
+	if !slices.Contains(f.listed, r) {
+		r.files, f.listed = append(r.files, f), append(f.listed, r)
 	}
 }
 

@@ -47,7 +47,8 @@ func (f *file) isFree() bool {
 
 // exceedsPlain reports whether gazelle_cc would damage a rule of its own kinds.
 func (d *Folder) exceedsPlain(r *Rule) bool {
-	return r.Computed || r.Opaque || r.Form == Binary && len(r.files) > 1 || slices.ContainsFunc(r.files, func(f *file) bool {
+	text := slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Text && kindOf(e.Path) == source })
+	return r.Computed || r.Opaque || text || r.Form == Binary && len(r.files) > 1 || slices.ContainsFunc(r.files, func(f *file) bool {
 		elsewhere := f.folder != d && !d.leavesSubfolders() && !f.folder.Settings.UpdateOnly
 		runner := r.Form == Library && f.kind == source && f.reading.Main
 		return !f.plain || f.fixed || f.broken || f.generated || elsewhere || runner
@@ -296,23 +297,17 @@ func (p *Plan) placeIncludedFiles(d *Folder) {
 	// A program that another source includes is listed there too, as text.
 	for _, f := range d.members {
 		if f.kind == source && f.included && f.owners != nil && f.owners[0].Form.isProgram() && f.role != textRole {
-			f.compiledIn = f.owners[0]
-			for _, o := range f.owners {
-				if o.Rule != nil && !o.includes(f) {
-					f.compiledIn = o
-				}
-			}
 			for _, by := range f.includers {
-				if by.pkg() == d && (by.owners != nil || by.isFree()) && p.own(by).Author == Planner {
-					p.own(by).add(f)
+				if by.pkg() != d || by.owners == nil && !by.isFree() {
+					continue
+				}
+				if t := p.own(by); t.Author == Planner && !slices.Contains(f.owners, t) {
+					t.add(f)
+					t.borrowed = append(t.borrowed, f)
 				}
 			}
 		}
 	}
-}
-
-func (t *Target) includes(f *file) bool {
-	return slices.ContainsFunc(f.includers, func(by *file) bool { return slices.Contains(by.owners, t) })
 }
 
 // absorbText is absorb for a target that compiles nothing, and so has no say in the language.

@@ -134,7 +134,7 @@ func (p *Plan) detectLanguages() {
 	}
 	p.mark(readings)
 	for _, f := range p.code {
-		p.damaged = p.damaged || f.broken && f.listed != nil
+		p.damaged = p.damaged || f.broken && (f.listed != nil || f.textIn != nil)
 		vendorHeader := slices.ContainsFunc(f.includes, func(inc *include) bool { return inc.libraries != nil })
 		if f.hint != scan.CC || vendorHeader || f.reading != nil && f.reading.lang != scan.CC {
 			f.folder.gpu = true

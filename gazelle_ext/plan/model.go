@@ -168,6 +168,8 @@ type Entry struct {
 	Fixed bool
 	// Mention is set when the rule only refers to the file, as data for one, and does not own it.
 	Mention bool
+	// Text is set when the rule has it as a header, and so would not compile it.
+	Text bool
 }
 
 // Target is a rule as it should be.
@@ -203,6 +205,8 @@ type Target struct {
 	Out string
 
 	files []*file
+	// borrowed holds those of its files that it includes and another target compiles.
+	borrowed []*file
 	// stem is the preferred name of a new target.
 	stem     string
 	readings []*reading
@@ -245,7 +249,7 @@ func (t *Target) Sources() (srcs, hdrs, textual []string) {
 
 // IsText reports whether t has a source, given by its path from the root, that it only includes.
 func (t *Target) IsText(path string) bool {
-	return slices.ContainsFunc(t.files, func(f *file) bool { return f.path == path && f.kind == source && !t.compiles(f) })
+	return slices.ContainsFunc(t.files, func(f *file) bool { return f.path == path && f.kind == source && t.Form != Files && !t.compiles(f) })
 }
 
 // Dep is one reason to depend on something. When Target, Library and Label are all unset, nothing

@@ -51,12 +51,16 @@ func (p *Plan) assignRoles() {
 		// An included source is compiled as well when it is a program, or when nothing else can supply it.
 		inLibrary := slices.ContainsFunc(f.includers, func(by *file) bool { return by.role == libraryRole })
 		compiled := f.kind == source && (f.reading.Main || linked(f) && !inLibrary)
-		if f.kind == source && f.included && !compiled && !f.fixed {
+		byHand := f.listed == nil && slices.ContainsFunc(f.textIn, func(r *Rule) bool { return r.Author == Person })
+		if f.kind == source && (f.included || f.textIn != nil && f.listed == nil) && !compiled && !f.fixed || byHand && !f.reading.Main {
 			texts = append(texts, f)
 		}
 	}
 	for _, f := range texts {
 		f.role = textRole
+		for _, r := range f.textIn {
+			r.list(f)
+		}
 	}
 	p.findRunTimeInputs(linked)
 }

@@ -103,7 +103,7 @@ func (l *linker) definersOf(need *scan.Need, rd *reading, t *Target) (targets []
 			func(d definition) bool { return d.Signature == need.Signature },
 			func(d definition) bool { return d.target == t },
 			func(d definition) bool { return d.target.Form == Library },
-			func(d definition) bool { return t.Rule != nil && slices.Contains(t.Rule.Deps, d.target.Label()) },
+			func(d definition) bool { return t.hasChosen(d.target) },
 			func(d definition) bool {
 				return need.Header != nil && slices.Contains(l.files[need.Header.Path].owners, d.target)
 			},
@@ -125,15 +125,18 @@ func (l *linker) definersOf(need *scan.Need, rd *reading, t *Target) (targets []
 		}
 	}
 	// Several programs may each supply what a library calls back, and a rule may select() among libraries.
-	if len(targets) < 2 || instances || targets[0].Form != Library || t.Rule != nil && slices.Contains(t.Rule.Deps, targets[0].Label()) {
+	if len(targets) < 2 || instances || targets[0].Form != Library || t.hasChosen(targets[0]) {
 		return targets
 	}
 	if t.Author != Person && !need.Implicit && (t.Package.gpu || targets[0].Package.gpu) {
-		l.warn(t.Package, "%s uses %s, which both %s and %s define. Add the right one to the deps of %s.",
+		l.warn(t.Package, "%s uses %s, which both %s and %s define. Add the right one to the deps of %s, with \"# keep\".",
 			rd.file.path, need, targets[0].Label(), targets[1].Label(), t.Label())
 	}
 	return nil
 }
+
+// hasChosen reports whether t depends on a target through an include, or because someone has said so.
+func (t *Target) hasChosen(to *Target) bool { return slices.Contains(t.edges, edge{to: to}) }
 
 // candidates returns the definitions under a name that could be the one that a need refers to.
 func (l *linker) candidates(need *scan.Need, rd *reading, t *Target, name, scope string) (found []definition) {

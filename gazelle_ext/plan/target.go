@@ -65,6 +65,7 @@ func (t *Target) absorb(from *Target) {
 		f.owners = slices.DeleteFunc(f.owners, func(o *Target) bool { return o == from })
 		t.add(f)
 	}
+	t.borrowed = append(t.borrowed, from.borrowed...)
 	t.Author, from.merged = Planner, true
 	if from.Rule == nil {
 		return
