@@ -46,6 +46,9 @@ func (l *offloadLang) generatePlain(request plan.PlainRequest) []*plan.PlainGrou
 	}
 	if d.file != nil {
 		args.File = &rule.File{Path: d.file.Path, Pkg: d.Path}
+	}
+	// Only units depend on the existing rules. The planner matches each group with its rule.
+	if d.file != nil && (request.ByUnit || d.Settings.PlainGrouping == "unit") {
 		stems := map[string]int{}
 		for _, name := range files {
 			stems[stemOf(name)]++
