@@ -53,7 +53,7 @@ func prepare(checkout string, args []string) ([]string, error) {
 		return []string{bazel.program(), "--version"}, nil
 	}
 
-	options := append(cacheOptions(store), mountOptions(checkout, store.Dir)...)
+	options := cacheOptions(store)
 	if chosen.localModules {
 		modules, err := installModules(store, chosen.release, bazel)
 		if err != nil {
@@ -65,7 +65,7 @@ func prepare(checkout string, args []string) ([]string, error) {
 		}
 		options = slices.Concat(options, chosen.release.options, overrides(modules))
 	}
-	rc, err := installRC(store, options)
+	rc, err := installRC(store, formatRC(options)+mountRC(checkout, store.Dir))
 	if err != nil {
 		return nil, err
 	}

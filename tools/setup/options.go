@@ -29,12 +29,13 @@ func cacheOptions(store cache.Cache) []string {
 	}
 }
 
-// mountOptions keep folders in sight of the sandbox, which has a /tmp of its own.
-func mountOptions(folders ...string) []string {
+// mountRC keeps folders in sight of the sandbox, which has a /tmp of its own.
+// It is a "build" line, since commands such as shutdown refuse the option.
+func mountRC(folders ...string) string {
 	if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(folder, "/tmp/") }) {
-		return []string{"--sandbox_add_mount_pair=/tmp"}
+		return "build --sandbox_add_mount_pair=/tmp\n"
 	}
-	return nil
+	return ""
 }
 
 // moduleOptions make Bazel read the modules from their folders, and ask no registry for them.
@@ -63,10 +64,9 @@ func repositoryOptions(modules folders) []string {
 	return options
 }
 
-// installRC returns a bazelrc file that gives the options to every command.
-// Through a file they need no place among the user's arguments.
-func installRC(store cache.Cache, options []string) (string, error) {
-	text := formatRC(options)
+// installRC returns a bazelrc file with the given text.
+// Through a file, options need no place among the user's arguments.
+func installRC(store cache.Cache, text string) (string, error) {
 	dir, err := store.Ensure("bazelrc", text, func(dir string) error {
 		return os.WriteFile(filepath.Join(dir, "bazelrc"), []byte(text), 0o666)
 	})
