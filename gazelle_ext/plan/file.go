@@ -182,8 +182,12 @@ func (p *Plan) lex(f *file) {
 	}
 	if err != nil {
 		f.fail(err)
+		return
 	}
+	f.text.Note = f
 }
+
+func fileOf(text *scan.File) *file { return text.Note.(*file) }
 
 // otherCL matches the first line of code in the other languages that use the suffix .cl: a form or a
 // comment of Common Lisp, and a class or a comment of Cool. No OpenCL C starts so.

@@ -152,12 +152,12 @@ func (p *Plan) resolveIncludes(f *file) {
 
 // resolve finds what an include refers to, once.
 func (p *Plan) resolve(line *scan.Include) *include {
-	if inc := p.includes[line]; inc != nil {
+	if inc, ok := line.Note.(*include); ok {
 		return inc
 	}
-	from := p.files[line.From.Path]
+	from := fileOf(line.From)
 	inc := &include{Include: line, from: from}
-	p.includes[line] = inc
+	line.Note = inc
 	from.includes = append(from.includes, inc)
 	p.locate(inc)
 	for _, name := range Spellings(line) {
@@ -242,7 +242,7 @@ func (p *Plan) Explain(line *scan.Include) (message string, inTree bool) {
 	message = fmt.Sprintf("%s:%d: nothing provides %s. ", line.From.Path, line.Line, line)
 	name := path.Clean(line.Path)
 	resolveIt := fmt.Sprintf("# gazelle:resolve cc %s //PACKAGE:TARGET", name)
-	if f := p.includes[line].file; f != nil {
+	if f := p.resolve(line).file; f != nil {
 		return message + fmt.Sprintf("%s is in no library. List it in the hdrs of one, or add:\n\t%s", f.path, resolveIt), true
 	}
 	if p.namesakes == nil {

@@ -243,7 +243,7 @@ func (p *Plan) warnOfDivergence(rd *reading, warned map[*scan.File]bool) {
 			continue
 		}
 		name, header := p.scanner.Diverges(rd.Unit, p.read(rd.file, lang, nil).Unit)
-		if header != nil && p.files[header.Path].users[lang] && !warned[header] {
+		if header != nil && fileOf(header).users[lang] && !warned[header] {
 			warned[header] = true
 			rd.file.folder.warn("%s is plain C++, where %s in %s has another body than under %s, and a program keeps only one. "+
 				"If they must agree, add this to the BUILD file at the root:\n\t# gazelle:offload_language %s %s",

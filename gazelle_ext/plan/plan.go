@@ -41,8 +41,7 @@ type Plan struct {
 	folders []*Folder
 	files   map[string]*file
 	// code lists the files that are C, C++ or GPU code, by their name or because they are included.
-	code     []*file
-	includes map[*scan.Include]*include
+	code []*file
 	// declared holds the include roots that come before all others.
 	declared            map[string]bool
 	roots, guessedRoots nearest[provider]
@@ -56,7 +55,7 @@ type Plan struct {
 func New(tree fs.FS, root *Folder, catalogue *libs.Catalogue, plain func(PlainRequest) []*PlainGroup) *Plan {
 	p := &Plan{
 		tree: tree, catalogue: catalogue, plain: plain,
-		files: map[string]*file{}, includes: map[*scan.Include]*include{},
+		files: map[string]*file{},
 	}
 	p.scanner = scan.New(p.enter)
 	p.addFolder(root)

@@ -66,7 +66,7 @@ func (l *linker) addSymbolDeps(t *Target) {
 				if onDevice {
 					l.calls[t] = append(l.calls[t], deviceCall{need, rd.file, to})
 				}
-				included := need.Header != nil && slices.Contains(l.files[need.Header.Path].owners, to)
+				included := need.Header != nil && slices.Contains(fileOf(need.Header).owners, to)
 				if to != t && to.Form == Library && !included {
 					// Where there is no GPU code, the dependencies stay what gazelle_cc makes them.
 					t.depend(Dep{Target: to, Optional: !t.Package.gpu && !to.Package.gpu})
@@ -105,7 +105,7 @@ func (l *linker) definersOf(need *scan.Need, rd *reading, t *Target) (targets []
 			func(d definition) bool { return d.target.Form == Library },
 			func(d definition) bool { return t.hasChosen(d.target) },
 			func(d definition) bool {
-				return need.Header != nil && slices.Contains(l.files[need.Header.Path].owners, d.target)
+				return need.Header != nil && slices.Contains(fileOf(need.Header).owners, d.target)
 			},
 			func(d definition) bool { return need.Header != nil && d.Header == need.Header },
 			func(d definition) bool { return d.target.Package == t.Package },

@@ -25,7 +25,7 @@ func (p *parser) declare(s scope, h head, body []token) {
 		for _, i := range h.declarators {
 			if e := p.declareVariable(s, h, i); e != nil {
 				if mentions == nil {
-					p.mention(e, h.tokens)
+					p.mention(e, h.tokens, s.names)
 					mentions = e.mentions
 				}
 				e.mentions = mentions
@@ -104,9 +104,9 @@ func (p *parser) declareFunction(s scope, h head, body []token) {
 		e.body = mix(e.body, t)
 	}
 	if body != nil && e.has(onHost) && !e.has(onDevice) {
-		body = p.extractLambdas(e, body)
+		body = p.extractLambdas(e, body, append(p.qualifiers(h.tokens, nameAt), s.names...))
 	}
-	after, implied := h.tokens[h.nameAt+1:], []token{e.scope}
+	after, implied := h.tokens[h.nameAt+1:], append(p.qualifiers(h.tokens, nameAt), s.names...)
 	if h.tokens[h.nameAt] == kwOperator {
 		after = h.tokens[h.nameAt:]
 	}
@@ -150,7 +150,7 @@ func (p *parser) findTriggers(e *entity, h head) {
 
 // extractLambdas makes an entity of each device lambda in a host function, which then mentions it.
 // It returns the body without those that cannot run on the host.
-func (p *parser) extractLambdas(parent *entity, body []token) (rest []token) {
+func (p *parser) extractLambdas(parent *entity, body, scopes []token) (rest []token) {
 	if !slices.Contains(body, kwDevice) {
 		return body
 	}
@@ -166,7 +166,7 @@ func (p *parser) extractLambdas(parent *entity, body []token) (rest []token) {
 		}
 		end := closing(body, i+open)
 		name := p.names.intern("lambda in " + p.names.text(parent.name))
-		p.mention(p.add(&entity{kind: lambda, name: name, trait: onDevice | defined | inlined}), body[i:end+1])
+		p.mention(p.add(&entity{kind: lambda, name: name, trait: onDevice | defined | inlined}), body[i:end+1], scopes)
 		if rest = append(rest, name); body[i-1] == kwHost || body[i+1] == kwHost {
 			rest = append(rest, body[i+1:end+1]...)
 		}

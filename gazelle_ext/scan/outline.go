@@ -11,6 +11,8 @@ type outline struct {
 	file     *File
 	entities []*entity
 	offloads bool
+	// opened lists the names in its using-declarations and namespace aliases.
+	opened []token
 
 	spans   []span
 	watched map[lookupKey]*macro

@@ -17,14 +17,20 @@ type scope struct {
 	name  token
 	path  string
 	depth int
+	// names lists it and the scopes around it, innermost last. Code inside need not spell them.
+	names []token
 	// trait is what its declarations inherit: internal, cLinkage, templated, member.
 	trait trait
 	// class collects the types of a class's data members.
 	class *entity
 }
 
+// maxScopes bounds the enclosing scopes that are remembered.
+const maxScopes = 16
+
 func (p *parser) nested(s scope, name token) scope {
 	s.name = name
+	s.names = append(slices.Clone(s.names[max(0, len(s.names)-maxScopes):]), name)
 	if s.path != "" {
 		s.path += "::"
 	}
@@ -65,6 +71,9 @@ func (p *parser) declaration(s scope) {
 	p.skipHead()
 	tokens := p.tokens[start:p.pos]
 	if at(p.tokens, p.pos) != lBrace {
+		if slices.Contains(tokens, kwNamespace) || slices.Contains(tokens, kwUsing) && !slices.Contains(tokens, assign) {
+			p.outline.opened = append(p.outline.opened, slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return !p.names.isName(t) })...)
+		}
 		p.declare(s, p.readHead(tokens), nil)
 		return
 	}
@@ -147,7 +156,7 @@ func (p *parser) class(s scope, h head) {
 		inner := p.nested(s, name)
 		inner.trait = s.trait&^cLinkage | h.trait&templated | member
 		inner.class = p.add(&entity{kind: typeName, name: name, trait: defined})
-		p.mention(inner.class, h.tokens[h.classKey:])
+		p.mention(inner.class, h.tokens[h.classKey:], s.names)
 		p.pos++
 		p.block(inner)
 		if name == none {

@@ -7,10 +7,20 @@ type program struct {
 	entities  []*entity
 	byName    map[token][]*entity
 	byTrigger map[token][]*entity
+	// opened holds the namespaces whose names code may use without spelling them.
+	opened map[token]bool
 }
 
 func (s *Scanner) newProgram(source *File, outlines []*outline) *program {
-	p := &program{Scanner: s, source: source, byName: map[token][]*entity{}, byTrigger: map[token][]*entity{}}
+	count := 0
+	for _, o := range outlines {
+		count += len(o.entities)
+	}
+	count = min(count, 1<<16) // a file may be entered many times
+	p := &program{
+		Scanner: s, source: source, entities: make([]*entity, 0, count),
+		byName: map[token][]*entity{}, byTrigger: map[token][]*entity{}, opened: map[token]bool{},
+	}
 	seen := map[*outline]bool{}
 	for _, o := range outlines {
 		if seen[o] {
@@ -18,6 +28,9 @@ func (s *Scanner) newProgram(source *File, outlines []*outline) *program {
 		}
 		seen[o] = true
 		p.entities = append(p.entities, o.entities...)
+		for _, t := range o.opened {
+			p.opened[t] = true
+		}
 		for _, e := range o.entities {
 			p.byName[e.name] = append(p.byName[e.name], e)
 			for _, t := range e.triggers {
@@ -36,7 +49,7 @@ type search struct {
 	reached map[*entity]bool
 	// named holds true for a name used freely, and false for one used only as a member.
 	named map[token]bool
-	// waiting holds the members that were named before their class was.
+	// waiting holds what was named before its class or namespace was.
 	waiting map[token][]*entity
 	queue   []*entity
 }
@@ -78,9 +91,10 @@ func (s *search) follow(m mention) {
 	s.named[m.name] = m.free
 	for _, e := range s.byName[m.name] {
 		switch {
-		case e.has(member) && e.scope != none && !s.named[e.scope]:
+		case !m.free && !e.has(member|qualified):
+		case e.scope != none && !s.named[e.scope] && (e.has(member) || !e.has(qualified) && !s.opened[e.scope]):
 			s.waiting[e.scope] = append(s.waiting[e.scope], e)
-		case m.free || e.has(member|qualified):
+		default:
 			s.reach(e, e.name != e.scope) // naming a class says nothing of which constructor runs
 		}
 	}

@@ -55,6 +55,8 @@ type File struct {
 	Includes []*Include
 	// FileNames lists the string literals that look like names of files.
 	FileNames []string
+	// Note is the caller's.
+	Note any
 
 	tokens     []token
 	directives []directive
@@ -73,6 +75,8 @@ type Include struct {
 	Angled bool
 	// Conditional is set under any #if but the file's include guard.
 	Conditional bool
+	// Note is the caller's.
+	Note any
 }
 
 // String returns the path as it was written, with its quotes or brackets.
