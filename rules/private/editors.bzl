@@ -42,7 +42,7 @@ def _context(target, attrs, compiler):
     deps = _listed(attrs, _EDGES + ["_runtime"])
     contexts = [dep[CcInfo].compilation_context for dep in [target] + deps if CcInfo in dep]
     if compiler:
-        contexts += [compiler.neutral_libraries[name] for name in merge_offload_infos(deps).neutral_libraries.to_list()]
+        contexts += [compiler.neutral_libraries[name] for name in merge_offload_infos(deps).neutral_libraries.to_list() if name in compiler.neutral_libraries]
     return cc_common.merge_compilation_contexts(compilation_contexts = contexts)
 
 def _entries(ctx, compiler, context, files):

@@ -61,6 +61,9 @@ def make_job(ctx, cc, sources, context, rdc, targets = None):
     compiler = ctx.attr._compiler[OffloadCompilerInfo]
     private_deps = getattr(ctx.attr, "implementation_deps", [])
     neutral_names = merge_offload_infos(ctx.attr.deps + private_deps).neutral_libraries.to_list()
+    for name in neutral_names:
+        if name not in compiler.neutral_libraries:
+            fail("{} depends on @rules_offload//rules/libs:{}, which its toolkit lacks. Install that part of the toolkit, or use the pinned one.".format(rule_name(ctx), name))
     private = [dep[CcInfo].compilation_context for dep in private_deps] + [compiler.neutral_libraries[name] for name in neutral_names]
     if private:
         context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private)

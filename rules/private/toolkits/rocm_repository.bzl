@@ -32,7 +32,7 @@ def _rocm_repository_impl(rctx):
             version = repr("{}.{}".format(defined_number(version, "HIP_VERSION_MAJOR"), defined_number(version, "HIP_VERSION_MINOR"))),
             version_file = repr("share/hip/version"),
             device_libraries = glob_call(["amdgcn/bitcode/*.bc"]),
-            neutral_libraries = repr({":rocthrust": "thrust"}),
+            neutral_libraries = repr({":rocthrust": "thrust"} if rctx.path("include/thrust").exists else {}),
         ),
         bundled_library_targets(rctx, "rocm", but = []),
     ]))
