@@ -103,7 +103,7 @@ func (l *offloadLang) ruleFor(d *folder, t *plan.Target) *rule.Rule {
 		wanted = "opencl_program"
 	case t.Form == plan.Image:
 		wanted = "device_image"
-	case t.Language() == scan.CC && t.DeviceLink, d.loadsFromRulesCUDA(wanted):
+	case t.ExceedsCC(), d.loadsFromRulesCUDA(wanted):
 		wanted = "offload" + formSuffixes[t.Form]
 	}
 	r := l.sources[t.Rule]

@@ -202,7 +202,7 @@ func (p *Plan) locate(inc *include) {
 		return
 	}
 	if f := p.beside(inc.from, inc.Include); f != nil {
-		inc.provider = provider{f, dir, inc.Angled}
+		inc.provider = provider{f, dir, inc.Angled || f.generated && dir != ""} // an output is in another tree
 		return
 	}
 	if libs.IsStandard(name) && inc.Angled {

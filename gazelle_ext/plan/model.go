@@ -247,6 +247,12 @@ func (t *Target) Sources() (srcs, hdrs, textual []string) {
 	return srcs, hdrs, textual
 }
 
+// ExceedsCC reports whether a C++ target needs what only the offload kinds do: a device link, or
+// compiling a source whatever its suffix.
+func (t *Target) ExceedsCC() bool {
+	return t.Language() == scan.CC && (t.DeviceLink || slices.ContainsFunc(t.files, func(f *file) bool { return !f.plain && t.compiles(f) && f.treatment == "cc" }))
+}
+
 // IsText reports whether t has a source, given by its path from the root, that it only includes.
 func (t *Target) IsText(path string) bool {
 	return slices.ContainsFunc(t.files, func(f *file) bool { return f.path == path && f.kind == source && t.Form != Files && !t.compiles(f) })
