@@ -1,0 +1,45 @@
+package openmp_test
+
+import (
+	"testing"
+
+	"rules_offload/tests/bazeltest"
+)
+
+func TestMissingDeclareTarget(t *testing.T) {
+	out := bazeltest.Shared(t).With("faults").MustFail("build", "-k", "//faults:undeclared")
+	for _, target := range []string{"cpu", "sm_80", "gfx90a"} {
+		bazeltest.Contains(t, out, "undefined device symbol Callee for "+target+"\n"+
+			"  needed by   //faults:undeclared (faults/caller.c)\n"+
+			`  Put its definition between "#pragma omp declare target"`)
+	}
+}
+
+func TestFaultsOfLinks(t *testing.T) {
+	out := bazeltest.Shared(t).With("faults").MustFail("build", "-k", "//faults:too_narrow", "//faults:twice", "//faults:unlinked")
+	for _, target := range []string{"sm_80", "gfx90a"} {
+		bazeltest.Contains(t, out, "//faults:cpu_only (faults/callee.c), but only for cpu\n  Widen only_archs of //faults:cpu_only to "+target)
+	}
+	for _, target := range []string{"cpu", "sm_80", "gfx90a"} {
+		bazeltest.Contains(t, out, "duplicate device symbol Callee for "+target+"\n  defined in  //faults:")
+	}
+	bazeltest.Contains(t, out, "offload_rdc_library_needs_device_link_or_offload_binary")
+}
+
+func TestFaultsOfSources(t *testing.T) {
+	out := bazeltest.Shared(t).With("faults").MustFail("test", "-k", "//faults:version", "//faults:syntax", "//faults:check")
+	bazeltest.Contains(t, out,
+		"//faults:version: -fopenmp-version=5.2 names no version of OpenMP. Give one of 31, 40, 45, 50, 51, 52",
+		"\nfaults/syntax.c:2:29: error: use of undeclared identifier 'nothing'",
+		"_Guarded_l6 is registered by the host, but missing from gfx90a")
+}
+
+func TestTargetWithoutDeviceRuntime(t *testing.T) {
+	out := bazeltest.Shared(t).With("faults").MustFail("build", bazeltest.Flag("archs=cpu,gfx1250"), "//faults:everywhere")
+	bazeltest.Contains(t, out, "//faults:everywhere: there is no OpenMP device runtime for gfx1250", "Leave gfx1250 out, with only_archs")
+}
+
+func TestSkippedWithoutATarget(t *testing.T) {
+	out := bazeltest.Shared(t).With("program").MustFail("build", bazeltest.Flag("archs=compute_90,spirv64"), "//program")
+	bazeltest.Contains(t, out, "is incompatible")
+}
