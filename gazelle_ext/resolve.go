@@ -37,7 +37,7 @@ func (l *offloadLang) CrossResolve(c *config.Config, ix *resolve.RuleIndex, imp 
 	if imp.Lang != ccName {
 		return nil
 	}
-	found := label.NoLabel
+	var found label.Label
 	if l.answers != nil {
 		found = l.answers(imp.Imp)
 	} else if l.plan != nil && l.plan.Provider(imp.Imp) != nil {

@@ -3,6 +3,7 @@ package scan
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -11,9 +12,8 @@ import (
 type binding struct {
 	macro *macro // nil after #undef
 	// certain is false when another build could bind the name otherwise.
-	certain  bool
-	time     int
-	previous *binding
+	certain bool
+	time    int
 	// asked, when set, is where to record that a conditional tested the name.
 	asked *bool
 }
@@ -60,9 +60,12 @@ func (p *pass) fail(f *File, line int, reason string) {
 
 func (p *pass) bind(t token, m *macro, certain bool) *binding {
 	p.time++
-	b := &binding{macro: m, certain: certain, time: p.time, previous: p.lookup(t, p.time)}
-	p.names.all[t].binding, p.names.all[t].bound = b, p.id
-	return b
+	n := &p.names.all[t]
+	if n.bound != p.id {
+		n.history, n.bound = n.history[:0], p.id
+	}
+	n.history = append(n.history, binding{macro: m, certain: certain, time: p.time})
+	return &n.history[len(n.history)-1]
 }
 
 // lookup returns the binding that t had at a time, or nil.
@@ -71,11 +74,11 @@ func (p *pass) lookup(t token, time int) *binding {
 	if n.bound != p.id {
 		return nil
 	}
-	b := n.binding
-	for b != nil && b.time > time {
-		b = b.previous
+	later := sort.Search(len(n.history), func(i int) bool { return n.history[i].time > time })
+	if later == 0 {
+		return nil
 	}
-	return b
+	return &n.history[later-1]
 }
 
 func (p *pass) macroAt(t token, time int) *macro {

@@ -26,8 +26,8 @@ type name struct {
 	class class
 	// isMacro is set when any file, or any Define, makes a macro of it.
 	isMacro bool
-	// binding is its latest #define or #undef, valid when bound is the current pass.
-	binding *binding
+	// history holds each #define and #undef of it, and is valid when bound is the current pass.
+	history []binding
 	bound   int
 	// listed is the last list of mentions that took it, and listedAt its place there.
 	listed, listedAt int
