@@ -78,14 +78,15 @@ def device_linking_context(ctx, cc, name, libraries, everything):
         images.extend([link.image for link in links.values()])
         objects.extend(register(ctx, cc, name + "." + vendor, own, links))
         if own[0].linker.device_runtime:
-            runtimes.append(cc_common.create_library_to_link(actions = ctx.actions, pic_static_library = own[0].linker.device_runtime, **cc))
+            runtimes.append(own[0].linker.device_runtime)
 
-    runtime_input = cc_common.create_linker_input(owner = ctx.label, libraries = depset(runtimes))
     linking_context, _ = cc_common.create_linking_context_from_compilation_outputs(
         name = name,
         actions = ctx.actions,
         compilation_outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects)),
-        linking_contexts = [cc_common.create_linking_context(linker_inputs = depset([runtime_input]))] if runtimes else [],
+        # Given as a library, the device runtime would be linked whole by cc_shared_library, needed or not.
+        user_link_flags = [runtime.path for runtime in runtimes],
+        additional_inputs = runtimes,
         alwayslink = True,
         disallow_dynamic_library = True,
         **cc

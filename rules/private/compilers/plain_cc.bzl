@@ -26,7 +26,7 @@ def compile_plain(ctx, cc, sources, context):
       The `CcCompilationOutputs`.
     """
     foreign = [source for source in sources if source.extension not in _KNOWN_EXTENSIONS]
-    included = cc_common.create_compilation_context(headers = depset(foreign))
+    included = cc_common.create_compilation_context(headers = depset(foreign), quote_includes = depset(["."]))
     return cc_common.compile(
         name = ctx.label.name,
         actions = ctx.actions,
