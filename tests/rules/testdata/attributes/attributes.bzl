@@ -22,7 +22,7 @@ def attributes(name):
     offload_test(
         name = name + "_test",
         language = name,
-        srcs = ["test.cu", "private.h"],
+        srcs = ["test.cu", "private.cuh"],
         additional_compiler_inputs = ["forced.h"],
         copts = ["-include $(location forced.h)", "-Wall -Wextra -Werror -pedantic", "-fvisibility=hidden", "-UNDEBUG"],
         local_defines = ["""TEXT='"a, $$HOME `b` \\\\ ; c"'""", "RENAMED=1"],

@@ -6,7 +6,7 @@
 
 #include "attributes/body.cu"
 #include "maths/twice.h"
-#include "private.h"
+#include "private.cuh"
 
 constexpr int kPair[] = {PAIR};
 static_assert(kTwice == 2 && EXPORTED == 3 && kBody == 4 && MADE == 5 && kForced == 6 && kPrivate == 7 && kPair[1] == 2, "");

@@ -1,0 +1,66 @@
+package rules
+
+import "testing"
+
+func TestCheckFailsWhenTheHalvesDisagree(t *testing.T) {
+	w := workspace(t, "faults")
+	for _, language := range languages {
+		target := "//faults:" + language
+		w.Must("build", target+"_halves_check", target+"_unregistered_check")
+		contains(t, w.MustFail("test", target+"_halves_check"), target+"_halves", "sized_kernel<2>()", defaultTarget[language])
+		contains(t, w.MustFail("test", target+"_unregistered_check"), "forgotten_kernel()", "never registers")
+		w.Must("test", target+"_allowed_check")
+	}
+}
+
+func TestDeviceSymbolErrorsNameTheLabelAndTheCure(t *testing.T) {
+	w := workspace(t, "faults")
+	const symbol = "blur::weight(int)"
+	for _, language := range languages {
+		p := "//faults:" + language + "_"
+		contains(t, w.MustFail("build", p+"undefined"), "undefined device symbol "+symbol, p+"caller", "caller.cu", p+"whole_callee", "rdc = True")
+		contains(t, w.MustFail("build", p+"duplicate"), "duplicate device symbol "+symbol, p+"callee", p+"second_callee")
+		contains(t, w.MustFail("build", p+"whole_caller"), symbol, p+"whole_caller", "rdc = True")
+	}
+	contains(t, w.MustFail("build", "//faults:extern_variable"), "elsewhere", "20044")
+
+	out := w.MustFail("build", "-k", flag("archs=sm_80,sm_90,gfx90a,gfx1100"), "//faults:cuda_narrowed", "//faults:hip_narrowed")
+	contains(t, out, symbol+" for sm_90", "//faults:cuda_narrow_callee", "only for sm_80")
+	contains(t, out, symbol+" for gfx1100", "//faults:hip_narrow_callee", "only for gfx90a")
+}
+
+func TestAProgramHasExactlyOneDeviceLink(t *testing.T) {
+	w := workspace(t, "diamond")
+	for _, language := range languages {
+		p := "//diamond:" + language + "_"
+		contains(t, w.MustFail("build", p+"unlinked"), "offload_rdc_library_needs_device_link_or_offload_binary")
+		contains(t, w.MustFail("build", "--nobuild", p+"two_links"), "is in two device links", p+"left_link", p+"link")
+		contains(t, w.MustFail("build", "--nobuild", p+"partly_linked"), p+"base is in two device links", p+"left_link", p+"partly_linked")
+	}
+}
+
+func TestBadTargetsFailDuringAnalysis(t *testing.T) {
+	w := workspace(t, "faults")
+	analyse := func(args ...string) string { return w.MustFail(append([]string{"build", "--nobuild"}, args...)...) }
+	const library = "//faults:cuda_callee"
+	contains(t, analyse(flag("archs=sm80"), library), "--@rules_offload//rules:archs", `"sm80" is not an offload target`, "sm_80")
+	contains(t, analyse(flag("archs=native"), library), `"native" is not an offload target`)
+	contains(t, analyse(flag("archs=sm_100f"), withClang, library), library, "sm_100f", "cuda_compiler=nvcc")
+	contains(t, analyse(flag("device_lto"), withClang, library), library, "device_lto off")
+	contains(t, analyse("//faults:gencode"), "nvcc_copts of //faults:gencode", "-gencode is not allowed", "only_archs")
+
+	w.Write("sets/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "hip_library", "offload_targets")
+offload_targets(name = "any", archs = ["gfx90a"])
+offload_targets(name = "both", archs = ["gfx90a:xnack+"], deps = [":any"])
+hip_library(name = "narrow", only_archs = ["gfx9x"])
+`)
+	contains(t, analyse("//sets:both"), "//sets:both", "gfx90a and gfx90a:xnack+ conflict", "keep one")
+	contains(t, analyse("//sets:narrow"), "//sets:narrow", `"gfx9x" is not a target or a pattern`)
+}
+
+func TestTheCompilerJudgesANewGPU(t *testing.T) {
+	w := workspace(t, "faults")
+	args := []string{"build", "-k", flag("archs=sm_990,gfx9900"), "//faults:cuda_callee", "//faults:hip_callee"}
+	w.Must(append(args, "--nobuild")...)
+	contains(t, w.MustFail(args...), "Unsupported gpu architecture 'compute_990'", "gfx9900")
+}

@@ -1,0 +1,2 @@
+#include <cuda.h>
+CUresult own_init(unsigned) { return CUDA_SUCCESS; }

@@ -1,0 +1,2 @@
+int middle();
+extern "C" int plugin_entry() { return middle(); }

@@ -1,0 +1,1 @@
+{ global: plugin_entry; local: *; };

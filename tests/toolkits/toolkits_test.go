@@ -1,0 +1,193 @@
+// Package toolkits tests each origin of a toolkit, and what a build fetches.
+package toolkits
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_offload/internal/testtools"
+	"rules_offload/tests/bazeltest"
+)
+
+func TestMain(m *testing.M) { bazeltest.Main(m) }
+
+var (
+	flag     = bazeltest.Flag
+	contains = bazeltest.Contains
+	tool     = bazeltest.Tool
+)
+
+func workspace(t *testing.T, format string, args ...any) *bazeltest.Workspace {
+	module := `use_repo(offload, "offload_cuda", "offload_hip_nvidia", "offload_rocm")` + "\n" + fmt.Sprintf(format, args...)
+	return bazeltest.Named(t, "toolkits", module).With("app")
+}
+
+// scratch returns a new folder that, unlike one in /tmp, the sandbox can see.
+func scratch(t *testing.T) string {
+	dir, err := os.MkdirTemp(filepath.Dir(workspace(t, "").Dir), "scratch")
+	check(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// links makes a tree of symbolic links, from name to target.
+func links(t *testing.T, dir string, targets map[string]string) string {
+	for name, target := range targets {
+		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		check(t, os.Symlink(target, filepath.Join(dir, name)))
+	}
+	return dir
+}
+
+func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
+	w := workspace(t, "").With("large")
+	w.Must("clean", "--expunge")
+	w.Must("build", flag("archs=none"), "//...")
+	if fetched := w.Fetched(); len(fetched) > 0 {
+		t.Errorf("archs=none fetched %v", fetched)
+	}
+	w.Must("test", flag("archs=sm_80"), "//app:all")
+	if fetched := w.Fetched(); !slices.Equal(fetched, []string{"offload_cuda"}) {
+		t.Errorf("a build for sm_80 fetched %v", fetched)
+	}
+}
+
+func TestMirrors(t *testing.T) {
+	// The first fetch fills Bazel's repository cache, from which the mirror takes its packages.
+	w, mirror := workspace(t, ""), scratch(t)
+	repositories := []string{"fetch", "--repo=@offload_cuda", "--repo=@offload_hip_nvidia"}
+	w.Must(repositories...)
+	cache := strings.TrimSpace(w.Must("info", "repository_cache").Stdout)
+	packages := map[string]string{}
+	for _, name := range []string{"cuda-12.9", "hip-nvidia-5.7"} {
+		text, err := os.ReadFile(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks", name+".json"))
+		check(t, err)
+		var lock struct {
+			Packages []struct{ Source, Path, SHA256 string }
+		}
+		check(t, json.Unmarshal(text, &lock))
+		for _, p := range lock.Packages {
+			packages[p.Source+"/"+p.Path] = filepath.Join(cache, "content_addressable/sha256", p.SHA256, "file")
+		}
+	}
+	links(t, mirror, packages)
+	noClients := []string{"--repository_cache=", "--repo_env=PATH=" + mirror, "--force"}
+
+	out := w.MustFail(slices.Concat(repositories, noClients)...)
+	contains(t, out, "cannot download", "offload.mirror(", "(path = ...)")
+
+	w = workspace(t, `offload.mirror(conda = "file://%s/conda", debian = "file://%[1]s/debian")`, mirror)
+	w.Must(slices.Concat(repositories, noClients)...)
+	w.Must("test", flag("hip_platform=nvidia"), "//app:hip_check")
+
+	debs, _ := filepath.Glob(mirror + "/debian/pool/*/*/*/*.deb")
+	check(t, os.Remove(debs[0]))
+	check(t, os.WriteFile(debs[0], []byte("damaged"), 0o666))
+	out = w.MustFail(append([]string{"fetch", "--repo=@offload_hip_nvidia"}, noClients...)...)
+	contains(t, out, "wrong checksum for libamdhip64-dev", "hip-nvidia-5.7.json", "make relock")
+}
+
+func TestInstalledCUDA(t *testing.T) {
+	prefix := testtools.CUDA(t)
+	target := filepath.Join(prefix, testtools.CUDATarget)
+	cuda := links(t, scratch(t), map[string]string{"bin": prefix + "/bin", "nvvm": prefix + "/nvvm", "include": target + "/include", "lib64": target + "/lib"})
+	w := workspace(t, "offload.cuda(path = %q)\noffload.rocm(path = %q)", cuda, "no/such/folder")
+	w.Must("test", "//app:cuda_check")
+	contains(t, w.MustFail("build", "//app:hip"), `offload.rocm(path = "no/such/folder") names no folder`, "use the pinned toolkit")
+}
+
+func TestInstalledROCmAndItsOtherLibraries(t *testing.T) {
+	prefix, rocm := testtools.ROCm(t), scratch(t)
+	targets := map[string]string{"include/hip": prefix + "/include/hip", "share/hip": prefix + "/share/hip", "amdgcn": prefix + "/amdgcn"}
+	libraries, _ := filepath.Glob(prefix + "/lib/*.so*")
+	for _, library := range libraries {
+		targets["lib/"+filepath.Base(library)] = library
+	}
+	links(t, rocm, targets)
+	// AMD's maths libraries take gigabytes, so small ones stand in their places.
+	for name, header := range map[string]string{"hipblas": "hipblas/hipblas.h", "rocblas": "rocblas/rocblas.h", "rocsolver": "rocsolver/rocsolver.h", "other": "other.h"} {
+		source := filepath.Join(rocm, "include", header)
+		check(t, os.MkdirAll(filepath.Dir(source), 0o777))
+		check(t, os.WriteFile(source, fmt.Appendf(nil, "int %s();\n#ifdef DEFINE\nint %[1]s() { return 1; }\n#endif\n", name), 0o666))
+		soname := "lib" + name + ".so.2"
+		tool(t, "g++", "-x", "c++", "-DDEFINE", "-shared", "-fPIC", "-Wl,-soname="+soname, source, "-o", filepath.Join(rocm, "lib", soname))
+	}
+
+	w := workspace(t, "offload.rocm(path = %q)\noffload.llvm(path = %q)\noffload.cuda(path = %q)", rocm, testtools.LLVM(t), rocm)
+	w.Must("test", "//app:hip_check", "//app:installed_test")
+	contains(t, w.MustFail("build", "//app:cuda"), "has no bin/nvcc", "complete toolkit")
+	contains(t, w.MustFail("build", "@rules_offload//rules/libs:rocfft"), "has no lib/librocfft.so", "rules/libs:rocfft")
+}
+
+// entry spells a file as an item of `archives`.
+func entry(t *testing.T, file string) string {
+	data, err := os.ReadFile(file)
+	check(t, err)
+	return fmt.Sprintf(`"file://%s": "%x",`, file, sha256.Sum256(data))
+}
+
+func TestArchivesAsTheVendorsShipThem(t *testing.T) {
+	dir, cuda, rocm := scratch(t), testtools.CUDA(t), testtools.ROCm(t)
+	target := filepath.Join(cuda, testtools.CUDATarget)
+	var nvidia, amd string
+	for file, content := range map[string]map[string]string{
+		"cuda_nvcc-linux-x86_64-12.9.86-archive.tar": {
+			"bin/nvcc": cuda + "/bin/nvcc", "bin/nvcc.profile": cuda + "/bin/nvcc.profile", "bin/cudafe++": cuda + "/bin/cudafe++",
+			"bin/ptxas": cuda + "/bin/ptxas", "bin/nvlink": cuda + "/bin/nvlink", "bin/fatbinary": cuda + "/bin/fatbinary", "bin/crt": cuda + "/bin/crt",
+			"nvvm/bin": cuda + "/nvvm/bin", "nvvm/libdevice": cuda + "/nvvm/libdevice", "include/crt": target + "/include/crt",
+		},
+		"cuda_cudart-linux-x86_64-12.9.79-archive.tar.gz": {"include": target + "/include", "lib": target + "/lib"},
+	} {
+		top, _, _ := strings.Cut(file, ".tar")
+		links(t, filepath.Join(dir, top), content)
+		tool(t, "tar", "-C", dir, "--exclude=libnvptxcompiler*", "-chaf", filepath.Join(dir, file), top)
+		nvidia += entry(t, filepath.Join(dir, file))
+	}
+	for name, content := range map[string]map[string]string{
+		"hip-dev":          {"include/hip": rocm + "/include/hip", "share/hip": rocm + "/share/hip"},
+		"hip-runtime-amd":  {"lib/libamdhip64.so.6": rocm + "/lib/libamdhip64.so.6"},
+		"rocm-device-libs": {"lib/llvm/lib/clang/19/lib/amdgcn": rocm + "/amdgcn"},
+	} {
+		linked, tree := filepath.Join(dir, name+".links"), filepath.Join(dir, name)
+		links(t, linked+"/opt/rocm-6.4.3", content)
+		tool(t, "cp", "-RL", linked, tree)
+		check(t, os.Mkdir(tree+"/DEBIAN", 0o755))
+		check(t, os.WriteFile(tree+"/DEBIAN/control", []byte("Package: "+name+"\nVersion: 6.4.3\nArchitecture: amd64\nMaintainer: none\nDescription: a test\n"), 0o666))
+		tool(t, "dpkg-deb", "-Zgzip", "-z1", "--build", tree, tree+".deb")
+		amd += entry(t, tree+".deb")
+	}
+
+	const noCache = "--repository_cache="
+	w := workspace(t, "offload.cuda(archives = {%s})\noffload.rocm(archives = {%s})\noffload.llvm(path = %q)", nvidia, amd, testtools.LLVM(t))
+	w.Must("test", noCache, "//app:cuda_check", "//app:hip_library")
+
+	w = workspace(t, `offload.rocm(archives = {"file://%s/hip-dev.deb": "%064d"})`, dir, 0)
+	contains(t, w.MustFail("fetch", noCache, "--repo=@offload_rocm"), "wrong checksum for an archive of offload.rocm", "Correct its entry in `archives`")
+}
+
+func TestCUDA13(t *testing.T) {
+	w := workspace(t, `offload.cuda(version = "13.0")`)
+	for _, name := range []string{"pi", "statistics", "heat"} {
+		w.Copy(name, filepath.Join(bazeltest.Checkout(), "examples", name))
+		defer os.RemoveAll(w.Path(name))
+	}
+	w.Must("test", flag("archs=sm_110"), "//pi:all", "//statistics:check", "//heat:check", "--test_tag_filters=-gpu")
+	contains(t, tool(t, testtools.CUDA13(t)+"/bin/cuobjdump", "-res-usage", w.Bin("pi/pi")), "arch = sm_110", "Integrate")
+	contains(t, w.MustFail("build", "--nobuild", flag("archs=sm_70"), "//app:cuda"), "//app:cuda: CUDA 13.0 cannot compile for sm_70", "offload.cuda")
+
+	w = workspace(t, `offload.cuda(version = "11.8")`)
+	contains(t, w.MustFail("build", "//app:cuda"), "the pinned versions are 12.9 and 13.0")
+}
