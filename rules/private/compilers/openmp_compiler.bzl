@@ -1,5 +1,6 @@
 """The rule that joins clang's OpenMP to its runtimes, and to the toolkits of the configured GPUs."""
 
+load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rules/private:cc.bzl", "compile_command", "configure_cc")
@@ -10,6 +11,7 @@ load(":clang_openmp.bzl", "compile_openmp_with_clang")
 
 # The C++ toolchain's options that say where its C and C++ libraries are.
 _LIBRARY_OPTIONS = ("--gcc-install-dir=", "--gcc-toolchain=", "--sysroot=", "-stdlib=")
+_LINK_OPTIONS = ("-B", "-L", "-static-libgcc")
 
 def _kind_linker(linker, files, transitive = [], device_runtime = None, options = []):
     return struct(
@@ -24,6 +26,12 @@ def _cpu_linker(ctx, llvm, host_runtimes):
     cc = configure_cc(ctx)
     options = ["--target={}-unknown-linux-gnu".format(host_cpu(ctx)), "--no-default-config", "-no-canonical-prefixes", "--ld-path=" + llvm.lld.path]
     options += [flag for flag in compile_command(ctx, cc, []).flags if flag.startswith(_LIBRARY_OPTIONS)]
+    link_flags = cc_common.get_memory_inefficient_command_line(
+        action_name = ACTION_NAMES.cpp_link_dynamic_library,
+        feature_configuration = cc["feature_configuration"],
+        variables = cc_common.create_link_variables(is_linking_dynamic_library = True, **cc),
+    )
+    options += [flag for flag in link_flags if flag.startswith(_LINK_OPTIONS) and flag not in ["-B", "-L"]]
     options += ["-Wl,--as-needed," + file.path for file in host_runtimes]
     return _kind_linker(llvm.clang, [llvm.lld] + host_runtimes, [llvm.shared_libraries, cc["cc_toolchain"].all_files], options = ["--linker-arg=" + option for option in options])
 

@@ -17,14 +17,16 @@ def _sysroot_repository_impl(rctx):
     rctx.symlink(cxx_headers.get_child(_CONDA_TRIPLE), "usr/include/c++/target")
     rctx.symlink(glibc.get_child("lib64"), "lib64")
     rctx.symlink(glibc.get_child("usr/lib64"), "usr/lib64")
-    rctx.symlink(cxx_headers.dirname.dirname, "gcc")
+
+    # Without the shared libstdc++, a program cannot come to need a newer one than its machine has.
+    for file in children(rctx, cxx_headers.dirname.dirname):
+        if file.basename.endswith((".a", ".o")):
+            rctx.symlink(file, "gcc/" + file.basename)
 
     rctx.file("BUILD.bazel", "".join([
         "package(default_visibility = [\"//visibility:public\"])\n",
         target("filegroup", "headers", srcs = glob_call(["usr/include/**"], ["usr/include/c++/common/{}/**".format(_CONDA_TRIPLE)])),
-
-        # Without the shared libstdc++, a program cannot come to need a newer one than its machine has.
-        target("filegroup", "libraries", srcs = glob_call(["gcc/*.a", "gcc/*.o", "lib64/*.so.*", "usr/lib64/*.a", "usr/lib64/*.o", "usr/lib64/*.so"])),
+        target("filegroup", "libraries", srcs = glob_call(["gcc/*", "lib64/*.so.*", "usr/lib64/*.a", "usr/lib64/*.o", "usr/lib64/*.so"])),
     ]))
 
 sysroot_repository = repository_rule(
