@@ -37,13 +37,13 @@ def _flag_args(job, flags, options):
         fail("{}: nvcc supports C++ up to C++20. Add \"-std=c++20\" to its copts, or set --@rules_offload//rules:cuda_compiler=clang.".format(job.name))
     undefined = translated.undefined
 
-    native = job.ctx.actions.args()
-    native.add_all(["-x", "cu", "-ccbin", job.command.compiler, "--diag-error", _EXTERN_AS_STATIC])
-    native.add_all(["-std", translated.standard] if translated.standard and not options.standard else [])
-    native.add_all(["-rdc=true"] if job.rdc else [])
-    native.add_all(job.context.defines, map_each = lambda define: "-D" + define if is_plain_define(define, undefined) else None, allow_closure = True)
-    native.add_all(translated.native)
-    native.add_all(options.given)
+    direct = job.ctx.actions.args()
+    direct.add_all(["-x", "cu", "-ccbin", job.command.compiler, "--diag-error", _EXTERN_AS_STATIC])
+    direct.add_all(["-std", translated.standard] if translated.standard and not options.standard else [])
+    direct.add_all(["-rdc=true"] if job.rdc else [])
+    direct.add_all(job.context.defines, map_each = lambda define: "-D" + define if is_plain_define(define, undefined) else None, allow_closure = True)
+    direct.add_all(translated.native)
+    direct.add_all(options.given)
 
     # A response file takes any text past nvcc's shell unchanged.
     host = job.ctx.actions.args()
@@ -52,7 +52,7 @@ def _flag_args(job, flags, options):
     add_include_folders(host, job.context, map_each = quote_for_gcc)
     host.add_all(job.context.defines, map_each = lambda define: None if is_plain_define(define, undefined) else quote_for_gcc("-D" + define), allow_closure = True)
     host.add_all([flag for flag in translated.host if not (options.standard and flag.startswith("-std="))], map_each = quote_for_gcc)
-    return [native, host]
+    return [direct, host]
 
 def _run(job, source, prelude, shared_args, pass_args, output, inputs, **kwargs):
     cuda = job.tools.cuda
