@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"rules_offload/internal/testtools"
@@ -16,8 +17,8 @@ import (
 func TestAttributesReachTheGPUs(t *testing.T) {
 	w := bazeltest.Shared(t).With("attributes")
 	w.Must("test", "//attributes:all")
-	cubin := extract(t, w.Bin("attributes/test"), "sm_80")
-	bazeltest.Contains(t, read(t, cubin), "-maxrregcount 40", ".debug_line")
+	dump := strings.Join(strings.Fields(cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80"))), " ")
+	bazeltest.Contains(t, dump, "EIATTR_MAXREG_COUNT Format: EIFMT_HVAL Value: 0x28", ".debug_line")
 }
 
 func TestImportsOfOtherKinds(t *testing.T) {

@@ -32,8 +32,11 @@ func (amd) options(l *linker) []string {
 		"-m", "elf64_amdgpu", "-shared", "--no-undefined", "--no-demangle", "--error-limit=0",
 		"-plugin-opt=mcpu=" + l.Target.Processor, "-plugin-opt=O3", "--lto-CGO3",
 	}
-	// This would drop the variables that only OpenMP's host runtime reads, such as each kernel's environment.
-	if !l.OpenMP {
+	if l.OpenMP {
+		// clang 21 gives a reduction's helpers their parent's line numbers, which the verifier refuses once they are inlined.
+		options = append(options, "--disable-verify")
+	} else {
+		// This would drop the variables that only OpenMP's host runtime reads, such as each kernel's environment.
 		options = append(options, "-plugin-opt=-amdgpu-internalize-symbols")
 	}
 	var attributes []string
