@@ -36,7 +36,11 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 		return nil, &Error{Path: path, Reason: "holds NUL bytes, so it is binary or UTF-16"}
 	}
 	l := lexer{Scanner: s, file: &File{Path: path}}
-	l.text, l.splices = joinLines(newlines.Replace(strings.TrimPrefix(string(data), "\ufeff")))
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	if strings.Contains(text, "\r") {
+		text = newlines.Replace(text)
+	}
+	l.text, l.splices = joinLines(text)
 	l.run()
 	if l.err != nil {
 		return nil, l.err

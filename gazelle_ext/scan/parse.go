@@ -156,6 +156,9 @@ func (p *parser) class(s scope, h head) {
 		inner := p.nested(s, name)
 		inner.trait = s.trait&^cLinkage | h.trait&templated | member
 		inner.class = p.add(&entity{kind: typeName, name: name, trait: defined})
+		if s.class == nil {
+			inner.class.scope = s.name
+		}
 		p.mention(inner.class, h.tokens[h.classKey:], s.names)
 		p.pos++
 		p.block(inner)
