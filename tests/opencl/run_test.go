@@ -88,6 +88,8 @@ func TestPrintf(t *testing.T) {
 	w := workspace(t)
 	w.Must("build", "//opencl/host:run_file", "//opencl/builtins:printing")
 	equal(t, "the output", onPoCL(t, w.Bin("opencl/host/run_file"), w.Bin("opencl/builtins/printing.spv")), "item 3\n0 1 2 3 4 5 6 7")
+	notes := bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-readelf"), "--notes", w.Bin("opencl/builtins/printing.gfx90a.hsaco"))
+	bazeltest.Contains(t, notes, "amdhsa.printf", "item %d")
 }
 
 func TestExample(t *testing.T) {

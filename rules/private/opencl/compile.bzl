@@ -33,23 +33,22 @@ def amd_back_end(rocm, target):
     return _back_end(
         target.name,
         "hsaco",
-        ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name],
-        front_end = ["--rocm-path=" + rocm.root],
+        ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "--rocm-path=" + rocm.root],
         inputs = [rocm.version_file] + rocm.device_libraries.to_list(),
-        link = ["-O3", "-nogpulib", "-mllvm", "-amdgpu-internalize-symbols"],
+        link = ["-O3", "-mllvm", "-amdgpu-internalize-symbols"],
     )
 
 def _ptx_version(virtual):
-    level, suffix = nvidia_level(virtual)
-    versions = [version for newest, version in _PTX_VERSIONS if level <= newest and suffix != "f"]
+    versions = [version for newest, version in _PTX_VERSIONS if nvidia_level(virtual)[0] <= newest]
     return _NEWER_PTX_VERSIONS.get(virtual, (versions + [_NEWEST_PTX_VERSION])[0])
 
 def ptx_back_end(virtual):
     """Returns the back end of a virtual architecture, such as `compute_80`."""
-    options = ["--target=nvptx64-nvidia-nvcl", "-march=" + virtual.replace("compute_", "sm_"), "--cuda-feature=+ptx%d" % _ptx_version(virtual)]
 
-    # libclc spells the same triple another way.
-    return _back_end(virtual, "ptx", options, link = ["-O3", "-Wno-linker-warnings"])
+    # clang has no family targets. The plain one's PTX runs on the whole family.
+    plain = virtual.removesuffix("f")
+    options = ["--target=nvptx64-nvidia-nvcl", "-march=" + plain.replace("compute_", "sm_"), "--cuda-feature=+ptx%d" % _ptx_version(plain)]
+    return _back_end(virtual, "ptx", options, link = ["-O3"])
 
 def compile_unit(ctx, tools, unit, std, back_end, stem):
     """Runs the front end over one source.
@@ -116,7 +115,7 @@ def link_modules(ctx, tools, back_end, modules, output):
         ctx,
         "cl-link",
         args,
-        inputs = depset(modules.keys() + libraries + [tools.declarations, tools.llvm.clang], transitive = [tools.llvm.shared_libraries]),
+        inputs = depset(modules.keys() + libraries + back_end.inputs + [tools.declarations, tools.llvm.clang], transitive = [tools.llvm.shared_libraries]),
         outputs = [output],
         mnemonic = "OpenCLLink",
         progress_message = "Linking %{output}",

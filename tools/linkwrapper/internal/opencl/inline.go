@@ -133,7 +133,11 @@ func (in *inliner) load(name string) (*file, error) {
 	f := &file{lines: splitLines(text)}
 	if f.guard = guardOf(f.lines); f.guard == "" && slices.ContainsFunc(f.lines, line.pragmaOnce) {
 		// By content, since Bazel may offer one header under two paths.
-		sum := sha256.Sum256(append([]byte(path.Base(name)), text...))
+		content := []byte(path.Base(name))
+		for _, l := range f.lines {
+			content = append(content, l.text...)
+		}
+		sum := sha256.Sum256(content)
 		f.guard, f.once = fmt.Sprintf("OFFLOAD_ONCE_%X", sum[:8]), true
 	}
 	in.files[name] = f

@@ -68,7 +68,7 @@ func (l Link) Run(j *job.Job) error {
 	case PTX:
 		code, err = l.ptx(j, inputs)
 	case HSACO:
-		code, err = l.clang(j, append(inputs, "-c"))
+		code, err = l.amd(j, inputs, symbols.needed["printf"] != nil)
 	}
 	if err != nil {
 		return err
@@ -93,6 +93,22 @@ func (l Link) spirv(j *job.Job, inputs []string, symbols *symbols) ([]byte, erro
 	return code, joinProblems(problems)
 }
 
+// amd runs clang twice for printf, which becomes a call into ROCm's libraries only after they have been linked.
+func (l Link) amd(j *job.Job, inputs []string, prints bool) ([]byte, error) {
+	if prints {
+		lowered, err := l.clang(j, append(inputs, "-c", "-emit-llvm"))
+		if err != nil {
+			return nil, err
+		}
+		path, err := j.Stage("lowered.bc", blob.Of(lowered))
+		if err != nil {
+			return nil, err
+		}
+		inputs = []string{path}
+	}
+	return l.clang(j, append(inputs, "-c"))
+}
+
 var bodyAsKernel = regexp.MustCompile(`(?m)^(define [^@\n]*)ptx_kernel ([^@\n]*@"?\w*` + kernelBody + `)`)
 
 // ptx repairs the linked module before it is optimized. Clang 21 marks the body of a kernel as a kernel too,
@@ -109,13 +125,16 @@ func (l Link) ptx(j *job.Job, inputs []string) ([]byte, error) {
 	return l.clang(j, []string{repaired, "-S"})
 }
 
+// libclc spells its triple and its data layout another way, and no option silences that for bitcode inputs.
+var spellingWarning = regexp.MustCompile(`(?m)^warning: Linking two modules of different .*\n+`)
+
 func (l Link) clang(j *job.Job, arguments []string) ([]byte, error) {
 	output, err := j.Scratch("output")
 	if err != nil {
 		return nil, err
 	}
 	messages, err := j.Run(j.Command(l.Clang, slices.Concat(l.Options, []string{"-fno-crash-diagnostics", "-o", output, "-x", "ir"}, arguments)...))
-	if err == nil {
+	if messages = spellingWarning.ReplaceAllString(messages, ""); err == nil {
 		fmt.Fprint(j.Stderr, messages)
 		return os.ReadFile(output)
 	}

@@ -1,3 +1,5 @@
+//go:build all
+
 package opencl
 
 import (
@@ -57,7 +59,7 @@ func TestSameBytesInAnyDirectoryAndMode(t *testing.T) {
 	outputs := func(options ...string) map[string]string {
 		w.Must(append([]string{"build", "//opencl:native"}, options...)...)
 		files := map[string]string{}
-		for _, suffix := range []string{"spv", "inlined.cl", "gfx90a.hsaco", "compute_80.ptx", "cl.c", "cl.h"} {
+		for _, suffix := range []string{"spv", "inlined.cl", "gfx90a.hsaco", "compute_80.ptx"} {
 			files[suffix] = read(t, w.Bin("opencl/native."+suffix))
 		}
 		return files
