@@ -17,8 +17,13 @@ import (
 func TestAttributesReachTheGPUs(t *testing.T) {
 	w := bazeltest.Shared(t).With("attributes")
 	w.Must("test", "//attributes:all")
-	dump := strings.Join(strings.Fields(cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80"))), " ")
-	bazeltest.Contains(t, dump, "EIATTR_MAXREG_COUNT Format: EIFMT_HVAL Value: 0x28", ".debug_line")
+	bazeltest.Contains(t, cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80")), ".debug_line")
+
+	// A cubin keeps no record of ptxas's options.
+	plan := w.Must("aquery", `mnemonic("OffloadLink", //attributes:test.device_link)`).Stdout
+	if count := strings.Count(plan, "--linker-arg=-Xptxas=--maxrregcount=40"); count != 1 {
+		t.Errorf("ptxas_opts is in %d device links, want that of sm_80 alone:\n%s", count, plan)
+	}
 }
 
 func TestImportsOfOtherKinds(t *testing.T) {
