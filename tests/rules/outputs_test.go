@@ -97,9 +97,11 @@ func TestImportedArchivesJoinBothLinks(t *testing.T) {
 	for language, target := range map[string]string{"cuda": "sm_80", "hip": "gfx90a:xnack-"} {
 		p := "//imports:" + language + "_"
 		w.Must("test", archs, p+"whole", p+"whole_check", p+"only_referenced", p+"only_referenced_check")
-		for _, program := range []string{"_whole", "_only_referenced"} {
-			holds(t, w.Bin("imports/"+language+program), target, "user_kernel", "vendor_kernel", "launched_kernel")
-		}
+		holds(t, w.Bin("imports/"+language+"_whole"), target, "user_kernel", "vendor_kernel", "launched_kernel")
+		holds(t, w.Bin("imports/"+language+"_only_referenced"), target, "user_kernel", "vendor_kernel")
+		lacks(t, symbols(t, w.Bin("imports/"+language+"_only_referenced"))[target], "launched_kernel", "unwanted_kernel")
+		// A member that only host code needs is not in the image then, and so must not link.
+		contains(t, w.MustFail("build", archs, p+"only_launched"), "launched.o", "undefined reference")
 		contains(t, w.MustFail("build", archs, p+"unwanted"), "never_shipped()", p+"unwanted_import", "unwanted.o")
 	}
 	contains(t, w.MustFail("build", flag("archs=sm_90"), "//imports:cuda_whole"), "//imports:cuda_whole_import", "sm_90", "sm_80")

@@ -1,5 +1,6 @@
 #include "imports/vendor.h"
 __global__ void user_kernel(int* out) { *out = vendor_scale(*out); }
-int main(int argc, char**) {
-  if (argc > 1) vendor_launch();
-}
+#ifdef LAUNCH
+void (*volatile launch)() = vendor_launch;
+#endif
+int main() { return 0; }
