@@ -149,11 +149,14 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 			"bin/ptxas": cuda + "/bin/ptxas", "bin/nvlink": cuda + "/bin/nvlink", "bin/fatbinary": cuda + "/bin/fatbinary", "bin/crt": cuda + "/bin/crt",
 			"nvvm/bin": cuda + "/nvvm/bin", "nvvm/libdevice": cuda + "/nvvm/libdevice", "include/crt": target + "/include/crt",
 		},
-		"cuda_cudart-linux-x86_64-12.9.79-archive.tar.gz": {"include": target + "/include", "lib": target + "/lib"},
+		"cuda_cudart-linux-x86_64-12.9.79-archive.tar.gz": {
+			"include": target + "/include", "lib/libcudart_static.a": target + "/lib/libcudart_static.a", "lib/libcudadevrt.a": target + "/lib/libcudadevrt.a",
+			"lib/libcudart.so": target + "/lib/libcudart.so", "lib/libcudart.so.12": target + "/lib/libcudart.so.12",
+		},
 	} {
 		top, _, _ := strings.Cut(file, ".tar")
 		links(t, filepath.Join(dir, top), content)
-		tool(t, "tar", "-C", dir, "--exclude=libnvptxcompiler*", "-chaf", filepath.Join(dir, file), top)
+		tool(t, "tar", "-C", dir, "-chaf", filepath.Join(dir, file), top)
 		nvidia += entry(t, filepath.Join(dir, file))
 	}
 	for name, content := range map[string]map[string]string{
@@ -186,6 +189,8 @@ func TestCUDA13(t *testing.T) {
 	}
 	w.Must("test", flag("archs=sm_110"), "//pi:all", "//statistics:check", "//heat:check", "--test_tag_filters=-gpu")
 	contains(t, tool(t, testtools.CUDA13(t)+"/bin/cuobjdump", "-res-usage", w.Bin("pi/pi")), "arch = sm_110", "Integrate")
+	w.Must("test", flag("archs=sm_80"), flag("device_lto"), "//app:cuda_check")
+	w.Must("test", flag("archs=sm_80"), flag("cuda_compiler=clang"), "//app:cuda_check")
 	contains(t, w.MustFail("build", "--nobuild", flag("archs=sm_70"), "//app:cuda"), "//app:cuda: CUDA 13.0 cannot compile for sm_70", "offload.cuda")
 
 	w = workspace(t, `offload.cuda(version = "11.8")`)

@@ -69,7 +69,10 @@ def _run(job, source, prelude, shared_args, pass_args, output, inputs, **kwargs)
 def _front_end(job, source, prelude, shared_args, virtual, extension):
     output = job.ctx.actions.declare_file("{}.{}.{}".format(source.stem, virtual, extension))
     code = ["-arch", virtual, "-ptx"] if extension == "ptx" else ["-arch", virtual.replace("compute_", "sm_"), "-dlto", "-ltoir"]
-    return _run(job, source, prelude, shared_args, code, output, [], mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
+
+    # From CUDA 13 on, nvcc has ptxas check the PTX.
+    checker = [job.tools.cuda.ptxas] if job.tools.cuda.version[0] >= 13 else []
+    return _run(job, source, prelude, shared_args, code, output, checker, mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
 
 def _images(job, source, prelude, shared_args, ptxas_options):
     if job.lto:
