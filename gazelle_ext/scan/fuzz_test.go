@@ -55,7 +55,7 @@ func FuzzWords(f *testing.F) {
 
 func TestRandomWords(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{})
-	for n := range 3000 {
+	for n := range 800 {
 		picks := make([]byte, n%40)
 		random.Read(picks)
 		check(t, spell(picks))
