@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"io"
 	"path/filepath"
 	"testing"
@@ -17,6 +18,14 @@ import (
 // fuzzFormat seeds a fuzz test with the real samples whose names match. A parser may refuse its input, but
 // must neither panic nor hang, and must accept the samples themselves.
 func fuzzFormat(f *testing.F, parse func(*io.SectionReader) error, patterns ...string) {
+	// Workers are sent their inputs, and would spend their time making the samples again.
+	if flag.Lookup("test.fuzzworker").Value.String() != "true" {
+		addSamples(f, parse, patterns)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) { _ = parse(blob.Of(data)) })
+}
+
+func addSamples(f *testing.F, parse func(*io.SectionReader) error, patterns []string) {
 	files := append([]string{"lone.ltoir"}, samples...)
 	w := newWork(f, files...)
 	for _, file := range files {
@@ -30,7 +39,6 @@ func fuzzFormat(f *testing.F, parse func(*io.SectionReader) error, patterns ...s
 			f.Add(w.read(file))
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) { _ = parse(blob.Of(data)) })
 }
 
 func readImage(r *io.SectionReader) error {

@@ -18,7 +18,8 @@ import (
 
 const (
 	maxResident = 6        // files and expansions held at once
-	windowSize  = 16 << 10 // small reads are served from one read of this size
+	windowSize  = 32 << 10 // small reads are served from one read of this size
+	windowLead  = 8 << 10  // which starts this much earlier, since an ELF file's tables are read back to front
 )
 
 // Store opens files and expands compressed data. It is not safe for concurrent use.
@@ -100,15 +101,16 @@ func (l *lazy) ReadAt(p []byte, offset int64) (int, error) {
 	if err := l.acquire(); err != nil {
 		return 0, err
 	}
-	if len(p) >= windowSize {
+	if len(p) >= windowSize-windowLead {
 		return l.content.ReadAt(p, offset)
 	}
-	n, err := l.content.ReadAt(s.window[:windowSize], offset)
-	s.window, s.windowOf, s.windowOffset = s.window[:n], l, offset
-	if n >= len(p) {
+	lead := min(offset, windowLead)
+	n, err := l.content.ReadAt(s.window[:windowSize], offset-lead)
+	s.window, s.windowOf, s.windowOffset = s.window[:n], l, offset-lead
+	if n = copy(p, s.window[min(int(lead), n):]); n == len(p) {
 		err = nil
 	}
-	return copy(p, s.window), err
+	return n, err
 }
 
 func (l *lazy) acquire() error {
@@ -130,11 +132,18 @@ func (l *lazy) acquire() error {
 
 // Slice returns a part of r, or an error that calls it what if the part is not wholly inside r.
 func Slice(r *io.SectionReader, offset, size uint64, what string) (*io.SectionReader, error) {
-	if total := uint64(r.Size()); offset > total || size > total-offset {
-		return nil, fmt.Errorf("truncated or corrupt: %s takes %d bytes at offset %d, but there are only %d in all", what, size, offset, total)
+	if err := checkBounds(r, offset, size, what); err != nil {
+		return nil, err
 	}
 	outer, base, _ := r.Outer()
 	return io.NewSectionReader(outer, base+int64(offset), int64(size)), nil
+}
+
+func checkBounds(r *io.SectionReader, offset, size uint64, what string) error {
+	if total := uint64(r.Size()); offset > total || size > total-offset {
+		return fmt.Errorf("truncated or corrupt: %s takes %d bytes at offset %d, but there are only %d in all", what, size, offset, total)
+	}
+	return nil
 }
 
 // Tail returns r from offset on, which is nothing if offset is past its end.
@@ -149,15 +158,14 @@ const MaxTable = 256 << 20
 
 // Read returns the bytes of the part that Slice would return.
 func Read(r *io.SectionReader, offset, size uint64, what string) ([]byte, error) {
-	part, err := Slice(r, offset, size, what)
-	if err != nil {
+	if err := checkBounds(r, offset, size, what); err != nil {
 		return nil, err
 	}
 	if size > MaxTable {
 		return nil, fmt.Errorf("%s takes %d bytes, past the limit of %d", what, size, MaxTable)
 	}
 	data := make([]byte, size)
-	if _, err := io.ReadFull(part, data); err != nil {
+	if n, err := r.ReadAt(data, int64(offset)); n < len(data) {
 		return nil, fmt.Errorf("reading %s: %w", what, err)
 	}
 	return data, nil

@@ -233,7 +233,10 @@ func (u *unpacker) bare(r *io.SectionReader, at place) (int64, error) {
 			return 0, err
 		}
 	}
-	if i.Target, err = target.Parse(at.arch); err != nil {
+	if at.arch != "" {
+		i.Target, _ = target.Parse(at.arch) // for a label such as "generic", the image is asked
+	}
+	if i.Target.Kind == "" {
 		if i.info, err = image.Read(i.Data); err != nil {
 			return 0, err
 		}

@@ -21,7 +21,8 @@ const scanMemory = 80 << 20
 
 // scan reads every input, takes the members that need no reference, and offers the rest.
 func (l *linker) scan() error {
-	// Reading members makes much garbage and keeps little, so the collector is held near what is kept.
+	// Reading members makes much garbage and keeps little, so the collector runs seldom, but below a ceiling.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(scanMemory))
 	inputs, err := l.findInputs()
 	if err != nil {
