@@ -54,7 +54,7 @@ func Run(j *job.Job, o Options) error {
 		}
 	}
 	if c.kernels+c.variables == 0 && len(c.problems) == 0 {
-		return errors.New("the program registers no kernel and no variable\n  Its GPU code is not linked in, or a device link waits for a host object that is not.")
+		return errors.New("the program registers no kernel and no variable\n  Its GPU code is not linked in, or a device link waits for a host object that is not")
 	}
 	for _, t := range o.Targets {
 		if t.Kind != target.SPIRV && !slices.Contains(c.found, t.Output()) {

@@ -115,7 +115,7 @@ func (h *hostReader) moduleOf(s image.Symbol) (id string, ok bool) {
 func (h *hostReader) addModules(o input.Origin, ids []string) error {
 	for _, id := range ids {
 		if owner, taken := h.owners[id]; taken {
-			return fmt.Errorf("its module ID %s is also that of %s\n  One source is in the program twice. Keep one, or compile the two under different paths.", id, owner)
+			return fmt.Errorf("its module ID %s is also that of %s\n  One source is in the program twice. Keep one, or compile the two under different paths", id, owner)
 		}
 		h.owners[id], h.modules = o, append(h.modules, id)
 	}
