@@ -15,14 +15,14 @@ demo:
 	cd examples && ../bazelw test --spawn_strategy=linux-sandbox //...
 	go run ./tools/linkwrapper inspect $(addprefix examples/bazel-bin/,pi/pi statistics/statistics heat/heat heat/heat_hip)
 
-# The tests share one cache and run Bazel, which uses every core by itself.
+# Three packages at once fill the time in which one waits for Bazel to start, or for a workspace that they share.
 .PHONY: test test-all
 test:
-	go test -count=1 -p 1 -timeout 60m ./...
+	go test -count=1 -p 3 -timeout 60m ./...
 
 # Also runs the slow tests, which carry the build tag "all".
 test-all:
-	go test -count=1 -p 1 -timeout 180m -tags all ./...
+	go test -count=1 -p 3 -timeout 180m -tags all ./...
 
 # Each benchmark is a target of its own, and a prerequisite of this one. They
 # run one at a time, even under -j, so that none disturbs another's timings.

@@ -35,4 +35,6 @@ def user_label(label, name = ""):
     Returns:
       A string.
     """
+
+    # buildifier: disable=canonical-repository
     return "{}//{}:{}".format("@@" + label.repo_name if label.repo_name else "", label.package, name or label.name)

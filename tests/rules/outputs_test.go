@@ -29,7 +29,9 @@ func TestSharedLibraries(t *testing.T) {
 	eachCompiler(t, func(t *testing.T, compiler string) {
 		w := workspace(t, "shared", "diamond")
 		w.Must("test", compiler, "//shared:all")
-		exports := func(file string) string { return llvm(t, "llvm-nm", "-D", "--defined-only", "-j", w.Bin("shared/"+file)) }
+		exports := func(file string) string {
+			return llvm(t, "llvm-nm", "-D", "--defined-only", "-j", w.Bin("shared/"+file))
+		}
 		for _, language := range languages {
 			plugin := language + "_plugin.abi3.so"
 			holds(t, w.Bin("shared/"+plugin), defaultTarget[language], "top_kernel", "second_base_kernel")

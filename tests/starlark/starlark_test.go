@@ -159,7 +159,7 @@ func TestNvccOptions(t *testing.T) {
 func TestGCCFlags(t *testing.T) {
 	const flags = `translate_flags(["-U_X", "-D", "A=1", "-D_X=2", "-DB=1,2", "-include", "f.h", "-pedantic", "-std=c++17", "-std=gnu++2a"])`
 	expect(t, map[string]string{
-		flags + ".native":                          `["-DA=1", "-include", "f.h"]`,
+		flags + ".direct":                          `["-DA=1", "-include", "f.h"]`,
 		flags + ".host":                            `["-U_X", "-D_X=2", "-DB=1,2", "-std=c++17", "-std=gnu++2a"]`,
 		flags + ".standard":                        "c++20",
 		`translate_flags(["-std=c++23"]).standard`: "None",

@@ -48,7 +48,14 @@ def source_args(job, language_options, flags = None):
     return args
 
 def device_options(job):
-    """Returns the options of both device actions, which outrank the C++ toolchain's."""
+    """Returns the options of both device actions, which outrank the C++ toolchain's.
+
+    Args:
+      job: the result of `make_job`.
+
+    Returns:
+      A list of strings.
+    """
     options = ["-O3", "-g0", "-fno-stack-protector", "-Wno-option-ignored"]
     if "offload_fast_math" in job.features:
         options += ["-ffast-math", "-fgpu-flush-denormals-to-zero", "-fgpu-approx-transcendentals"]

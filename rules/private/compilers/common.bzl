@@ -46,7 +46,11 @@ def run_compiler(job, executable, arguments, inputs, output, **kwargs):
     )
 
 def check_cuda_targets(job):
-    """Refuses the targets that the CUDA toolkit is known to have dropped. Of newer ones the compiler is the judge."""
+    """Refuses the targets that the CUDA toolkit is known to have dropped. Of newer ones the compiler is the judge.
+
+    Args:
+      job: the result of `make_job`.
+    """
     version = job.tools.cuda.version
     oldest = _OLDEST_GPU.get(min(version[0], max(_OLDEST_GPU)), 0)
     for target in job.targets:

@@ -42,7 +42,7 @@ def _flag_args(job, flags, options):
     direct.add_all(["-std", translated.standard] if translated.standard and not options.standard else [])
     direct.add_all(["-rdc=true"] if job.rdc else [])
     direct.add_all(job.context.defines, map_each = lambda define: "-D" + define if is_plain_define(define, undefined) else None, allow_closure = True)
-    direct.add_all(translated.native)
+    direct.add_all(translated.direct)
     direct.add_all(options.given)
 
     # A response file takes any text past nvcc's shell unchanged.

@@ -114,7 +114,7 @@ def translate_flags(flags):
       flags: in GCC's spelling.
 
     Returns:
-      A struct of `native` and `host` options, the `undefined` macros, and the C++ `standard` as nvcc spells it:
+      A struct of `direct` and `host` options, the `undefined` macros, and the C++ `standard` as nvcc spells it:
       empty if none is given, None if nvcc lacks it.
     """
     joined = []
@@ -124,18 +124,18 @@ def translate_flags(flags):
         elif flag not in _DROPPED:
             joined.append(flag)
     undefined = tuple([flag[len("-U"):] for flag in joined if flag.startswith("-U")])
-    native, host, standard = [], [], ""
+    direct, host, standard = [], [], ""
     for flag in joined:
         if flag.startswith("-D") and is_plain_define(flag[len("-D"):], undefined):
-            native.append(flag)
+            direct.append(flag)
         elif flag.startswith("-include"):
-            native.extend(["-include", flag[len("-include"):]])
+            direct.extend(["-include", flag[len("-include"):]])
         else:
             host.append(flag)
         if flag.lstrip("-").startswith("std="):
             year = _STANDARDS.get(flag.partition("++")[2])
             standard = year and "c++" + year
-    return struct(native = native, host = host, undefined = undefined, standard = standard)
+    return struct(direct = direct, host = host, undefined = undefined, standard = standard)
 
 def quote_for_gcc(word):
     """Escapes a word for a GCC response file."""

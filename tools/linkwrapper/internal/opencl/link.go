@@ -140,6 +140,6 @@ func (l Link) clang(j *job.Job, arguments []string) ([]byte, error) {
 	}
 	// What follows a crash is a stack dump.
 	messages, _, _ = strings.Cut(messages, "\n #0 ")
-	return nil, fmt.Errorf("%w\n  If the code is right, leave it to the driver with formats = [\"source\"].",
+	return nil, fmt.Errorf("%w\n  If the code is right, leave it to the driver with formats = [\"source\"]",
 		job.Failure(fmt.Errorf("making the format %s: %w", l.Format, err), messages))
 }
