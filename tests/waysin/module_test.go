@@ -75,6 +75,10 @@ func TestNothingThatBazel9Removed(t *testing.T) {
 	}
 	p.installWrapper(checkout)
 	p.wantCUDA("//program", "program")
+
+	// This installation has no rocThrust, which the program does not need.
+	p.add("MODULE.bazel", "offload.rocm(path = %q)\noffload.llvm(path = %q)\n", testtools.ROCm(t), testtools.LLVM(t))
+	p.Must("build", "--nobuild", "//program:hip_check")
 }
 
 func TestModuleThatIsNotTheRoot(t *testing.T) {
