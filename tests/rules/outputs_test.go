@@ -106,5 +106,5 @@ func TestImportedArchivesJoinBothLinks(t *testing.T) {
 		contains(t, w.MustFail("build", archs, p+"only_launched"), "launched.o", "undefined reference")
 		contains(t, w.MustFail("build", archs, p+"unwanted"), "never_shipped()", p+"unwanted_import", "unwanted.o")
 	}
-	contains(t, w.MustFail("build", flag("archs=sm_90"), "//imports:cuda_whole"), "//imports:cuda_whole_import", "sm_90", "sm_80")
+	contains(t, w.MustFail("build", flag("archs=sm_75"), "//imports:cuda_whole"), "//imports:cuda_whole_import", "sm_75", "sm_80")
 }

@@ -67,7 +67,7 @@ def compile_cuda_with_clang(job):
     _check(job)
     tools = job.tools
     options = ["-x", "cuda", "--no-offload-new-driver", "--cuda-path=" + tools.cuda.root, "-Wno-unknown-cuda-version"]
-    options += ["-idirafter", tools.missing_header.dirname, "-include", tools.cuda_guard] + (["-fgpu-rdc"] if job.rdc else [])
+    options += ["-idirafter", tools.missing_folder, "-include", tools.cuda_guard] + (["-fgpu-rdc"] if job.rdc else [])
     shared_args = source_args(job, options)
     debug = "offload_device_debug" in job.features
     ptxas_options = (DEVICE_DEBUG if debug else LINE_INFO if "offload_line_info" in job.features else []) + job.ptxas_opts

@@ -56,9 +56,9 @@ def _clang_cuda_impl(ctx):
     tools = struct(
         cuda = cuda,
         cuda_guard = ctx.file._cuda_guard,
-        front_end_files = depset(toolkit_marks + [ctx.file._cuda_guard, ctx.file._missing_header], transitive = [llvm.builtin_headers]),
+        front_end_files = depset(toolkit_marks + [ctx.file._cuda_guard] + ctx.files._missing_headers, transitive = [llvm.builtin_headers]),
         llvm = llvm,
-        missing_header = ctx.file._missing_header,
+        missing_folder = ctx.files._missing_headers[0].dirname,
         placeholder = placeholder,
         rdc_guard = ctx.file._rdc_guard,
         toolkit_marks = toolkit_marks,
@@ -72,7 +72,7 @@ clang_cuda = rule(
         "_cuda": _toolkit("cuda"),
         "_cuda_guard": _header("clang_cuda_guard.h"),
         "_llvm": _toolkit("llvm"),
-        "_missing_header": _header("missing/curand_mtgp32_kernel.h"),
+        "_missing_headers": attr.label(default = "//rules/private/compilers:missing_headers"),
         "_rdc_guard": _header("rdc_guard.h"),
     },
 )
