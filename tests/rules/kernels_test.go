@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"rules_offload/tests/bazeltest"
 )
 
 var everyKind = []string{
@@ -45,9 +43,9 @@ func TestDiamondOfRDCLibraries(t *testing.T) {
 }
 
 func TestHIPOnNVIDIA(t *testing.T) {
-	w := workspace(t, "images", "diamond")
-	w.Write("saxpy/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "hip_binary", "offload_check_test")
-hip_binary(name = "saxpy", srcs = ["saxpy.hip"], rdc = True)
+	w := workspace(t)
+	w.Write("saxpy/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "hip_test", "offload_check_test")
+hip_test(name = "saxpy", srcs = ["saxpy.hip"], rdc = True)
 offload_check_test(name = "check", deps = [":saxpy"])
 `)
 	w.Write("saxpy/saxpy.hip", `#include <hip/hip_runtime.h>
@@ -60,7 +58,6 @@ int main() {
 	w.Must("test", flag("hip_platform=nvidia"), "//saxpy:all")
 	holds(t, w.Bin("saxpy/saxpy"), "sm_80", "saxpy_kernel")
 	lacks(t, llvm(t, "llvm-readelf", "-d", w.Bin("saxpy/saxpy")), "amdhip64")
-	bazeltest.Tool(t, w.Bin("saxpy/saxpy"))
 }
 
 func TestHopperKernels(t *testing.T) {
