@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -67,8 +68,15 @@ type linker struct {
 	keepsHosts bool
 }
 
+// heapCeiling is a soft limit: a link that must keep more still succeeds.
+const heapCeiling = 80 << 20
+
 // Run links. The outputs appear when the job is committed.
 func Run(j *job.Job, o Options) error {
+	// Reading members makes much garbage and keeps little, so the collector runs seldom, but below a ceiling.
+	// The settings stay until the process ends, since restoring them would start a collection.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(heapCeiling)
 	l := &linker{Options: o, job: j, vendor: nvidia{}, reread: map[input.Ref][]*member{}}
 	if l.Target = o.Target.Output(); l.Target.Kind == target.AMDGPU {
 		l.vendor = amd{}

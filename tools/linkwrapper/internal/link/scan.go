@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -16,14 +15,8 @@ import (
 // deviceRuntime is NVIDIA's library for launches from the device. Its own kernels are wanted only with it.
 const deviceRuntime = "libcudadevrt.a"
 
-// scanMemory is a soft limit: a scan that must keep more still succeeds.
-const scanMemory = 80 << 20
-
 // scan reads every input, takes the members that need no reference, and offers the rest.
 func (l *linker) scan() error {
-	// Reading members makes much garbage and keeps little, so the collector runs seldom, but below a ceiling.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(scanMemory))
 	inputs, err := l.findInputs()
 	if err != nil {
 		return err
