@@ -3,8 +3,10 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,6 +16,8 @@ import (
 )
 
 func TestMain(m *testing.M) { bazeltest.Main(m) }
+
+const editScenario = "edit host code in one source"
 
 var (
 	nvidiaTargets = []string{"sm_75", "sm_80", "sm_86", "sm_90"}
@@ -49,7 +53,7 @@ type race struct {
 	files    map[string]string
 }
 
-// newRace writes the sources, and fetches the tools. The compiler is nvcc, clang or hip.
+// newRace writes the sources. The compiler is nvcc, clang or hip.
 func newRace(b *testing.B, compiler, source string, count int) race {
 	language := map[string]string{"nvcc": "cuda", "clang": "cuda", "hip": "hip"}[compiler]
 	r := race{w: workspace(b, "bench"), compiler: compiler, files: workload(source, count, language)}
@@ -61,9 +65,15 @@ func newRace(b *testing.B, compiler, source string, count int) race {
 %[1]s_binary(name = "work", srcs = glob(["*.cu"]))
 `, language))
 	r.cmake = newCMake(b, r.w, compiler)
-	r.w.Must("clean")
-	r.bazel(append(nvidiaTargets, amdTargets...), "--nobuild")
 	return r
+}
+
+// reset undoes the edit and deletes both sides' outputs. Then it analyses, as CMake configures outside the timings.
+func (r race) reset(targets []string) {
+	r.w.Write("work/unit0.cu", r.files["unit0.cu"])
+	check(r.cmake.b, os.RemoveAll(r.cmake.out))
+	r.w.Must("clean")
+	r.bazel(targets, "--nobuild")
 }
 
 var criticalPath = regexp.MustCompile(`Critical Path: ([0-9.]+)s`)
@@ -82,13 +92,27 @@ func (r race) bazel(targets []string, options ...string) (wall, critical float64
 	return wall, critical
 }
 
-// run brings both builds up to date, and reports the times if the scenario has a name.
-func (r race) run(scenario string, targets []string, goal float64) (ourPath, peerPath float64) {
+// A score holds each round's times for a scenario. The best counts, since other work on the machine only adds time.
+type score struct {
+	scenario   string
+	goal       float64
+	ours, peer []float64
+}
+
+func (s *score) add(ours, peer float64) { s.ours, s.peer = append(s.ours, ours), append(s.peer, peer) }
+
+func (r race) report(scores ...*score) {
+	for _, s := range scores {
+		report(r.compiler+": "+s.scenario, slices.Min(s.ours), slices.Min(s.peer), s.goal)
+		fmt.Printf("%44s ours %.1f, peer %.1f\n", "each round:", s.ours, s.peer)
+	}
+}
+
+// run brings both builds up to date, scores their times, and returns their critical paths.
+func (r race) run(s *score, targets []string) (ourPath, peerPath float64) {
 	ours, ourPath := r.bazel(targets)
 	peer, peerPath := r.cmake.build(targets)
-	if scenario != "" {
-		report(r.compiler+": "+scenario, ours, peer, goal)
-	}
+	s.add(ours, peer)
 	return ourPath, peerPath
 }
 
@@ -98,11 +122,16 @@ func (r race) edit() {
 
 func benchmarkTiles(b *testing.B, compiler string, targets []string, fifth string, editGoal float64) {
 	r := newRace(b, compiler, tileSource, 6)
-	ours, peer := r.run("cold build", targets, 1)
-	report(compiler+": its critical path", ours, peer, 0.3)
-	r.edit()
-	r.run("edit host code in one source", targets, editGoal)
-	r.run("add a fifth target", append(targets, fifth), 0.22)
+	cold, path := &score{scenario: "cold build", goal: 1}, &score{scenario: "its critical path", goal: 0.3}
+	edit, added := &score{scenario: editScenario, goal: editGoal}, &score{scenario: "add a fifth target", goal: 0.22}
+	for b.Loop() {
+		r.reset(targets)
+		path.add(r.run(cold, targets))
+		r.edit()
+		r.run(edit, targets)
+		r.run(added, append(targets, fifth))
+	}
+	r.report(cold, path, edit, added)
 }
 
 func BenchmarkNvcc(b *testing.B) { benchmarkTiles(b, "nvcc", nvidiaTargets, "sm_89", 0.55) }
@@ -110,12 +139,22 @@ func BenchmarkHIP(b *testing.B)  { benchmarkTiles(b, "hip", amdTargets, "gfx1030
 
 // The edit touches one source, so the others are left out.
 func BenchmarkClangEdit(b *testing.B) {
-	r := newRace(b, "clang", tileSource, 1)
-	r.run("", nvidiaTargets, 0)
-	r.edit()
-	r.run("edit host code in one source", nvidiaTargets, 0.25)
+	r, edit := newRace(b, "clang", tileSource, 1), &score{scenario: editScenario, goal: 0.25}
+	for b.Loop() {
+		r.reset(nvidiaTargets)
+		r.run(new(score), nvidiaTargets)
+		r.edit()
+		r.run(edit, nvidiaTargets)
+	}
+	r.report(edit)
 }
 
 func BenchmarkTinySources(b *testing.B) {
-	newRace(b, "nvcc", tinySource, 100).run("100 one-kernel sources, one target", []string{"sm_80"}, 1.6)
+	r, cold := newRace(b, "nvcc", tinySource, 100), &score{scenario: "100 one-kernel sources, one target", goal: 1.6}
+	targets := []string{"sm_80"}
+	for b.Loop() {
+		r.reset(targets)
+		r.run(cold, targets)
+	}
+	r.report(cold)
 }
