@@ -31,6 +31,9 @@ def _runtime_targets(rctx):
         target("vendor_library", "cuda_runtime_static", **runtime),
         target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, deps = runtime["deps"]),
         target("vendor_library", "cuda_driver", stub = repr("stubs/libcuda.so"), deps = runtime["deps"]),
+
+        # NVIDIA's static libraries reach threads and the loader through this one.
+        target("vendor_library", "culibos", tags = LINKABLE, static_libraries = glob_call(["lib/libculibos.a"]), linkopts = runtime["linkopts"]),
         target("vendor_library", "link_stub", hdrs = repr(["bin/crt/link.stub"]), include = repr("bin/crt"), deps = runtime["deps"]),
     ])
 

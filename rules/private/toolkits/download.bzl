@@ -28,12 +28,12 @@ def read_lock(rctx, lock):
       lock: the file's label.
 
     Returns:
-      A dict from package name to the package's entry.
+      A dict from a package's `alias`, or else its name, to its entry.
     """
     content = json.decode(rctx.read(lock))
     if content.get("format") != _LOCK_FORMAT:
         fail("{} has format {}, and this rules_offload reads format {}. Upgrade rules_offload.".format(lock, content.get("format"), _LOCK_FORMAT))
-    return {package["name"]: package for package in content["packages"]}
+    return {package.get("alias", package["name"]): package for package in content["packages"]}
 
 def _through_conda(rctx, package):
     clients = [client for client in [rctx.which(name) for name in _CONDA_CLIENTS] if client]

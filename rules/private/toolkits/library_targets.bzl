@@ -79,7 +79,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         companions = repr([] if static else [shared_files[part] for part in library["companions"] if part in shared_files]),
         defines = repr(library["defines"]),
         linkopts = repr(library["linkopts"] if static or not wanted else []),
-        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps]),
+        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + (["@offload_cuda//:culibos"] if static else [])),
     )
 
 def bundled_library_targets(rctx, toolkit, but):

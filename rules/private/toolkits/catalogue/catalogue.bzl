@@ -61,13 +61,13 @@ def _library(
         "toolkit": toolkit,
     }
 
-def _cuda_math(name, headers, shared = [], static = [], deps = []):
+def _cuda_math(name, headers, shared = [], static = [], static_packages = [], deps = []):
     """Describes a library that NVIDIA packages as libNAME, libNAME-dev and libNAME-static."""
     return _library(
         "cuda",
         headers,
         packages = ["lib" + name, "lib{}-dev".format(name)],
-        static_packages = ["lib{}-static".format(name), "lib{}-dev".format(name)],
+        static_packages = ["lib{}-static".format(name), "lib{}-dev".format(name)] + static_packages,
         shared = shared or [name],
         static = static or [name + "_static"],
         deps = deps + ["cuda_runtime"],
@@ -176,12 +176,19 @@ LIBRARIES = {
     "hipfft": _rocm_math("hipfft", deps = ["rocfft"]),
     "hiprand": _rocm_math("hiprand", deps = ["rocrand"]),
     "hipsparse": _rocm_math("hipsparse", deps = ["rocsparse"]),
-    "nvjitlink": _cuda_math("nvjitlink", ["nvJitLink.h"], shared = ["nvJitLink"], static = ["nvJitLink_static", "nvptxcompiler_static"]),
+    "nvjitlink": _cuda_math(
+        "nvjitlink",
+        ["nvJitLink.h"],
+        shared = ["nvJitLink"],
+        static = ["nvJitLink_static", "nvptxcompiler_static"],
+        # With the PTX compiler of another version it links, and then refuses all PTX.
+        static_packages = ["ptx-compiler-of-nvjitlink"],
+    ),
     "nvrtc": _library(
         "cuda",
         ["nvrtc.h"],
         packages = ["cuda-nvrtc", "cuda-nvrtc-dev"],
-        static_packages = ["cuda-nvrtc-static", "cuda-nvrtc-dev"],
+        static_packages = ["cuda-nvrtc-static", "cuda-nvrtc-dev", "libnvptxcompiler-dev_linux-64"],
         shared = ["nvrtc"],
         companions = ["nvrtc-builtins"],
         static = ["nvrtc_static", "nvrtc-builtins_static", "nvptxcompiler_static"],
