@@ -17,6 +17,9 @@ func TestExamplesBuildInTheHermeticSandbox(t *testing.T) {
 	var patterns []string
 	for _, file := range packages {
 		name := filepath.Base(filepath.Dir(file))
+		if strings.HasPrefix(name, "bazel-") { // a link that a build of the examples left
+			continue
+		}
 		w.Copy(name, filepath.Dir(file))
 		patterns = append(patterns, "//"+name+"/...")
 	}

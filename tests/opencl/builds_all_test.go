@@ -40,10 +40,11 @@ func TestProgramsWithNoTargetAreSkipped(t *testing.T) {
 
 func TestKernelEditRecompilesNoHostCode(t *testing.T) {
 	w := workspace(t)
-	w.Must("build", "//opencl:embedded")
+	// After a hit in the disk cache, Bazel may look a C++ compile up again, and the log would count it.
+	w.Must("build", "--disk_cache=", "//opencl:embedded")
 	w.Write("opencl/squares.cl", strings.Replace(read(t, w.Path("opencl/squares.cl")), "7 - i", "i", 1))
 	var compiled []string
-	for _, spawn := range w.Spawns("//opencl:embedded") {
+	for _, spawn := range w.Spawns("--disk_cache=", "//opencl:embedded") {
 		if strings.HasSuffix(spawn.Mnemonic, "Compile") {
 			compiled = append(compiled, regexp.MustCompile(`\S+\.(c|cc|cl)\b`).FindString(strings.Join(spawn.CommandArgs[slices.Index(spawn.CommandArgs, "-c"):], " ")))
 		}
