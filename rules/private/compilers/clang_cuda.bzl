@@ -2,6 +2,7 @@
 
 load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
+load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble")
 load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
@@ -32,27 +33,19 @@ def _ptx(job, source, shared_args, pinned, inputs, virtual):
     options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-ffp-contract=fast", "-S"]
     return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"))
 
-def _host(job, source, shared_args, pinned, inputs, fatbin):
-    """Compiles around a placeholder and then swaps the image in, so that the compile need not wait for it."""
+def _host(job, source, shared_args, pinned, inputs, symbol):
+    """Compiles around a placeholder and then points the object at the images, so that the compile need not wait for them."""
     ctx, tools = job.ctx, job.tools
     options = ["--offload-host-only", "--offload-arch=" + _processor(virtual_architectures(job.targets)[-1]), "-cuid=" + source.id]
-    options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", tools.placeholder] + pinned + (["-include", tools.rdc_guard] if job.rdc else [])
+    options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", tools.placeholder, '-DOFFLOAD_IMAGE="{}"'.format(symbol)]
+    options += pinned + (["-include", tools.rdc_guard] if job.rdc else [])
     empty = ctx.actions.declare_file(source.stem + ".empty.o")
     compile_source(job, source, shared_args, options + job.host_copts, inputs + [tools.placeholder, tools.rdc_guard], empty, "the host")
 
     output = ctx.actions.declare_file(source.stem + ".o")
-    args = ctx.actions.args()
-    args.add("--update-section", fatbin, format = ("__nv_relfatbin" if job.rdc else ".nv_fatbin") + "=%s")
-    args.add_all([empty, output])
-    ctx.actions.run(
-        executable = tools.llvm.objcopy,
-        arguments = [args],
-        inputs = depset([empty, fatbin], transitive = [tools.llvm.shared_libraries]),
-        outputs = [output],
-        mnemonic = "OffloadInsert",
-        progress_message = "Inserting the images into %{output}",
-        toolchain = None,
-    )
+    args = linkwrapper_args(ctx)
+    args.add_all(["--symbol", symbol, "-o", output, empty])
+    run_linkwrapper(ctx, "repoint", args, inputs = [empty], outputs = [output], mnemonic = "OffloadInsert", progress_message = "Pointing %{output} at its images")
     return output
 
 def compile_cuda_with_clang(job):
@@ -78,6 +71,7 @@ def compile_cuda_with_clang(job):
         pinned, inputs = ["-include", preludes[source.id]], [preludes[source.id]]
         ptx = {virtual: _ptx(job, source, shared_args, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
         images = assemble(job, source, ptx, ptxas_options)
-        fatbin = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".fatbin"), rdc = job.rdc)
-        units.append(struct(images = images, objects = [_host(job, source, shared_args, pinned, inputs, fatbin)]))
+        symbol = "offload_image_" + source.id
+        packed = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".image.o"), ["--symbol", symbol], job.rdc)
+        units.append(struct(images = images, objects = [_host(job, source, shared_args, pinned, inputs, symbol), packed]))
     return struct(units = units, link_args = ["-g"] if debug else [])

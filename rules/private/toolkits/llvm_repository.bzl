@@ -24,7 +24,7 @@ def _llvm_repository_impl(rctx):
     resources = _resource_folder(rctx, roots)
     major = resources.basename
     rctx.symlink(resources.get_child("include"), "lib/clang/{}/include".format(major))
-    for tool in ["clang", "ld.lld", "llvm-objcopy"]:
+    for tool in ["clang", "ld.lld"]:
         rctx.symlink(require(rctx, roots, ["bin/" + tool, "bin/{}-{}".format(tool, major)]), "bin/" + tool)
 
     # Only the C++ toolchain needs the rest, so a toolkit may lack them.
@@ -49,7 +49,6 @@ def _llvm_repository_impl(rctx):
             version = repr(major),
             clang = repr("bin/clang"),
             lld = repr("bin/ld.lld"),
-            objcopy = repr("bin/llvm-objcopy"),
             shared_libraries = repr(libraries.values()),
             builtin_headers = glob_call(["lib/clang/{}/include/**".format(major)]),
         ),
@@ -58,6 +57,6 @@ def _llvm_repository_impl(rctx):
 
 llvm_repository = repository_rule(
     implementation = _llvm_repository_impl,
-    doc = "Holds clang, lld and llvm-objcopy.",
+    doc = "Holds clang and lld.",
     attrs = TOOLKIT_ATTRS,
 )

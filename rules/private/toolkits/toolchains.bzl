@@ -84,7 +84,6 @@ def _llvm_toolkit_impl(ctx):
         ctx,
         clang = ctx.file.clang,
         lld = ctx.file.lld,
-        objcopy = ctx.file.objcopy,
         shared_libraries = shared_libraries,
         builtin_headers = depset(ctx.files.builtin_headers),
     )
@@ -96,7 +95,6 @@ llvm_toolkit = rule(
         "builtin_headers": _files("The headers in clang's resource folder."),
         "clang": _tool("The compiler."),
         "lld": _tool("ld.lld, the AMD device linker."),
-        "objcopy": _tool("llvm-objcopy."),
         "shared_libraries": _files("What the tools load when they start."),
         "version": _VERSION,
     },

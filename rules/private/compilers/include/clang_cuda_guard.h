@@ -8,7 +8,9 @@
   _Pragma("GCC error \"this clang has no __cluster_dims__: use nvcc, or clang 22 or later\"")
 #endif
 
-/* The images go into this section afterwards, and clang omits it from a source that registers nothing. */
-#if !defined(__CUDA_ARCH__) && !defined(__CLANG_RDC__)
-asm(".pushsection .nv_fatbin, \"a\", @progbits\n.balign 8\n.popsection");
+/* The host pass is compiled around a placeholder. `linkwrapper repoint` then needs the
+   symbol of the real images, and another name for the placeholder's section. */
+#ifdef OFFLOAD_IMAGE
+asm(".globl " OFFLOAD_IMAGE "\n.hidden " OFFLOAD_IMAGE "\n"
+    ".pushsection .rodata.offload_placeholder, \"a\", @progbits\n.popsection");
 #endif

@@ -35,6 +35,7 @@ var verbs = []verb{
 	{"nvlink", "link with the command line of clang-nvlink-wrapper", nvlinkUsage, runNvlink},
 	{"archive", "write a device archive", archiveUsage, runArchive},
 	{"embed", "pack one source's images for the host link", embedUsage, runEmbed},
+	{"repoint", "make a CUDA host object of clang's use the images that embed packs", repointUsage, runRepoint},
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},

@@ -95,6 +95,25 @@ func runEmbed(j *job.Job, words []string) error {
 	return e.Run(j)
 }
 
+const repointUsage = `--symbol NAME -o OUT.o IN.o
+
+IN.o was compiled around a placeholder. OUT.o registers the fatbin that "embed --symbol NAME" defines.`
+
+func runRepoint(j *job.Job, words []string) error {
+	var symbol, output string
+	var objects []string
+	set := options(j, &objects)
+	set.Required("--symbol", &symbol)
+	set.Required("-o --output", &output)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	if len(objects) != 1 {
+		return args.Usagef("expected one object, but %d are given", len(objects))
+	}
+	return pack.Repoint(j, objects[0], symbol, output)
+}
+
 const registerUsage = `-o OUT.o [--source-out OUT.cc] [OPTION]... HOST_INPUT...
 
   -o OUT.o                    a host object that holds the linked images

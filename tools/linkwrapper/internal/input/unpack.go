@@ -29,6 +29,12 @@ const (
 	entrySection             = "llvm_offload_entries"
 )
 
+// The sections of the wrappers: the structures through which host code hands a container to its runtime.
+const (
+	FatbinWrapperSection = ".nvFatBinSegment"
+	HIPWrapperSection    = ".hipFatBinSegment"
+)
+
 // Unpack lists the device images in a member. It reads the images themselves only where no container describes them.
 // For a member of no known kind the error is image.ErrUnknown.
 func Unpack(store *blob.Store, m Member) (Contents, error) {
