@@ -11,6 +11,7 @@ load(
     _offload_test = "offload_test",
 )
 load("//rules/private:providers.bzl", _OffloadInfo = "OffloadInfo", _OffloadTargetsInfo = "OffloadTargetsInfo")
+load("//rules/private/check:aspect.bzl", _offload_check = "offload_check")
 load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
 load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
@@ -42,6 +43,7 @@ opencl_program = _opencl_program
 device_link = _device_link
 device_import = _device_import
 device_image = _device_image
+offload_check = _offload_check
 offload_check_test = _offload_check_test
 
 offload_targets = _offload_targets

@@ -106,6 +106,22 @@ def runtime(ctx):
     """Lists the runtime library of a rule's language: one target, or none."""
     return [ctx.attr._runtime] if getattr(ctx.attr, "_runtime", None) else []
 
+def without_owners(linking_context, owners):
+    """Takes some targets' libraries out of a `LinkingContext`.
+
+    Args:
+      linking_context: the context.
+      owners: a depset of labels, nearly always empty.
+
+    Returns:
+      A `LinkingContext`.
+    """
+    if not owners:
+        return linking_context
+    labels = owners.to_list()
+    kept = [linker_input for linker_input in linking_context.linker_inputs.to_list() if linker_input.owner not in labels]
+    return cc_common.create_linking_context(linker_inputs = depset(kept, order = "topological"))
+
 def runfiles(ctx, deps):
     """Collects the runfiles of `data` and of dependencies."""
     return ctx.runfiles(ctx.files.data).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.data + deps])

@@ -56,6 +56,17 @@ def link_images(ctx, stem, libraries, everything):
         for target in checked_targets(names, "the libraries of " + rule_name(ctx))
     }
 
+def link_always(ctx, cc, name, objects, **kwargs):
+    """Returns a `LinkingContext` that puts objects in the file that is linked, whether or not anything refers to them."""
+    return cc_common.create_linking_context_from_compilation_outputs(
+        name = name,
+        actions = ctx.actions,
+        compilation_outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects)),
+        alwayslink = True,
+        disallow_dynamic_library = True,
+        **(cc | kwargs)
+    )[0]
+
 def device_linking_context(ctx, cc, name, libraries, everything):
     """Links and registers device code, for each vendor that has some.
 
@@ -80,15 +91,6 @@ def device_linking_context(ctx, cc, name, libraries, everything):
         if own[0].linker.device_runtime:
             runtimes.append(own[0].linker.device_runtime)
 
-    linking_context, _ = cc_common.create_linking_context_from_compilation_outputs(
-        name = name,
-        actions = ctx.actions,
-        compilation_outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects)),
-        # Given as a library, the device runtime would be linked whole by cc_shared_library, needed or not.
-        user_link_flags = [runtime.path for runtime in runtimes],
-        additional_inputs = runtimes,
-        alwayslink = True,
-        disallow_dynamic_library = True,
-        **cc
-    )
+    # Given as a library, the device runtime would be linked whole by cc_shared_library, needed or not.
+    linking_context = link_always(ctx, cc, name, objects, user_link_flags = [runtime.path for runtime in runtimes], additional_inputs = runtimes)
     return struct(linking_context = linking_context, objects = objects, images = images)

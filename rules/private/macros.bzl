@@ -1,5 +1,6 @@
 """The public forms of libraries and programs."""
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_shared_library.bzl", "cc_shared_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
@@ -8,12 +9,18 @@ load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
 load("//rules/private/rules:device_link.bzl", "device_link")
 load("//rules/private/rules:offload_condition.bzl", "narrowed")
 load("//rules/private/rules:offload_library.bzl", "LIBRARY_ATTRS", library_rule = "offload_library")
+load("//rules/private/rules:shared_library.bzl", "exported_shared_library", "shared_library_roots")
 
 # What decides whether and how a target is built, and so must agree between a program and its parts.
 _COMMON = ["compatible_with", "features", "restricted_to", "target_compatible_with", "testonly", "toolchains"]
 
 # What a library has too, but means more to the final link.
 _OF_THE_LINK = ["additional_linker_inputs", "data", "linkopts", "linkstatic"]
+
+# What any rule has, and the target that users name must keep.
+_OF_THE_NAME = ["applicable_licenses", "aspect_hints", "deprecation", "package_metadata", "tags", "visibility"]
+
+_PRIVATE = {"visibility": ["//visibility:private"]}
 
 def _pick(attrs, names):
     return {name: value for name, value in attrs.items() if name in names}
@@ -33,9 +40,12 @@ def offload_library(name, language = "cc", **kwargs):
     """
     library_rule(name = name, language = language, **narrowed(name, language, kwargs))
 
+def _of_a_helper(attrs):
+    return _pick(attrs, _COMMON) | {"tags": [tag for tag in attrs.get("tags") or [] if tag != "manual"] + ["manual"]}
+
 def _parts(name, language, attrs, library_visibility):
     """Declares NAME.lib and NAME.device_link, and returns the attributes of the final link."""
-    helper = _pick(attrs, _COMMON) | {"macro_name": name, "tags": [tag for tag in attrs.get("tags") or [] if tag != "manual"] + ["manual"]}
+    helper = _of_a_helper(attrs) | {"macro_name": name}
     compiled = _omit(_pick(attrs, LIBRARY_ATTRS), _OF_THE_LINK)
     offload_library(
         name = name + ".lib",
@@ -43,7 +53,10 @@ def _parts(name, language, attrs, library_visibility):
         visibility = library_visibility,
         **(compiled | helper | _pick(attrs, ["data"]) | {"alwayslink": True, "linkstatic": True})
     )
-    device_link(name = name + ".device_link", deps = [name + ".lib"], visibility = ["//visibility:private"], **(helper | _pick(attrs, ["dynamic_deps"])))
+
+    # With linkstatic off, each dependency is a shared object of its own.
+    whole = {"whole_deps": attrs.get("deps")} if attrs.get("linkshared") and attrs.get("linkstatic", True) else {}
+    device_link(name = name + ".device_link", deps = [name + ".lib"], **(helper | _PRIVATE | whole | _pick(attrs, ["dynamic_deps"])))
     return _omit(attrs, compiled)
 
 def offload_binary(name, language = "cc", **kwargs):
@@ -82,13 +95,18 @@ def offload_shared_library(name, language = "cc", version_script = None, linkopt
     if version_script:
         linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(version_script)]
         additional_linker_inputs = additional_linker_inputs + [version_script]
+    helper = _of_a_helper(kwargs) | _PRIVATE
+    of_the_link = _omit(_parts(name, language, kwargs, kwargs.get("visibility")), ["data"] + _OF_THE_NAME)
+    shared_library_roots(name = name + ".roots", deps = [name + ".device_link", name + ".lib"] + (kwargs.get("deps") or []), **helper)
     cc_shared_library(
-        name = name,
-        deps = [name + ".device_link", name + ".lib"] + (kwargs.get("deps") or []),
+        name = name + ".link",
+        deps = [name + ".roots"],
         user_link_flags = linkopts,
         additional_linker_inputs = additional_linker_inputs,
-        **_omit(_parts(name, language, kwargs, kwargs.get("visibility")), ["data"])
+        shared_lib_name = of_the_link.pop("shared_lib_name", None) or paths.join(paths.dirname(name), "lib{}.so".format(paths.basename(name))),
+        **(of_the_link | helper)
     )
+    exported_shared_library(name = name, actual = name + ".link", roots = name + ".roots", **_pick(kwargs, _COMMON + _OF_THE_NAME))
 
 def in_language(macro, language):
     """Returns a macro with its language fixed."""

@@ -11,6 +11,7 @@ OffloadInfo = provider(
         "device_links": "A depset of the device links below this target, each with its `name` and the tuple of `libraries` below it.",
         "libraries": "A depset of the `DeviceLibraryInfo` that this target reaches other than through a device link.",
         "neutral_libraries": "A depset of the neutral names, such as `thrust`, whose vendor each compile chooses.",
+        "replaced": "A depset of the labels of vendor libraries that stay out of the link, because another form of them is asked for.",
     },
 )
 
@@ -26,6 +27,7 @@ DeviceLibraryInfo = provider(
         "only_referenced": "Whether the host link, and with RDC the device link, take a member only when another needs it.",
         "prebuilt": "Whether the archive was built elsewhere.",
         "rdc": "Whether the code needs a device link.",
+        "sources": "A tuple with each compiled source's `file` and its tuple of host `objects`.",
         "targets": "A tuple of the targets that the library is built for.",
     },
 )
@@ -35,7 +37,6 @@ DeviceLinkerInfo = provider(
     fields = {
         "by_kind": "For OpenMP alone, a struct with a field for each kind of target: its `linker`, `linker_files`, `device_runtime` and the `options` of `linkwrapper link`.",
         "device_runtime": "An archive that joins the link where it is referenced, or None.",
-        "driver_stub": "A tuple of the files that let a program start without the vendor's driver.",
         "link_stub": "The `CompilationContext` of the registration source, or None if there is no such source.",
         "linker": "The linker.",
         "linker_files": "A depset of what the linker loads.",
@@ -55,6 +56,8 @@ OffloadCompilerInfo = provider(
     },
 )
 
+VendorLibraryInfo = provider(doc = "Marks a toolkit's prebuilt library.", fields = {})
+
 def merge_offload_infos(targets, libraries = []):
     """Joins the `OffloadInfo` of those targets that have one.
 
@@ -70,4 +73,5 @@ def merge_offload_infos(targets, libraries = []):
         device_links = depset(transitive = [info.device_links for info in infos]),
         libraries = depset(libraries, transitive = [info.libraries for info in infos]),
         neutral_libraries = depset(transitive = [info.neutral_libraries for info in infos]),
+        replaced = depset(transitive = [getattr(info, "replaced", depset()) for info in infos]),
     )

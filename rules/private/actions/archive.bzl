@@ -39,5 +39,6 @@ def device_library(job, compiled, alwayslink):
         only_referenced = not alwayslink,
         prebuilt = False,
         rdc = job.rdc,
+        sources = tuple([struct(file = source.file, objects = tuple(unit.objects)) for source, unit in zip(job.sources, compiled.units)]),
         targets = tuple(job.targets),
     )

@@ -50,7 +50,8 @@ def register(ctx, cc, name, libraries, links):
         actions = ctx.actions,
         srcs = sources,
         compilation_contexts = [linker.link_stub],
-        user_compile_flags = ["-w"],
+        # The check follows this code, and does not follow vector instructions.
+        user_compile_flags = ["-w", "-O0", "-fno-lto"],
         disallow_nopic_outputs = use_pic,
         disallow_pic_outputs = not use_pic,
         **cc

@@ -15,7 +15,6 @@ def nvidia_linker(cuda):
     """Returns the `DeviceLinkerInfo` of a CUDA toolkit."""
     return DeviceLinkerInfo(
         device_runtime = cuda.device_runtime,
-        driver_stub = tuple(cuda.driver_stub),
         link_stub = cuda.link_stub,
         linker = cuda.nvlink,
         linker_files = depset([cuda.nvlink, cuda.ptxas, cuda.device_runtime], transitive = [cuda.libnvvm, cuda.libdevice]),
@@ -27,7 +26,6 @@ def amd_linker(llvm):
     """Returns the `DeviceLinkerInfo` of an LLVM toolkit."""
     return DeviceLinkerInfo(
         device_runtime = None,
-        driver_stub = (),
         link_stub = None,
         linker = llvm.lld,
         linker_files = depset([llvm.lld], transitive = [llvm.shared_libraries]),
@@ -37,13 +35,18 @@ def amd_linker(llvm):
 
 def _nvcc_impl(ctx):
     cuda = ctx.attr._cuda[platform_common.ToolchainInfo]
-    tools = struct(cuda = cuda, external_image = ctx.file._external_image, rdc_guard = ctx.file._rdc_guard)
+    tools = struct(cuda = cuda, external_image = ctx.file._external_image, rdc_guard = ctx.file._rdc_guard, stub_guard = ctx.file._stub_guard)
     return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = nvidia_linker(cuda), neutral_libraries = cuda.neutral_libraries, tools = tools)]
 
 nvcc = rule(
     implementation = _nvcc_impl,
     doc = "nvcc, for CUDA.",
-    attrs = {"_cuda": _toolkit("cuda"), "_external_image": _header("external_image.h"), "_rdc_guard": _header("rdc_guard.h")},
+    attrs = {
+        "_cuda": _toolkit("cuda"),
+        "_external_image": _header("external_image.h"),
+        "_rdc_guard": _header("rdc_guard.h"),
+        "_stub_guard": _header("nvcc_stub_guard.h"),
+    },
 )
 
 def _clang_cuda_impl(ctx):

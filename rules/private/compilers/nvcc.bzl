@@ -89,8 +89,8 @@ def _host(job, source, prelude, shared_args, symbol):
     args = ["-arch", virtual_architectures(job.targets)[-1], "-fdevice-syntax-only", "-c"]
     args += ["-Xcicc", "--include_file_name=" + tools.external_image.path, "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
     args += ["-Xcompiler", "-idirafter."]  # for that header: only the root module's targets search the top folder
-    args += ["-include", tools.rdc_guard] if job.rdc else []
-    inputs = [cuda.ptxas, cuda.fatbinary, tools.external_image, tools.rdc_guard]
+    args += ["-include", tools.stub_guard] + (["-include", tools.rdc_guard] if job.rdc else [])
+    inputs = [cuda.ptxas, cuda.fatbinary, tools.external_image, tools.rdc_guard, tools.stub_guard]
     output = job.ctx.actions.declare_file(source.stem + ".o")
     return _run(job, source, prelude, shared_args, args, output, inputs, mnemonic = "OffloadHost", progress_message = compiling(source, "the host"))
 

@@ -51,7 +51,6 @@ def _openmp_compiler_impl(ctx):
             cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file) if cuda and nvidia_runtime.file else None,
         ),
         device_runtime = None,
-        driver_stub = (),
         link_stub = cc_common.create_compilation_context(),
         linker = None,
         linker_files = depset(),

@@ -25,6 +25,7 @@ def _device_import_impl(ctx):
         only_referenced = ctx.attr.only_referenced,
         prebuilt = True,
         rdc = True,
+        sources = (),
         targets = tuple(targets),
     )
     own = CcInfo(

@@ -5,8 +5,8 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("//rules/private:aspect.bzl", "deps_attr")
-load("//rules/private:cc.bzl", "configure_cc")
-load("//rules/private:device_links.bzl", "device_linking_context", "unlinked_libraries")
+load("//rules/private:cc.bzl", "configure_cc", "without_owners")
+load("//rules/private:device_links.bzl", "device_linking_context", "link_always", "unlinked_libraries")
 load("//rules/private:providers.bzl", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
 
@@ -31,14 +31,20 @@ def _device_link_impl(ctx):
         linked = device_linking_context(ctx, configure_cc(ctx), ctx.label.name, unlinked, own)
         cc_infos.insert(0, CcInfo(linking_context = linked.linking_context))
         files, images = linked.objects, linked.images
+    whole = [dep.label for dep in ctx.attr.whole_deps]
+    kept = [file for library in own if library.label in whole and library.only_referenced and not library.rdc for file in library.host_inputs]
+    if kept:
+        cc_infos.insert(0, CcInfo(linking_context = link_always(ctx, configure_cc(ctx), ctx.label.name + ".whole", kept)))
+    merged = cc_common.merge_cc_infos(direct_cc_infos = cc_infos)
     link = struct(name = rule_name(ctx), libraries = tuple(unlinked + [library for library in own if not library.rdc]))
     return [
-        cc_common.merge_cc_infos(direct_cc_infos = cc_infos),
+        CcInfo(compilation_context = merged.compilation_context, linking_context = without_owners(merged.linking_context, below.replaced)) if below.replaced else merged,
         DefaultInfo(files = depset(files), runfiles = ctx.runfiles().merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
         OffloadInfo(
             device_links = depset([link], transitive = [below.device_links]),
             libraries = depset([library for library in reached if str(library.label) in elsewhere]),
             neutral_libraries = below.neutral_libraries,
+            replaced = below.replaced,
         ),
         OutputGroupInfo(device_images = depset(images)),
     ]
@@ -50,6 +56,7 @@ device_link = rule(
     attrs = LINKWRAPPER_ATTRS | {
         "deps": deps_attr("The program's libraries, plain C++ ones too."),
         "dynamic_deps": attr.label_list(doc = "The program's `dynamic_deps`, whose device code is left out.", providers = [CcSharedLibraryInfo]),
+        "whole_deps": attr.label_list(doc = "Offload libraries in or below `deps` that are linked whole though nothing refers to them, as a shared library's should be."),
     },
     fragments = ["cpp"],
     provides = [CcInfo, OffloadInfo],

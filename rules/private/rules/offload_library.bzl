@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "deps_attr")
-load("//rules/private:cc.bzl", "HEADER_ATTRS", "HEADER_EXTENSIONS", "configure_cc", "expand", "header_context", "runfiles", "runtime")
+load("//rules/private:cc.bzl", "HEADER_ATTRS", "HEADER_EXTENSIONS", "configure_cc", "expand", "header_context", "runfiles", "runtime", "without_owners")
 load("//rules/private:job.bzl", "JOB_ATTRS", "make_job")
 load("//rules/private:languages.bzl", "LANGUAGES")
 load("//rules/private:providers.bzl", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
@@ -82,10 +82,11 @@ def _offload_library_impl(ctx):
     deps = ctx.attr.deps + ctx.attr.implementation_deps
     linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtime(ctx), bool(libraries) and rdc)
     archives = [archive for library in libraries for archive in library.archives if archive]
+    info = merge_offload_infos(deps, libraries)
     return [
-        CcInfo(compilation_context = context, linking_context = linking_context),
+        CcInfo(compilation_context = context, linking_context = without_owners(linking_context, info.replaced)),
         DefaultInfo(files = depset(built + archives), runfiles = runfiles(ctx, deps + runtime(ctx))),
-        merge_offload_infos(deps, libraries),
+        info,
         OutputGroupInfo(compilation_outputs = depset(outputs.pic_objects or outputs.objects), device_archives = depset(archives)),
     ]
 

@@ -3,7 +3,10 @@
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:providers.bzl", "OffloadInfo")
+load("//rules/private:providers.bzl", "OffloadInfo", "VendorLibraryInfo")
+
+def _offload_info(neutral_libraries = [], replaced = []):
+    return OffloadInfo(device_links = depset(), libraries = depset(), neutral_libraries = depset(neutral_libraries), replaced = depset(replaced))
 
 def _vendor_library_impl(ctx):
     if ctx.attr.missing:
@@ -42,7 +45,8 @@ def _vendor_library_impl(ctx):
     return [
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]),
         DefaultInfo(runfiles = ctx.runfiles(companions).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
-    ]
+        VendorLibraryInfo(),
+    ] + ([_offload_info(replaced = [ctx.label.relative(":" + name) for name in ctx.attr.replaces])] if ctx.attr.replaces else [])
 
 vendor_library = rule(
     implementation = _vendor_library_impl,
@@ -55,6 +59,7 @@ vendor_library = rule(
         "include": attr.string(doc = "The folder that holds them.", default = "include"),
         "linkopts": attr.string_list(doc = "As in `cc_library`."),
         "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),
+        "replaces": attr.string_list(doc = "The names of other forms of this library, which the offload rules above it leave out of their links."),
         "shared_libraries": attr.label_list(doc = "Shared libraries, each under its SONAME.", allow_files = True),
         "static_libraries": attr.label_list(doc = "Archives of position-independent code.", allow_files = True),
         "stub": attr.label(doc = "A library to link against, whose real form the machine provides.", allow_files = True),
@@ -65,7 +70,7 @@ vendor_library = rule(
 )
 
 def _neutral_library_impl(ctx):
-    return [CcInfo(), OffloadInfo(device_links = depset(), libraries = depset(), neutral_libraries = depset([ctx.attr.neutral_name]))]
+    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo()]
 
 neutral_library = rule(
     implementation = _neutral_library_impl,

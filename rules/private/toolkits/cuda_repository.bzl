@@ -29,7 +29,7 @@ def _runtime_targets(rctx):
         # shared objects that cannot see the archive's hidden symbols, get the shared runtime.
         target("vendor_library", "cuda_runtime", shared_libraries = shared, **runtime),
         target("vendor_library", "cuda_runtime_static", **runtime),
-        target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, deps = runtime["deps"]),
+        target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, replaces = repr(["cuda_runtime", "cuda_runtime_static"]), deps = runtime["deps"]),
         target("vendor_library", "cuda_driver", stub = repr("stubs/libcuda.so"), deps = runtime["deps"]),
 
         # NVIDIA's static libraries reach threads and the loader through this one.
@@ -51,7 +51,6 @@ def _cuda_repository_impl(rctx):
     stub = find(here, ["lib/stubs/libcuda.so"])
     if stub:
         rctx.symlink(stub, "stubs/libcuda.so")
-        rctx.symlink(stub, "stubs/libcuda.so.1")
 
     version = defined_number(rctx.read(require(rctx, here, ["include/cuda.h"])), "CUDA_VERSION")
     rctx.file("roots.json", json.encode([str(root) for root in roots]))
@@ -72,7 +71,6 @@ def _cuda_repository_impl(rctx):
             nvlink = repr("bin/nvlink"),
             link_stub = repr(":link_stub"),
             device_runtime = repr("lib/libcudadevrt.a"),
-            driver_stub = glob_call(["stubs/libcuda.so.1"]),
             neutral_libraries = repr({":cuda_thrust": "thrust"}),
         ),
         _runtime_targets(rctx),

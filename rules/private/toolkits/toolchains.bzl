@@ -34,7 +34,6 @@ def _cuda_toolkit_impl(ctx):
         nvlink = ctx.file.nvlink,
         link_stub = ctx.attr.link_stub[CcInfo].compilation_context,
         device_runtime = ctx.file.device_runtime,
-        driver_stub = ctx.files.driver_stub,
         neutral_libraries = _neutral_libraries(ctx),
     )
 
@@ -43,7 +42,6 @@ cuda_toolkit = rule(
     doc = "NVIDIA's compiler and link tools.",
     attrs = {
         "device_runtime": _tool("libcudadevrt.a, which kernels that launch kernels need."),
-        "driver_stub": _files("A libcuda.so.1 that lets a program start on a machine with no driver."),
         "fatbinary": _tool("The tool that packs images."),
         "libdevice": _files("The device math library."),
         "libnvvm": _files("The library that nvlink loads for link-time optimization."),

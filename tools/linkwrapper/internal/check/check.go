@@ -1,15 +1,14 @@
-// Package check proves, without a GPU, that what a program's host code registers and what its device images hold agree.
+// Package check proves, without a GPU, that a program or a shared library can find every kernel that it may launch.
 package check
 
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/image"
 	"rules_offload/tools/linkwrapper/internal/input"
 	"rules_offload/tools/linkwrapper/internal/job"
 	"rules_offload/tools/linkwrapper/internal/symbol"
@@ -18,154 +17,165 @@ import (
 
 // Options describes a check.
 type Options struct {
-	Probe    string
-	Targets  []target.Target  // each must have an image
-	Allow    []*regexp.Regexp // demangled names that may disagree
-	Narrowed []string         // device archives of libraries built for only some of the targets
+	File       string
+	Manifest   string           // what the build knows of the file, or empty
+	Targets    []target.Target  // each must have an image
+	Allow      []*regexp.Regexp // demangled names that may disagree, and labels of libraries that are not judged
+	Narrowed   []string         // device archives of libraries built for only some of the targets
+	MayBeEmpty bool             // whether a file with no device code passes
 }
-
-// maxProblems bounds the report, since one wrong ID makes every name of a source disagree.
-const maxProblems = 40
 
 type checker struct {
 	Options
-	job      *job.Job
-	narrowed narrowed
-
-	problems                   []string
-	missing, unregistered      bool // whether there are problems of each kind
-	found                      []target.Target
-	kernels, variables, images int
+	manifest
+	job     *job.Job
+	files   []*shipped      // the file, and then the shared libraries that it loads
+	held    map[string]bool // the fingerprints of what those hold
+	sources sources
+	report
 }
 
-// Run returns an error that lists every disagreement, or prints a summary.
-func Run(j *job.Job, o Options) error {
-	c := checker{Options: o, job: j}
-	if err := c.readNarrowed(); err != nil {
-		return err
-	}
-	modules, err := runProbe(j, o.Probe)
-	if err != nil {
-		return err
-	}
-	for _, m := range modules {
-		if err := c.checkModule(m); err != nil {
-			return fmt.Errorf("%s: %w", o.Probe, err)
+// Run returns a summary, or an error that lists every fault.
+func Run(j *job.Job, o Options) (summary string, err error) {
+	c := checker{Options: o, job: j, held: map[string]bool{}, sources: sources{byFingerprint: map[string][]*source{}, byName: map[string][]*source{}}}
+	for _, step := range []func() error{c.readBuild, c.readFiles, c.readSources} {
+		if err := step(); err != nil {
+			return "", err
 		}
 	}
-	if c.kernels+c.variables == 0 && len(c.problems) == 0 {
-		return errors.New("the program registers no kernel and no variable\n  Its GPU code is not linked in, or a device link waits for a host object that is not")
-	}
-	for _, t := range o.Targets {
-		if t.Kind != target.SPIRV && !slices.Contains(c.found, t.Output()) {
-			c.problems = append(c.problems, fmt.Sprintf("there is no image for %s, only for %s", t.Output(), names(c.found)))
+	for _, f := range c.files {
+		if err := c.checkFile(f); err != nil {
+			return "", fmt.Errorf("%s: %w", f.path, err)
 		}
 	}
-	if len(c.problems) > 0 {
-		return c.failure()
+	if err := c.checkDropped(); err != nil {
+		return "", err
 	}
-	_, err = fmt.Fprintf(j.Stdout, "host and device agree: kernels %d, variables %d, images %d, targets %s\n", c.kernels, c.variables, c.images, names(c.found))
+	if !c.MayBeEmpty && len(c.problems) == 0 && !slices.ContainsFunc(c.files, (*shipped).registersNames) {
+		return "", errors.New("the program registers no kernel and no variable\n  It has no GPU code, or none of it is linked in")
+	}
+	for _, t := range c.Options.Targets {
+		if t.Kind != target.SPIRV && !slices.Contains(c.served, t.Output()) && len(c.problems) == 0 {
+			c.fault("", "there is no image for %s, only for %s", t.Output(), names(c.found))
+		}
+	}
+	return c.verdict()
+}
+
+func (c *checker) readBuild() (err error) {
+	if c.Manifest == "" {
+		c.manifest.Targets = c.Options.Targets
+		return nil
+	}
+	c.manifest, err = readManifest(c.Manifest)
+	for _, l := range c.Libraries {
+		l.Excused = l.Excused || slices.ContainsFunc(c.Allow, func(pattern *regexp.Regexp) bool { return isLabelPattern(pattern) && pattern.MatchString(l.Label) })
+	}
 	return err
 }
 
-func (c *checker) checkModule(m *module) error {
-	runtime, ptxTargets, err := m.survey()
-	if err != nil {
-		return err
-	}
-	if len(c.Targets) > 0 {
-		// A prebuilt archive may bring PTX for a target that the program is not built for.
-		ptxTargets = slices.DeleteFunc(ptxTargets, func(t target.Target) bool { return !slices.Contains(c.Targets, t) })
-	}
-	views, err := m.views(ptxTargets)
-	if err != nil {
-		return err
-	}
-	c.images += len(views)
-	for _, v := range views {
-		if !slices.Contains(c.found, v.target) {
-			c.found = append(c.found, v.target)
-		}
-	}
-	maps.DeleteFunc(m.registered, func(name string, _ image.Role) bool { return runtime[name] })
-	c.checkRegistered(m, views)
-	c.checkKernels(m, views)
-	return nil
-}
-
-// checkRegistered looks for each registered name in each image.
-func (c *checker) checkRegistered(m *module, views []view) {
-	for _, name := range slices.Sorted(maps.Keys(m.registered)) {
-		role := m.registered[name]
-		if role == image.Kernel {
-			c.kernels++
-		} else {
-			c.variables++
-		}
-		var lacking []target.Target
-		for _, v := range views {
-			if _, defined := v.defined[name]; !defined && !c.narrowed.excuses(name, v.target, views) {
-				lacking = append(lacking, v.target)
-			}
-		}
-		if (len(lacking) > 0 || len(views) == 0) && !c.allowed(name) {
-			c.missing = true
-			c.problems = append(c.problems, fmt.Sprintf("%s %s is registered by the host, but missing from %s%s", role, display(name), names(lacking), spelling(name)))
-		}
-	}
-}
-
-// checkKernels looks for each kernel among the registered names.
-func (c *checker) checkKernels(m *module, views []view) {
-	holders := map[string][]target.Target{}
-	for _, v := range views {
-		for name, role := range v.defined {
-			// The runtimes launch the device runtime's kernels, and the constructors and destructors of device variables, by themselves.
-			internal := strings.Contains(name, deviceRuntimeMark) || strings.HasPrefix(name, "amdgcn.device.") || strings.HasPrefix(name, "nvptx$device$")
-			if _, registered := m.registered[name]; role == image.Kernel && !registered && !internal && !c.allowed(name) {
-				holders[name] = append(holders[name], v.target)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(holders)) {
-		c.unregistered = true
-		c.problems = append(c.problems, fmt.Sprintf("kernel %s is in %s, but the host never registers it%s", display(name), names(holders[name]), spelling(name)))
-	}
+// isLabelPattern tells the patterns for libraries from those for C++ names, none of which starts as a label does.
+func isLabelPattern(pattern *regexp.Regexp) bool {
+	text := strings.TrimPrefix(pattern.String(), "^")
+	return strings.HasPrefix(text, "//") || strings.HasPrefix(text, "@")
 }
 
 func (c *checker) allowed(name string) bool {
 	return slices.ContainsFunc(c.Allow, func(pattern *regexp.Regexp) bool { return pattern.MatchString(symbol.Demangle(name)) })
 }
 
-func (c *checker) failure() error {
-	lines := append([]string{"host code and device images disagree"}, c.problems[:min(len(c.problems), maxProblems)]...)
-	if len(c.problems) > maxProblems {
-		lines = append(lines, fmt.Sprintf("and %d more", len(c.problems)-maxProblems))
+// readFiles reads the file, and those of the build's shared libraries that the loader would load with it.
+func (c *checker) readFiles() error {
+	type candidate struct {
+		path    string
+		library *library
 	}
-	if c.missing || c.unregistered {
-		lines = append(lines, "The host and device compiles saw different code or flags: look for #if on __CUDA_ARCH__, __HIP_DEVICE_COMPILE__ or a processor's macro.",
-			"If a name is meant for only some GPUs, add a pattern that matches it to allow.")
+	byName := map[string]candidate{}
+	for _, path := range c.Shared {
+		byName[filepath.Base(path)] = candidate{path, nil}
 	}
-	return errors.New(strings.Join(lines, "\n  "))
+	for _, l := range c.Libraries {
+		for _, path := range l.Shared {
+			byName[filepath.Base(path)] = candidate{path, l}
+		}
+	}
+	for queue := []candidate{{c.File, nil}}; len(queue) > 0; queue = queue[1:] {
+		f, err := readShipped(c.job.Store, queue[0].path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", queue[0].path, err)
+		}
+		f.library, c.files = queue[0].library, append(c.files, f)
+		needed, err := f.File.ImportedLibraries()
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.path, err)
+		}
+		for _, name := range needed {
+			if next, known := byName[filepath.Base(name)]; known && (next.library == nil || !next.library.Excused) {
+				queue = append(queue, next)
+			}
+			delete(byName, filepath.Base(name))
+		}
+	}
+	return nil
 }
 
-func display(name string) string { return input.Printable(symbol.Demangle(name)) }
-
-// spelling shows the symbol itself, since two that disagree may demangle alike.
-func spelling(name string) string {
-	if symbol.Demangle(name) == name {
-		return ""
+// readSources learns which source each module, or each name of a device link, came from.
+func (c *checker) readSources() error {
+	for _, l := range c.Libraries {
+		if err := c.sources.addLibrary(c.job.Store, l); err != nil {
+			return err
+		}
 	}
-	return "\n      symbol " + input.Printable(name)
+	for _, path := range c.Narrowed {
+		if err := c.sources.addNarrowed(c.job.Store, path); err != nil {
+			return err
+		}
+	}
+	wanted := map[string]bool{}
+	for _, f := range c.files {
+		if err := c.findOwners(f, wanted); err != nil {
+			return fmt.Errorf("%s: %w", f.path, err)
+		}
+	}
+	return c.sources.locate(wanted)
 }
 
-func names(targets []target.Target) string {
-	if len(targets) == 0 {
-		return "a module without images"
+// findOwners gives each module its sources, or else adds its names to those that are wanted.
+func (c *checker) findOwners(f *shipped, wanted map[string]bool) (err error) {
+	for _, m := range f.modules {
+		if m.fingerprint, err = fingerprint(m.images); err != nil {
+			return err
+		}
+		if m.owners = c.ownersOf(f, m.fingerprint); m.owners == nil {
+			for name := range m.registered {
+				wanted[name] = true
+			}
+		}
 	}
-	var images []input.Image
-	for _, t := range targets {
-		images = append(images, input.Image{Target: t})
+	f.emptyStubs, err = emptyStubs(f)
+	for _, name := range f.emptyStubs {
+		wanted[name] = true
 	}
-	return input.Targets(images)
+	return err
+}
+
+func (c *checker) ownersOf(f *shipped, fingerprint string) []*source {
+	if f.library != nil {
+		return []*source{{library: f.library, origin: input.Origin{Label: f.library.Label, File: filepath.Base(f.path)}}}
+	}
+	return c.sources.byFingerprint[fingerprint]
+}
+
+func excused(owners []*source) bool {
+	return len(owners) > 0 && !slices.ContainsFunc(owners, func(s *source) bool { return !s.Excused })
+}
+
+func (c *checker) checkFile(f *shipped) error {
+	for _, m := range f.modules {
+		if err := c.checkModule(m); err != nil {
+			return err
+		}
+	}
+	c.checkStubs(f)
+	return c.checkHeld(f)
 }

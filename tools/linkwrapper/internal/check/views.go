@@ -9,13 +9,13 @@ import (
 	"rules_offload/tools/linkwrapper/internal/target"
 )
 
-// view is the definitions that one kind of GPU finds when it loads a module.
+// view is the definitions that one kind of device finds when it loads a module.
 type view struct {
-	target  target.Target
+	target  target.Target // that of the image
 	defined map[string]image.Role
 }
 
-func (v view) add(i *input.Image) error {
+func (v *view) add(i *input.Image) error {
 	info, err := i.Read()
 	if err != nil {
 		return err
@@ -28,131 +28,119 @@ func (v view) add(i *input.Image) error {
 	return nil
 }
 
-// views returns one view for each image. The PTX of a device-linked module is still in the fatbins of
-// its sources, which together give one more view for each of the PTX targets.
-func (m *module) views(ptxTargets []target.Target) ([]view, error) {
-	var views []view
-	for i := range m.images {
-		if m.images[i].Format == image.LTOIR {
+// views returns what the devices that a target stands for load, or nil if one of them can load nothing.
+func (m *module) views(t target.Target) ([]*view, error) {
+	var views []*view
+	for _, device := range t.Devices() {
+		images := m.loadedBy(device)
+		if len(images) == 0 {
+			return nil, nil
+		}
+		v := &view{images[0].Target, map[string]image.Role{}}
+		if slices.ContainsFunc(views, func(other *view) bool { return other.target == v.target }) {
 			continue
 		}
-		v := view{m.images[i].Target, map[string]image.Role{}}
-		if err := v.add(&m.images[i]); err != nil {
-			return nil, err
-		}
-		views = append(views, v)
-	}
-	for _, t := range ptxTargets {
-		v, exact := view{t, map[string]image.Role{}}, false
-		for _, part := range m.parts {
-			if best := bestFor(t, part); best != nil {
-				if err := v.add(best); err != nil {
-					return nil, err
-				}
-				exact = exact || best.Target == t
+		for _, i := range images {
+			if err := v.add(i); err != nil {
+				return nil, err
 			}
 		}
-		if exact {
-			views = append(views, v)
-		}
+		views = append(views, v)
 	}
 	return views, nil
 }
 
-func bestFor(t target.Target, images []input.Image) (best *input.Image) {
+// loadedBy returns the image that a device loads. Where a device link has none, the driver links the PTX of its sources.
+func (m *module) loadedBy(device target.Target) []*input.Image {
+	if best := m.choose(device, m.images, func(format image.Format) bool { return format != image.LTOIR }); best != nil {
+		return []*input.Image{best}
+	}
+	var images []*input.Image
+	for _, part := range m.parts {
+		if best := m.choose(device, part, func(format image.Format) bool { return format == image.PTX }); best != nil {
+			images = append(images, best)
+		}
+	}
+	return images
+}
+
+// choose does as the runtime does: OpenMP's takes the first image that fits, and the others the one that fits best.
+func (m *module) choose(device target.Target, images []input.Image, loadable func(image.Format) bool) (best *input.Image) {
 	least := 0
 	for i := range images {
-		if distance, fits := t.Distance(images[i].Target); fits && (best == nil || distance < least) {
+		distance, fits := device.Distance(images[i].Target)
+		if fits && loadable(images[i].Format) && (best == nil || distance < least && m.runtime != openMP) {
 			best, least = &images[i], distance
 		}
 	}
 	return best
 }
 
+// reaches reports whether the module's runtime serves a target.
+func (m *module) reaches(t target.Target) bool {
+	switch m.runtime {
+	case cuda:
+		return t.Vendor() == target.NVIDIA
+	case hip:
+		return t.Vendor() == target.AMD
+	}
+	return t.Kind != target.PTX && t.Kind != target.SPIRV
+}
+
+// builtFor lists the targets of the module's own images.
+func (m *module) builtFor() []target.Target {
+	var found []target.Target
+	for _, i := range m.images {
+		if i.Format != image.LTOIR {
+			found = with(found, i.Target)
+		}
+	}
+	for _, i := range slices.Concat(m.parts...) {
+		if i.Format == image.PTX {
+			found = with(found, i.Target)
+		}
+	}
+	return found
+}
+
 // deviceRuntimeMark is in the names of all the kernels of libcudadevrt.a, which are static.
 const deviceRuntimeMark = "_cuda_device_runtime_cu_"
 
-// survey separates the device runtime's symbols from the PTX targets of the user's own sources. The runtime is
-// linked only for the targets that launch from the device, and has PTX for none but the newest.
-func (m *module) survey() (runtime map[string]bool, ptxTargets []target.Target, err error) {
-	runtime = map[string]bool{}
+// launchedByRuntime knows the device runtime's kernels, and the constructors and destructors of device variables.
+func launchedByRuntime(kernel string) bool {
+	return strings.Contains(kernel, deviceRuntimeMark) || strings.HasPrefix(kernel, "amdgcn.device.") || strings.HasPrefix(kernel, "nvptx$device$")
+}
+
+// dropDeviceRuntime takes NVIDIA's device runtime out of the module. It is linked only for the targets that launch
+// from the device, and has PTX for none but the newest.
+func (m *module) dropDeviceRuntime() error {
+	var others [][]input.Image
 	for _, part := range m.parts {
 		if len(part) == 0 {
 			continue
 		}
 		info, err := part[0].Read()
 		if err != nil {
-			return nil, nil, err
-		}
-		if slices.ContainsFunc(info.Symbols, func(s image.Symbol) bool { return strings.Contains(s.Name, deviceRuntimeMark) }) {
-			for _, s := range info.Symbols {
-				runtime[s.Name] = true
-			}
-			continue
-		}
-		for _, i := range part {
-			if i.Target.Kind == target.PTX && !slices.Contains(ptxTargets, i.Target) {
-				ptxTargets = append(ptxTargets, i.Target)
-			}
-		}
-	}
-	return runtime, ptxTargets, nil
-}
-
-// narrowed is the device code of libraries that are built for fewer targets than the program.
-type narrowed struct {
-	builtFor map[string][]target.Target // by symbol
-	opaque   []target.Target            // of LTO-IR, whose symbols cannot be read
-}
-
-func (c *checker) readNarrowed() error {
-	c.narrowed.builtFor = map[string][]target.Target{}
-	for _, path := range c.Narrowed {
-		err := input.Members(c.job.Store, input.Origin{File: path}, func(m input.Member) error {
-			contents, err := input.Unpack(c.job.Store, m)
-			if err != nil {
-				return err
-			}
-			for _, unit := range contents.Units {
-				for _, i := range unit.Images {
-					if err := c.narrowed.add(i); err != nil {
-						return err
-					}
-				}
-			}
-			return nil
-		})
-		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (n *narrowed) add(i input.Image) error {
-	info, err := i.Read()
-	if err != nil {
-		return err
-	}
-	if info.Format == image.LTOIR {
-		n.opaque = append(n.opaque, i.Target)
-	}
-	for _, s := range info.Symbols {
-		if s.Registered() {
-			n.builtFor[s.Name] = append(n.builtFor[s.Name], i.Target)
+		if !slices.ContainsFunc(info.Symbols, func(s image.Symbol) bool { return strings.Contains(s.Name, deviceRuntimeMark) }) {
+			others = append(others, part)
+			continue
+		}
+		for _, s := range info.Symbols {
+			delete(m.registered, s.Name)
 		}
 	}
+	m.parts = others
 	return nil
 }
 
-// excuses reports whether a symbol may be absent from the image for t.
-func (n *narrowed) excuses(name string, t target.Target, views []view) bool {
-	if targets, known := n.builtFor[name]; known {
-		return !slices.Contains(targets, t)
+// with adds the values that a list lacks.
+func with[T comparable](list []T, values ...T) []T {
+	for _, value := range values {
+		if !slices.Contains(list, value) {
+			list = append(list, value)
+		}
 	}
-	// A symbol may be from narrowed LTO-IR if it is in an image that such code went into.
-	return slices.ContainsFunc(views, func(v view) bool {
-		_, defined := v.defined[name]
-		return defined && slices.Contains(n.opaque, v.target)
-	})
+	return list
 }

@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"io"
 	"regexp"
 
 	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/blob"
 	"rules_offload/tools/linkwrapper/internal/check"
 	"rules_offload/tools/linkwrapper/internal/inspect"
 	"rules_offload/tools/linkwrapper/internal/job"
@@ -43,19 +47,32 @@ func runInspect(j *job.Job, words []string) error {
 	return nil
 }
 
-const checkUsage = `[OPTION]... PROBE
+const checkUsage = `[OPTION]... FILE
 
-PROBE is a program that is linked with rules/private/check/recorder.c.
+FILE is a program or a shared library. It is read, and not run.
 
-  --arch TARGET       a target that must have an image
+  --arch TARGET       a target that must have an image, in every module for its kind of GPU
   --allow REGEXP      demangled names that may be missing or unregistered
-  --narrowed ARCHIVE  the device archive of a library that is built for only some of the targets`
+  --narrowed ARCHIVE  the device archive of a library that is built for only some of the targets
+  --may-be-empty      pass a file that has no device code
+
+For the rules:
+
+  --manifest FILE     the targets, libraries and sources of the build
+  --report FILE       write the summary there
+  --keep-going        write a failure there too, and exit with status 0`
 
 func runCheck(j *job.Job, words []string) error {
 	var o check.Options
-	var probes []string
-	set := options(j, &probes)
+	var files []string
+	var report string
+	var keepGoing bool
+	set := options(j, &files)
 	set.List("--narrowed", &o.Narrowed)
+	set.String("--manifest", &o.Manifest)
+	set.String("--report", &report)
+	set.Switch("--may-be-empty", &o.MayBeEmpty, true)
+	set.Switch("--keep-going", &keepGoing, true)
 	set.Value("--arch", func(name string) error {
 		t, err := target.Parse(name)
 		o.Targets = append(o.Targets, t)
@@ -69,9 +86,22 @@ func runCheck(j *job.Job, words []string) error {
 	if err := set.Parse(words); err != nil {
 		return err
 	}
-	if len(probes) != 1 {
-		return args.Usagef("expected one probe, but %d are given", len(probes))
+	if len(files) != 1 {
+		return args.Usagef("expected one file, but %d are given", len(files))
 	}
-	o.Probe = probes[0]
-	return check.Run(j, o)
+	if keepGoing && report == "" {
+		return args.Usagef("--keep-going needs --report")
+	}
+	o.File = files[0]
+	verdict, err := check.Run(j, o)
+	switch {
+	case err != nil && !keepGoing:
+		return err
+	case err != nil:
+		verdict = fmt.Sprintf("%s: %v\n", cmp.Or(j.Label, o.File), err)
+	case report == "":
+		_, err = io.WriteString(j.Stdout, verdict)
+		return err
+	}
+	return j.OutputData(report, blob.Of([]byte(verdict)))
 }
