@@ -1,14 +1,30 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
+const probeFunctions = programFunctions + `probe() { c++ -o probe probe.o $PROBE_WRAP "$@"; }
+`
+
+// newProbeWork is newProgramWork with the rules' own recorder.
+func newProbeWork(t *testing.T, fixtures ...string) *work {
+	w := newProgramWork(t, fixtures...)
+	check, err := filepath.Abs("../../rules/private/check")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.setenv("PROBE_WRAP", "-Wl,--wrap="+strings.Join(matches(`(?m)^    "(\w+)",`, w.run("cat '"+check+"/wrapped.bzl'")), ",--wrap="))
+	w.run("cc -c '" + check + "/recorder.c' -o probe.o")
+	return w
+}
+
 func TestCheckFindsHalvesThatDisagree(t *testing.T) {
-	w := newProgramWork(t)
+	w := newProbeWork(t)
 	// Each function builds a probe; its arguments are the flags of the host, of one image, and of another.
-	const build = programFunctions + `
+	const build = probeFunctions + `
 		build_amd() {
 			hip -cuid=h $1 --offload-host-only -c halves.cu -o host.o
 			hip_device -cuid=h $2 --offload-arch=gfx90a halves.cu -o 1; hip_device -cuid=h $3 --offload-arch=gfx942 halves.cu -o 2
@@ -39,8 +55,8 @@ func TestCheckFindsHalvesThatDisagree(t *testing.T) {
 }
 
 func TestCheckExcusesNarrowedLibraries(t *testing.T) {
-	w := newProgramWork(t, "lone.ho", "kinds.ho", "kinds.bc", "lone.bc")
-	w.run(programFunctions + `for s in kinds lone; do linkwrapper archive --arch gfx90a -o $s.a --source $s.cu $s.bc; done
+	w := newProbeWork(t, "lone.ho", "kinds.ho", "kinds.bc", "lone.bc")
+	w.run(probeFunctions + `for s in kinds lone; do linkwrapper archive --arch gfx90a -o $s.a --source $s.cu $s.bc; done
 		amd gfx90a lone.ho kinds.a; mv out wide; amd gfx1100 lone.ho
 		linkwrapper register -o reg.o --image gfx90a=wide --image gfx1100=out lone.ho kinds.ho; probe lone.ho kinds.ho reg.o $HIPRT`)
 	if out := w.fails(1, "linkwrapper check probe --narrowed lone.a", "internal(int*) is registered by the host, but missing from gfx1100"); strings.Contains(out, "lone") {
@@ -49,14 +65,14 @@ func TestCheckExcusesNarrowedLibraries(t *testing.T) {
 	w.run("linkwrapper check probe --narrowed kinds.a")
 
 	// A narrowed library must still be in the images of its own targets.
-	w.run(programFunctions + `amd gfx90a lone.ho; linkwrapper register -o reg.o --image gfx90a=out lone.ho kinds.ho; probe lone.ho kinds.ho reg.o $HIPRT`)
+	w.run(probeFunctions + `amd gfx90a lone.ho; linkwrapper register -o reg.o --image gfx90a=out lone.ho kinds.ho; probe lone.ho kinds.ho reg.o $HIPRT`)
 	w.fails(1, "linkwrapper check probe --narrowed kinds.a", "missing from gfx90a")
 }
 
 func TestCheckFailsWhenItLearnsNothing(t *testing.T) {
-	w := newProgramWork(t)
+	w := newProbeWork(t)
 	w.write("crash.cc", "#include <cstdio>\n#include <cstdlib>\nint early = (std::fputs(\"no GPU\", stderr), std::exit(3), 0);")
-	w.fails(1, programFunctions+"probe; linkwrapper check probe", "registers no kernel and no variable")
-	w.fails(1, programFunctions+"probe crash.cc; linkwrapper check probe", "stopped before main", "no GPU")
+	w.fails(1, probeFunctions+"probe; linkwrapper check probe", "registers no kernel and no variable")
+	w.fails(1, probeFunctions+"probe crash.cc; linkwrapper check probe", "stopped before main", "no GPU")
 	w.fails(1, "c++ main.o -o plain; linkwrapper check plain", "plain recorded nothing")
 }

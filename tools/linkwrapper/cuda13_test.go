@@ -16,9 +16,9 @@ func TestCUDA13(t *testing.T) {
 	w.setenv("CUDA", cuda)
 	w.setenv("TARGET", cuda+"/"+testtools.CUDATarget)
 	w.run(programFunctions + `for s in filter weight parent; do nvcc -dc -gencode arch=compute_80,code=sm_80 $s.cu; done
-		nv_register sm_80 filter.o weight.o parent.o; probe filter.o weight.o parent.o reg.o stub.o ${CUDART/.so.12/.so.13}
+		nv_register sm_80 filter.o weight.o parent.o; record filter.o weight.o parent.o reg.o stub.o ${CUDART/.so.12/.so.13}
 		nvcc -rdc=true -arch=sm_90a -cubin lone.cu; nvcc -rdc=true -arch=sm_80 -dlto -ltoir filter.cu`)
-	w.prints("linkwrapper check --arch sm_80 probe", "kernels 3, variables 0")
+	w.registers(3, 0, "sm_80")
 	w.fails(1, "nv sm_90 lone.cubin", "built for   sm_90a")
 	w.run("nv sm_90a lone.cubin; mv out first; nv sm_90a lone.cubin; cmp first out")
 	w.hasCubin("90a", lone)

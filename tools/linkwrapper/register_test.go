@@ -1,15 +1,15 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"rules_offload/internal/recorder"
 	"rules_offload/internal/testtools"
 )
 
-// programFunctions do what the rules do after the device link, and link a probe for the check.
+// programFunctions do what the rules do after the device link, and link a program that records what it registers.
 const programFunctions = `
 link_all() {
 	linker=$1 archs=$2 images=(); shift 2
@@ -26,41 +26,65 @@ nv_register() {
 amd_register() { link_all ld.lld "$@"; shift; linkwrapper register -o reg.o "${images[@]}" "$@"; }
 CUDART="-L$TARGET/lib -lcudadevrt -l:libcudart.so.12 -Wl,-rpath,$TARGET/lib"
 HIPRT="-L$ROCM/lib -lamdhip64 -Wl,-rpath,$ROCM/lib"
-probe() { c++ -o probe recorder.o $WRAP "$@"; }
+record() { c++ -o recorded recorder.o $WRAP "$@"; }
 `
 
 // newProgramWork is newWork for scripts that start with programFunctions.
 func newProgramWork(t *testing.T, fixtures ...string) *work {
 	w := newWork(t, fixtures...)
-	check, err := filepath.Abs("../../rules/private/check")
-	if err != nil {
-		t.Fatal(err)
-	}
-	list, err := os.ReadFile(filepath.Join(check, "wrapped.bzl"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	w.setenv("WRAP", "-Wl,--wrap="+strings.Join(matches(`(?m)^    "(\w+)",`, string(list)), ",--wrap="))
+	w.write("recorder.c", recorder.Source)
+	w.setenv("WRAP", recorder.LinkOption())
 	w.setenv("ROCM", testtools.ROCm(t))
-	w.run("cc -Wall -Wextra -Werror -pedantic -c '" + check + "/recorder.c'; echo 'int main() {}' | c++ -x c++ -c - -o main.o")
+	w.run("cc -Wall -Wextra -Werror -pedantic -c recorder.c; echo 'int main() {}' | c++ -x c++ -c - -o main.o")
 	return w
+}
+
+// registers runs the constructors of "recorded". They must register one module, with an image for each of the targets,
+// and so many kernels and variables besides the device runtime's. The vendor's tools must find each in every image.
+func (w *work) registers(kernels, variables int, targets ...string) {
+	w.Helper()
+	modules := recorder.Run(w, w.path("recorded"))
+	if len(modules) != 1 {
+		w.Fatalf("%d modules are registered, want 1", len(modules))
+	}
+	var found []string
+	for _, image := range recorder.Images(w, w.run(`printf %s "$CUDA"`), modules[0].Container) {
+		found = append(found, image.Target)
+		names := image.Names(w)
+		for _, entry := range modules[0].Entries {
+			if !slices.Contains(names, entry.Name) {
+				w.Errorf("the %s %s is registered, but is not in the image for %s", entry.Kind, entry.Name, image.Target)
+			}
+		}
+	}
+	slices.Sort(found)
+	w.same("images", found, targets...)
+	counts, deviceRuntime := map[bool]int{}, w.run(`cat "$TARGET/lib/libcudadevrt.a"`)
+	for _, entry := range modules[0].Entries {
+		if !strings.Contains(deviceRuntime, "\x00"+entry.Name+"\x00") {
+			counts[entry.Kind == "kernel"]++
+		}
+	}
+	if counts[true] != kernels || counts[false] != variables {
+		w.Errorf("want %d kernels and %d variables, got %v", kernels, variables, modules[0].Entries)
+	}
 }
 
 func TestPrebuiltCUDAArchiveJoinsBothLinks(t *testing.T) {
 	w := newProgramWork(t, "filter.o", "weight.o", "spare.o", "lone.o", "kinds.o")
 	w.run(programFunctions + `ar rcs libx.a weight.o spare.o lone.o kinds.o
 		nv_register "sm_80 sm_90" filter.o libx.a
-		probe filter.o reg.o stub.o libx.a $CUDART
+		record filter.o reg.o stub.o libx.a $CUDART
 		c++ -o program main.o filter.o reg.o stub.o libx.a $CUDART; ./program
 		c++ -shared -o lib.so filter.o reg.o stub.o libx.a $CUDART`)
-	w.prints("linkwrapper check --arch sm_80 --arch sm_90 probe", "kernels 5, variables 2, images 2")
+	w.registers(5, 2, "sm_80", "sm_90")
 	w.same("images", matches(`(sm_\d+)\.cubin`, w.run("cuobjdump -lelf reg.o")), "sm_80", "sm_90")
 	w.same("exported", matches(`(\S*(?:atbin|RegisterLinked|offload_)\S*)`, w.run("nm -D --defined-only lib.so")))
 	w.same("device runtime", matches(`(cuda_device_runtime)`, w.run("nm program")))
 	w.prints("readelf -sW reg.o | grep offload_rdc_library_needs_device_link_or_offload_binary", "WEAK", "HIDDEN")
 
-	w.run(programFunctions + `nv_register sm_80 filter.o --lazy libx.a; probe filter.o reg.o stub.o libx.a $CUDART`)
-	w.prints("linkwrapper check probe", "kernels 1, variables 0")
+	w.run(programFunctions + `nv_register sm_80 filter.o --lazy libx.a; record filter.o reg.o stub.o libx.a $CUDART`)
+	w.registers(1, 0, "sm_80")
 	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n")
 
 	w.run("cp lone.o copy.o")
@@ -69,9 +93,9 @@ func TestPrebuiltCUDAArchiveJoinsBothLinks(t *testing.T) {
 
 func TestDynamicParallelismRegistersTheDeviceRuntime(t *testing.T) {
 	w := newProgramWork(t, "parent.o")
-	w.run(programFunctions + `nv_register "sm_80 sm_90" parent.o; probe parent.o reg.o stub.o $CUDART`)
+	w.run(programFunctions + `nv_register "sm_80 sm_90" parent.o; record parent.o reg.o stub.o $CUDART`)
 	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n", "cuda_device_runtime")
-	w.prints("linkwrapper check probe", "kernels 2, variables 0, images 2")
+	w.registers(2, 0, "sm_80", "sm_90")
 }
 
 func TestClangAndNvccObjectsRegisterTogether(t *testing.T) {
@@ -80,17 +104,17 @@ func TestClangAndNvccObjectsRegisterTogether(t *testing.T) {
 		for s in kinds lone; do cuda -fgpu-rdc --offload-arch=sm_80 -c $s.cu -o $s.new; done
 		readelf -SW kinds.new | grep -q llvm_offload_entries
 		ar rcs libx.a old.o weight.o kinds.new lone.new
-		nv_register sm_80 libx.a; probe reg.o stub.o libx.a $CUDART`)
-	w.prints("linkwrapper check --arch sm_80 probe", "kernels 5, variables 2")
+		nv_register sm_80 libx.a; record reg.o stub.o libx.a $CUDART`)
+	w.registers(5, 2, "sm_80")
 }
 
 func TestRDCWithPTXAlone(t *testing.T) {
 	w := newProgramWork(t)
 	w.run(programFunctions + `for s in filter weight; do nvcc -dc -gencode arch=compute_80,code=compute_80 $s.cu; done
-		nv_register "" filter.o weight.o; probe filter.o weight.o reg.o stub.o $CUDART
+		nv_register "" filter.o weight.o; record filter.o weight.o reg.o stub.o $CUDART
 		nvcc -dlink -gencode arch=compute_80,code=compute_80 filter.o weight.o -o stock.o
 		for o in reg stock; do objcopy -O binary -j .nv_fatbin $o.o $o.fatbin; done; cmp reg.fatbin stock.fatbin`)
-	w.prints("linkwrapper check --arch compute_80 probe", "kernels 1, variables 0, images 1, targets compute_80")
+	w.registers(1, 0)
 }
 
 func TestPrebuiltHIPArchiveJoinsBothLinks(t *testing.T) {
@@ -98,15 +122,15 @@ func TestPrebuiltHIPArchiveJoinsBothLinks(t *testing.T) {
 	w.run(programFunctions + `clang++ --no-default-config -x hip --rocm-path=$ROCM -fgpu-rdc -fPIC --offload-arch=gfx90a --offload-arch=gfx1100 -c kinds.cu -o kinds.ho
 		ar rcs libx.a weight.ho spare.ho lone.ho kinds.ho
 		amd_register "gfx90a:xnack- gfx1100" filter.ho libx.a
-		probe filter.ho reg.o libx.a $HIPRT
+		record filter.ho reg.o libx.a $HIPRT
 		c++ -o program main.o filter.ho reg.o libx.a $HIPRT; ./program
 		c++ -shared -o lib.so filter.ho reg.o libx.a $HIPRT`)
-	w.prints("linkwrapper check --arch gfx90a:xnack- --arch gfx1100 probe", "kernels 5, variables 2, images 2")
+	w.registers(5, 2, "gfx90a:xnack-", "gfx1100")
 	w.same("images", matches(`Extracting.*amdhsa--(\S+)`, w.run("llvm-objdump --offloading program")), "gfx1100", "gfx90a:xnack-")
 	w.same("exported", matches(`(__hip_fatbin\S*|__hip_gpubin\S*)`, w.run("nm -D --defined-only lib.so")))
 
-	w.run(programFunctions + `amd_register gfx90a filter.ho --lazy libx.a; probe filter.ho reg.o libx.a $HIPRT`)
-	w.prints("linkwrapper check probe", "kernels 1, variables 0")
+	w.run(programFunctions + `amd_register gfx90a filter.ho --lazy libx.a; record filter.ho reg.o libx.a $HIPRT`)
+	w.registers(1, 0, "gfx90a")
 
 	w.run("hip -fgpu-rdc --offload-new-driver --offload-arch=gfx90a -c lone.cu -o new.o")
 	w.fails(1, "linkwrapper register -o out --image gfx90a=gfx90a.image new.o", "new.o:", "--no-offload-new-driver")
@@ -121,7 +145,8 @@ func TestEmbedHIP(t *testing.T) {
 	w.run(embed + `; clang-offload-bundler -type=o -bundle-align=4096 -output=theirs -input=/dev/null -input=gfx90a.co -input=gfx1100.co -input=gfx11-generic.co \
 		-targets=host-x86_64-unknown-linux-gnu,` + id + "gfx90a," + id + "gfx1100," + id + "gfx11-generic; cmp theirs e.raw")
 	for _, level := range []string{"none", "speed", "size"} {
-		w.prints(programFunctions+embed+" --compress "+level+"; probe host.o e.o $HIPRT; linkwrapper check probe", "kernels 3, variables 2, images 3")
+		w.run(programFunctions + embed + " --compress " + level + "; record host.o e.o $HIPRT")
+		w.registers(3, 2, "gfx90a", "gfx1100", "gfx11-generic")
 		w.run("clang-offload-bundler -unbundle -type=o -input=e.raw -output=back -targets=" + id + "gfx90a; cmp back gfx90a.co")
 		if compressed := len(w.read("e.raw")) < len(w.read("theirs"))/2; compressed != (level != "none") {
 			t.Errorf("--compress %s gives %d bytes from %d", level, len(w.read("e.raw")), len(w.read("theirs")))
