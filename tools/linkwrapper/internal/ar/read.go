@@ -34,6 +34,8 @@ type Member struct {
 	Offset int64
 	// Origin, if not 0, says that Name is itself an archive, and gives the offset of this member's header there.
 	Origin int64
+	// Indexed is true if Walk found the member in the archive's index, and so it is an object.
+	Indexed bool
 }
 
 // Reader reads one archive.
@@ -41,31 +43,39 @@ type Reader struct {
 	archive   *io.SectionReader
 	thin      bool
 	longNames []byte
+
+	longNamesUsed int       // where the last name that a member has used ends
+	index         []indexed // the members that the index lists, and that are still to come
 }
 
 // NewReader returns a Reader for data that starts with Magic or ThinMagic.
 func NewReader(archive *io.SectionReader) *Reader { return &Reader{archive: archive} }
 
-// Walk calls visit for each member in order. It skips symbol tables, which list host symbols alone.
+// Walk calls visit for each member in order. The index lists host symbols alone, so it serves only to notice a lost member.
 func (r *Reader) Walk(visit func(Member) error) error {
 	magic, err := blob.Head(r.archive, len(Magic))
 	if err != nil {
 		return err
 	}
 	r.thin = string(magic) == ThinMagic
+	var last string
 	for offset := int64(len(Magic)); offset < r.archive.Size(); {
 		member, next, err := r.member(offset)
 		if err != nil {
 			return err
 		}
 		if member != nil {
+			last = member.Name
+			if member.Indexed = len(r.index) > 0 && r.index[0].offset == offset; member.Indexed {
+				r.index = r.index[1:]
+			}
 			if err := visit(*member); err != nil {
 				return err
 			}
 		}
 		offset = next
 	}
-	return nil
+	return r.checkComplete(last)
 }
 
 // At returns a member that Walk has visited, by its Offset.
@@ -120,9 +130,13 @@ func (r *Reader) member(offset int64) (m *Member, next int64, err error) {
 	}
 	next += int64(size + size%2)
 	if name == "//" {
+		r.longNamesUsed = 0
 		r.longNames, err = blob.Read(m.Data, 0, size, "the table of long names")
 	} else if length, ok := strings.CutPrefix(name, "#1/"); ok && length != "" {
 		err = bsdName(m, length)
+	}
+	if format, isIndex := indexFormats[m.Name]; err == nil && isIndex && offset == int64(len(Magic)) {
+		r.index, err = format.read(m.Data)
 	}
 	if err != nil || table || strings.HasPrefix(m.Name, "__.SYMDEF") {
 		return nil, next, err
@@ -152,6 +166,7 @@ func (r *Reader) gnuName(m *Member) error {
 		return fmt.Errorf("its name does not end within %d bytes", maxName)
 	}
 	m.Name = strings.TrimSuffix(string(name), "/")
+	r.longNamesUsed = max(r.longNamesUsed, int(start)+len(name))
 	return nil
 }
 

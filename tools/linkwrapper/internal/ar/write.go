@@ -12,14 +12,12 @@ const maxSize = 9_999_999_999
 
 // Write writes a GNU archive with no symbol table, dates or owners. It uses each
 // member's Data, and its Name, which must hold no slash or newline.
+// Short names go in the table of long names too, by which a reader can tell that a member is lost.
 func Write(w io.Writer, members []Member) error {
 	var longNames []byte
 	names := make([]string, len(members))
 	for i, member := range members {
-		names[i] = member.Name + "/"
-		if len(names[i]) > 16 {
-			names[i], longNames = fmt.Sprintf("/%d", len(longNames)), append(longNames, names[i]+"\n"...)
-		}
+		names[i], longNames = fmt.Sprintf("/%d", len(longNames)), append(longNames, member.Name+"/\n"...)
 	}
 	_, err := io.WriteString(w, Magic)
 	if err == nil && len(longNames) > 0 {

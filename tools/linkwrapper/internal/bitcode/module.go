@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
 )
@@ -82,29 +83,39 @@ func topLevel(s *stream, visit func(block)) (int64, error) {
 	}
 }
 
-// Read reads a module made by LLVM 5 or later.
+// HasDamagedMagic reports whether data that does not start with Magic goes on as bitcode does: with the header
+// of the block that names its producer.
+func HasDamagedMagic(head []byte) bool {
+	return len(head) > len(Magic) && strings.HasPrefix(string(head[len(Magic):]), "\x35\x14\x00\x00")
+}
+
+// Read reads a module made by LLVM 5 or later. Bitcode has no checksum, so the damage that Read finds is
+// that to the framing of a record or a block, in any part of the file, and that to a name.
 func Read(r *io.SectionReader) (*Module, error) {
 	s, m := &stream{r: r}, &Module{}
 	var names *io.SectionReader
 	modules := 0
 	_, err := topLevel(s, func(b block) {
-		switch b.id {
-		case moduleBlock:
+		if b.id == moduleBlock {
 			modules++
-			s.walk(b, m.addRecord, func(inner block) {
-				if inner.id == attributeGroupBlock {
-					s.walk(inner, m.addAttributes, nil)
-				}
-			})
-		case stringTableBlock:
-			s.walk(b, func(r record) { names = r.data }, nil)
 		}
+		s.shared = map[uint64][][]operand{}
+		s.walk(b, func(id uint64, r record) {
+			switch id {
+			case moduleBlock:
+				m.addRecord(r)
+			case attributeGroupBlock:
+				m.addAttributes(r)
+			case stringTableBlock:
+				names = r.data
+			}
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 	if modules == 0 || names == nil {
-		return nil, errCorrupt
+		return nil, ErrCorrupt
 	}
 	return m, m.name(names)
 }
@@ -124,6 +135,9 @@ func (m *Module) name(names *io.SectionReader) error {
 		budget -= g.nameSize
 		// A leading \1 tells LLVM to take the rest as it is.
 		g.Name = strings.TrimPrefix(text[g.nameOffset:][:g.nameSize], "\x01")
+		if strings.Contains(g.Name, "\x00") || !utf8.ValidString(g.Name) {
+			return ErrCorrupt
+		}
 	}
 	return nil
 }

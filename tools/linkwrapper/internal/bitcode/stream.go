@@ -1,8 +1,10 @@
 package bitcode
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
 )
@@ -18,7 +20,11 @@ const (
 	maxOperands    = 1 << 20
 	maxAbbrevs     = 1 << 10
 	maxAbbrevParts = 1 << 8
-	chunkSize      = 4096
+	chunkSize      = 16 << 10
+
+	blockInfoBlock = 0 // it defines abbreviations for other blocks
+	setBlockRecord = 1 // and this says for which
+	maxBlockDepth  = 16
 )
 
 // The encodings of an abbreviation's operands.
@@ -31,7 +37,8 @@ const (
 	rawBytes
 )
 
-var errCorrupt = errors.New("truncated or corrupt LLVM bitcode")
+// ErrCorrupt is returned for data that breaks the rules of the bitstream.
+var ErrCorrupt = errors.New("truncated or corrupt LLVM bitcode; copy or build it again")
 
 type operand struct{ encoding, value uint64 }
 
@@ -42,15 +49,24 @@ type stream struct {
 	chunk    []byte
 	chunkAt  uint64 // in bytes
 	err      error
+
+	depth  int
+	shared map[uint64][][]operand // the abbreviations that each kind of block starts with
 }
 
 func (s *stream) fail() {
 	if s.err == nil {
-		s.err = errCorrupt
+		s.err = ErrCorrupt
 	}
 }
 
+// bits reads at most 32.
 func (s *stream) bits(n uint64) (value uint64) {
+	if at := s.position/8 - s.chunkAt; s.err == nil && at < uint64(len(s.chunk)) && uint64(len(s.chunk))-at >= 8 {
+		value = binary.LittleEndian.Uint64(s.chunk[at:]) >> (s.position % 8) & (1<<n - 1)
+		s.position += n
+		return value
+	}
 	for got := uint64(0); got < n && s.err == nil; {
 		at := s.position / 8
 		if at-s.chunkAt >= uint64(len(s.chunk)) {
@@ -109,24 +125,29 @@ type record struct {
 	data     *io.SectionReader // a trailing blob, or nil
 }
 
-// walk reads a block's records. nested, if not nil, may walk each block inside it; what it leaves is skipped.
-// Abbreviations from BLOCKINFO are not applied, since LLVM gives none to the blocks that this package reads.
-func (s *stream) walk(b block, visit func(record), nested func(block)) {
-	var abbrevs [][]operand
+// walk reads a block to its end, and the blocks inside it, so that damage to any of them shows.
+// visit gets each record, with the ID of the block that holds it.
+func (s *stream) walk(b block, visit func(id uint64, r record)) {
+	s.depth++
+	defer func() { s.depth-- }()
+	abbrevs := slices.Clip(s.shared[b.id])
+	var described uint64 // in BLOCKINFO, the kind of block that the abbreviations are for
 	var values []uint64
-	for s.err == nil && s.position < b.end {
+	for s.err == nil && s.position < b.end && s.depth <= maxBlockDepth {
 		var data *io.SectionReader
 		switch id := s.bits(b.width); {
 		case id == endBlock:
+			if s.align(); s.position != b.end {
+				s.fail()
+			}
 			return
 		case id == enterSubblock:
-			inner := s.enter()
-			if nested != nil {
-				nested(inner)
-			}
-			s.position = inner.end
+			s.walk(s.enter(), visit)
 			continue
-		case id == defineAbbrev && len(abbrevs) < maxAbbrevs:
+		case id == defineAbbrev && b.id == blockInfoBlock && len(s.shared) < maxAbbrevs && len(s.shared[described]) < maxAbbrevs:
+			s.shared[described] = append(s.shared[described], s.abbreviation())
+			continue
+		case id == defineAbbrev && b.id != blockInfoBlock && len(abbrevs) < maxAbbrevs:
 			abbrevs = append(abbrevs, s.abbreviation())
 			continue
 		case id == unabbreviated:
@@ -140,7 +161,10 @@ func (s *stream) walk(b block, visit func(record), nested func(block)) {
 		if s.err != nil || len(values) == 0 {
 			break
 		}
-		visit(record{values[0], values[1:], data})
+		if b.id == blockInfoBlock && values[0] == setBlockRecord && len(values) > 1 {
+			described = values[1]
+		}
+		visit(b.id, record{values[0], values[1:], data})
 	}
 	s.fail()
 }
@@ -192,13 +216,12 @@ func (s *stream) abbreviated(values []uint64, abbrev []operand) ([]uint64, *io.S
 	return values, nil
 }
 
+// array keeps no more than maxOperands. A longer one is a constant's data, which nothing here reads.
 func (s *stream) array(values []uint64, element operand) []uint64 {
-	count := s.vbr(6)
-	if count > maxOperands {
-		s.fail()
-	}
-	for ; count > 0 && s.err == nil; count-- {
-		values = append(values, s.scalar(element))
+	for count := s.vbr(6); count > 0 && s.err == nil; count-- {
+		if value := s.scalar(element); len(values) < maxOperands {
+			values = append(values, value)
+		}
 	}
 	return values
 }

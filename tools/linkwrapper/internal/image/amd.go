@@ -140,8 +140,10 @@ func bitcodeTarget(module *bitcode.Module) (target.Target, error) {
 		t.Kind = target.Cubin
 	case "spirv64", "spir64":
 		return target.Target{Kind: target.SPIRV}, nil
-	default:
+	case "x86_64", "aarch64":
 		return target.Target{Kind: target.CPU}, nil
+	default:
+		return t, fmt.Errorf("LLVM bitcode for %.100q, which is not x86-64, AArch64, or a GPU of NVIDIA or AMD; rebuild it, or leave it out", module.Triple)
 	}
 	for _, p := range module.Processors {
 		name := p.CPU

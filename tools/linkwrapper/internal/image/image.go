@@ -3,7 +3,6 @@ package image
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"io"
 	"strings"
@@ -80,28 +79,22 @@ const spirvMagic = "\x03\x02\x23\x07"
 
 // Sniff guesses an image's format from its first bytes. What it does not know may be PTX, which has no magic number.
 func Sniff(r *io.SectionReader) (Format, error) {
-	const machineAt = 18
-	head, err := blob.Head(r, machineAt+2)
+	head, err := blob.Head(r, machineEnd)
 	if err != nil {
 		return "", err
 	}
 	switch string(head[:min(4, len(head))]) {
 	case elf.ELFMAG:
-		if len(head) == machineAt+2 {
-			switch elf.Machine(binary.LittleEndian.Uint16(head[machineAt:])) {
-			case elf.EM_CUDA:
-				return Cubin, nil
-			case elf.EM_AMDGPU:
-				return CodeObject, nil
-			}
-		}
-		return HostObject, nil
+		return elfFormat(head)
 	case bitcode.Magic:
 		return Bitcode, nil
 	case ltoMagic:
 		return LTOIR, nil
 	case spirvMagic:
 		return SPIRV, nil
+	}
+	if bitcode.HasDamagedMagic(head) {
+		return "", bitcode.ErrCorrupt
 	}
 	return PTX, nil
 }

@@ -13,12 +13,16 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/ar"
 	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/image"
 )
 
 // MaxDepth is how many archives, or how many containers, may lie one inside another.
 const MaxDepth = 8
 
-var errTooDeep = fmt.Errorf("nested past the limit of %d levels", MaxDepth)
+var (
+	errTooDeep  = fmt.Errorf("nested past the limit of %d levels", MaxDepth)
+	errNoObject = errors.New("the archive's index lists it as an object, but it is neither ELF nor LLVM bitcode; it is damaged or for another system, so rebuild it")
+)
 
 // Origin says where code came from, in the user's terms.
 type Origin struct {
@@ -94,6 +98,7 @@ type walker struct {
 	visit func(Member) error
 	// thin holds the thin archives entered so far. Repeats would make the walk exponential.
 	thin map[string]bool
+	host OneHost
 }
 
 // located is an error that already names its member.
@@ -112,7 +117,9 @@ func (w *walker) walk(m Member, path string, depth int) error {
 	switch magic := string(head); {
 	case err != nil:
 	case magic != ar.Magic && magic != ar.ThinMagic:
-		err = w.visit(m)
+		if err = w.host.Admit(m); err == nil {
+			err = w.visit(m)
+		}
 	case depth >= MaxDepth:
 		err = errTooDeep
 	case magic == ar.ThinMagic && !w.enter(path):
@@ -123,6 +130,10 @@ func (w *walker) walk(m Member, path string, depth int) error {
 			inner, innerPath, err := a.open(entry)
 			if err != nil {
 				return err
+			}
+			// What Sniff does not know it takes for PTX, which no archiver indexes.
+			if format, _ := image.Sniff(inner.Data); entry.Indexed && format == image.PTX {
+				return locate(inner.Origin, errNoObject)
 			}
 			return w.walk(inner, innerPath, depth+1)
 		})

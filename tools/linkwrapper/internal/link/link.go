@@ -64,6 +64,7 @@ type linker struct {
 	reread  map[input.Ref][]*member
 	chosen  []*member
 	misfits []misfit
+	host    input.OneHost
 	// keepsHosts is true if nvlink lists the modules to register, for which it needs the host objects themselves.
 	keepsHosts bool
 }

@@ -103,6 +103,9 @@ type fileScan struct {
 }
 
 func (s *fileScan) addMember(m input.Member) error {
+	if err := s.host.Admit(m); err != nil {
+		return err
+	}
 	contents, err := input.Unpack(s.job.Store, m)
 	if err == image.ErrUnknown && m.InArchive {
 		s.job.Warnf("%s is skipped: %v", m.Origin, err)

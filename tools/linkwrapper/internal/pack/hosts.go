@@ -26,10 +26,12 @@ type hostReader struct {
 	vendor target.Vendor
 	linked map[string]bool // the modules that some link chose
 	owners map[string]input.Origin
+	host   input.OneHost
 }
 
 func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) {
 	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}}
+	h.host = input.OneHost{Machine: r.CPU.header().Machine, Because: "--cpu"}
 	for _, path := range r.Reports {
 		report, err := link.ReadReport(path)
 		if err != nil {
@@ -60,6 +62,9 @@ func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) 
 }
 
 func (h *hostReader) add(m input.Member, lazy bool) error {
+	if err := h.host.Admit(m); err != nil {
+		return err
+	}
 	info, err := image.Read(m.Data)
 	if m.InArchive && (err == image.ErrUnknown || err == nil && info.Format != image.HostObject) {
 		return nil
