@@ -50,10 +50,10 @@ func TestSplit(t *testing.T) {
 
 func TestLabelsAreNotResponseFiles(t *testing.T) {
 	labels := []string{"@//a:b", "@@//a", "@repo//a/b:c", "@@repo+//:x"}
-	if got, err := Expand(labels); err != nil || !slices.Equal(got, labels) {
+	if got, _, err := Expand(labels); err != nil || !slices.Equal(got, labels) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := Expand([]string{"@no/such//file"}); err == nil {
+	if _, _, err := Expand([]string{"@no/such//file"}); err == nil {
 		t.Error("a path with a double slash was taken for a label")
 	}
 }

@@ -15,16 +15,16 @@ const (
 	MaxResponseBytes = 64 << 20
 )
 
-// Expand replaces each @FILE by the words in that file, which may name more files.
-func Expand(words []string) ([]string, error) {
+// Expand replaces each @FILE by the words in that file, which may name more files. It also returns their paths.
+func Expand(words []string) (expanded, files []string, err error) {
 	e := expansion{bytesLeft: MaxResponseBytes}
-	err := e.add(words, 0)
-	return e.words, err
+	err = e.add(words, 0)
+	return e.words, e.files, err
 }
 
 type expansion struct {
 	words     []string
-	files     int
+	files     []string
 	bytesLeft int64
 }
 
@@ -56,7 +56,7 @@ func (e *expansion) read(path string, depth int) ([]string, error) {
 	if depth >= MaxResponseDepth {
 		return nil, fmt.Errorf("nested past the limit of %d levels", MaxResponseDepth)
 	}
-	if e.files++; e.files > MaxResponseFiles {
+	if e.files = append(e.files, path); len(e.files) > MaxResponseFiles {
 		return nil, fmt.Errorf("past the limit of %d response files", MaxResponseFiles)
 	}
 	file, err := os.Open(path)

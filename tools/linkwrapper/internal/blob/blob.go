@@ -59,7 +59,16 @@ func (s *Store) Open(path string) (*io.SectionReader, error) {
 	return io.NewSectionReader(&lazy{store: s, load: func() (content, error) { return os.Open(path) }}, 0, info.Size()), nil
 }
 
-// Opened reports whether Open has been given this file, under any name.
+// NoteInputs records files that are read by other means than Open.
+func (s *Store) NoteInputs(paths ...string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			s.opened[idOf(info)] = true
+		}
+	}
+}
+
+// Opened reports whether Open or NoteInputs has been given this file, under any name.
 func (s *Store) Opened(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && s.opened[idOf(info)]

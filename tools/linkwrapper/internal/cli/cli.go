@@ -52,7 +52,7 @@ func Main(argv []string, stdout, stderr io.Writer) int {
 	if strings.HasPrefix(filepath.Base(argv[0]), "clang-nvlink-wrapper") {
 		words = append([]string{"nvlink"}, words...)
 	}
-	words, err := args.Expand(words)
+	words, responseFiles, err := args.Expand(words)
 	if err != nil {
 		fmt.Fprintln(stderr, "linkwrapper:", err)
 		return exitFailure
@@ -71,7 +71,7 @@ func Main(argv []string, stdout, stderr io.Writer) int {
 		printVerbs(stderr)
 		return exitUsage
 	}
-	return verbs[i].main(words[1:], stdout, stderr)
+	return verbs[i].main(words[1:], responseFiles, stdout, stderr)
 }
 
 func printVerbs(w io.Writer) {
@@ -82,11 +82,12 @@ func printVerbs(w io.Writer) {
 	fmt.Fprint(w, "\n@FILE stands for the arguments in FILE. --label LABEL names the Bazel target in messages.\n")
 }
 
-func (v verb) main(words []string, stdout, stderr io.Writer) int {
+func (v verb) main(words, responseFiles []string, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	j := job.New(ctx, stdout, stderr)
 	defer j.Close()
+	j.Store.NoteInputs(responseFiles...)
 	err := v.run(j, words)
 	if err == nil {
 		err = j.Commit()

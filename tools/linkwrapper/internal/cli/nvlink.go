@@ -37,10 +37,11 @@ const (
 var errLTO = errors.New("it is for LLVM's link-time optimization, which linkwrapper does not do; compile without -flto")
 
 func runNvlink(j *job.Job, words []string) error {
-	words, err := args.Expand(optionFilesAsResponseFiles(words))
+	words, optionFiles, err := args.Expand(optionFilesAsResponseFiles(words))
 	if err != nil {
 		return err
 	}
+	j.Store.NoteInputs(optionFiles...)
 	if slices.Contains(words, "--version") {
 		_, err := fmt.Fprintln(j.Stdout, "linkwrapper, from rules_offload, in place of clang-nvlink-wrapper")
 		return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -168,11 +169,7 @@ func (a *archive) open(entry ar.Member) (m Member, path string, err error) {
 	if m.Data != nil {
 		return m, a.path, nil
 	}
-	// The path is not cleaned, since ".." must follow the folder's symbolic links.
-	folder, _ := filepath.Split(a.path)
-	if path = entry.Name; !filepath.IsAbs(path) {
-		path = folder + path
-	}
+	path = thinMemberPath(a.path, entry.Name)
 	if m.Data, err = a.store.Open(path); err == nil && entry.Origin != 0 {
 		m.Data, err = ar.DataAt(m.Data, entry.Origin)
 	}
@@ -180,4 +177,23 @@ func (a *archive) open(entry ar.Member) (m Member, path string, err error) {
 		return m, "", locate(m.Origin, fmt.Errorf("the thin archive refers to %s: %w", Printable(path), err))
 	}
 	return m, path, nil
+}
+
+// thinMemberPath finds a thin archive's member. Its name is relative to the folder in which the archive really lies.
+// A tree of symbolic links into a store has the members beside the link instead.
+func thinMemberPath(archive, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	// No path is cleaned, since ".." must follow the folder's symbolic links.
+	beside := func(file string) string {
+		folder, _ := filepath.Split(file)
+		return folder + name
+	}
+	if resolved, err := filepath.EvalSymlinks(archive); err == nil {
+		if _, err := os.Stat(beside(resolved)); err == nil {
+			return beside(resolved)
+		}
+	}
+	return beside(archive)
 }

@@ -4,11 +4,8 @@ package job
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -28,8 +25,6 @@ type Job struct {
 	scratch string
 	outputs []output
 }
-
-type output struct{ path, draft string }
 
 // New returns a Job that stops reading, and kills its children, once ctx is done.
 func New(ctx context.Context, stdout, stderr io.Writer) *Job {
@@ -62,30 +57,6 @@ func (j *Job) Stage(name string, data *io.SectionReader) (string, error) {
 	return path, write(path, os.O_CREATE|os.O_TRUNC, func(w io.Writer) error { return blob.Copy(w, data) })
 }
 
-// Output writes a draft beside path, which Commit puts in its place.
-func (j *Job) Output(path string, fill func(io.Writer) error) error {
-	var err error
-	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
-		err = write(path, 0, fill) // renaming would replace the device or pipe itself
-	} else {
-		draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".linkwrapper-%x", rand.Uint64()))
-		j.outputs = append(j.outputs, output{path, draft})
-		err = write(draft, os.O_CREATE|os.O_EXCL, fill)
-	}
-	if pathError, ok := err.(*fs.PathError); ok {
-		err = pathError.Err // the draft's name means nothing to the user
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
-}
-
-// OutputData is Output for data that is ready.
-func (j *Job) OutputData(path string, data *io.SectionReader) error {
-	return j.Output(path, func(w io.Writer) error { return blob.Copy(w, data) })
-}
-
 func write(path string, flags int, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0o666)
 	if err != nil {
@@ -98,33 +69,13 @@ func write(path string, flags int, fill func(io.Writer) error) error {
 	return file.Close()
 }
 
-// Commit puts all the outputs in place, or none.
-func (j *Job) Commit() error {
-	if err := j.ctx.Err(); err != nil {
-		return err
-	}
-	for _, o := range j.outputs {
-		if j.Store.Opened(o.path) {
-			return fmt.Errorf("the output %s is also an input", o.path)
-		}
-	}
-	for i, o := range j.outputs {
-		if err := os.Rename(o.draft, o.path); err != nil {
-			for _, done := range j.outputs[:i] {
-				os.Remove(done.path)
-			}
-			return fmt.Errorf("writing %s: %w", o.path, errors.Unwrap(err))
-		}
-	}
-	j.outputs = nil
-	return nil
-}
-
 // Close deletes the scratch folder and any output that was not committed.
 func (j *Job) Close() {
 	j.Store.Close()
 	for _, o := range j.outputs {
-		os.Remove(o.draft)
+		if o.draft != "" {
+			os.Remove(o.draft)
+		}
 	}
 	if j.KeepScratch && j.scratch != "" {
 		fmt.Fprintf(j.Stderr, "linkwrapper: temporary files are in %s\n", j.scratch)

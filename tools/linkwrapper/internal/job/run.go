@@ -13,6 +13,7 @@ import (
 // Command returns a command that writes to the job's standard output. It and its own children die with the job.
 func (j *Job) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(j.ctx, program, args...)
+	j.Store.NoteInputs(cmd.Path)
 	cmd.Stdout = j.Stdout
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -86,6 +86,8 @@ func Run(j *job.Job, o Options) error {
 	} else if l.OpenMP {
 		l.vendor = nvptx{}
 	}
+	j.Store.NoteInputs(o.Elsewhere...)
+	j.Store.NoteInputs(o.Bitcode.Runtime)
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
 	l.chooser = choose.New(l.load, l.compareOffers)
 	if err := l.scan(); err != nil {

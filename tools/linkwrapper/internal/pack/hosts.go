@@ -32,6 +32,7 @@ type hostReader struct {
 func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) {
 	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}}
 	h.host = input.OneHost{Machine: r.CPU.header().Machine, Because: "--cpu"}
+	j.Store.NoteInputs(r.Reports...)
 	for _, path := range r.Reports {
 		report, err := link.ReadReport(path)
 		if err != nil {
