@@ -49,7 +49,11 @@ func choose(t *testing.T, members []*member) []string {
 		t.Fatal(err)
 	}
 	for _, pull := range pulls {
-		if !pull.Member.has(pull.Symbol, image.Symbol.Exported) || !pull.By.has(pull.Symbol, needed) {
+		gives, wants := image.Symbol.Exported, needed
+		if pull.Overrides {
+			gives, wants = image.Symbol.Strong, image.Symbol.Exported
+		}
+		if !pull.Member.has(pull.Symbol, gives) || !pull.By.has(pull.Symbol, wants) {
 			t.Errorf("%s is said to be taken for %s of %s", pull.Member.name, pull.Symbol, pull.By.name)
 		}
 		names = append(names, pull.Member.name)
@@ -74,19 +78,29 @@ func model(members []*member) []string {
 		}
 		return nil
 	}
-	for before := 0; before < len(taken); {
-		before = len(taken)
-		var wanted []string
+	wanted := func(property func(image.Symbol) bool) (names []string) {
 		for _, m := range taken {
 			for _, s := range m.symbols {
-				if needed(s) {
-					wanted = append(wanted, s.Name)
+				if property(s) {
+					names = append(names, s.Name)
 				}
 			}
 		}
-		for _, name := range slices.Sorted(slices.Values(wanted)) {
+		return slices.Sorted(slices.Values(names))
+	}
+	for before := 0; before < len(taken); {
+		before = len(taken)
+		for _, name := range wanted(needed) {
 			best := cmp.Or(first(members, name, image.Symbol.Strong), first(members, name, image.Symbol.Exported))
 			if best != nil && first(taken, name, image.Symbol.Exported) == nil {
+				taken = append(taken, best)
+			}
+		}
+		if len(taken) > before {
+			continue
+		}
+		for _, name := range wanted(image.Symbol.Exported) {
+			if best := first(members, name, image.Symbol.Strong); best != nil && first(taken, name, image.Symbol.Strong) == nil {
 				taken = append(taken, best)
 			}
 		}

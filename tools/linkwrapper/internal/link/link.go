@@ -121,7 +121,7 @@ func Run(j *job.Job, o Options) error {
 func (l *linker) resolve() (more bool, err error) {
 	pulls, err := l.chooser.Resolve()
 	for _, pull := range pulls {
-		pull.Member.reason = reason{symbol: pull.Symbol, by: pull.By}
+		pull.Member.reason = reason{symbol: pull.Symbol, by: pull.By, overrides: pull.Overrides}
 		if pull.By == nil && slices.Contains(l.Undefined, pull.Symbol) {
 			pull.Member.reason.rule = askedFor
 		}

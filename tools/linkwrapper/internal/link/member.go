@@ -116,6 +116,8 @@ type reason struct {
 	holds  *image.Symbol
 	symbol string
 	by     *member
+	// overrides says that by has a weak definition of the symbol.
+	overrides bool
 }
 
 func (r reason) String() string {
@@ -126,6 +128,8 @@ func (r reason) String() string {
 		return r.rule
 	case r.rule != "":
 		return fmt.Sprintf("defines %s, which %s", display(r.symbol), r.rule)
+	case r.overrides:
+		return fmt.Sprintf("defines %s, which overrides the weak definition of %s", display(r.symbol), r.by.Origin)
 	case r.by == nil:
 		return fmt.Sprintf("defines %s, needed by LTO-IR", display(r.symbol))
 	}

@@ -180,6 +180,9 @@ func (s *fileScan) sort(m *member, from input.Member) {
 	case holds >= 0 && s.takesHolders(from):
 		m.reason = reason{holds: &m.symbols[holds]}
 		s.holders = append(s.holders, m)
+	case filepath.Base(s.Path) == deviceRuntime:
+		// Sources that never use it have weak stand-ins for some of its functions.
+		s.chooser.OfferIfMissing(m.position, m.symbols)
 	default:
 		s.chooser.Offer(m.position, m.symbols)
 	}

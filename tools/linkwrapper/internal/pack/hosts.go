@@ -76,7 +76,8 @@ func (h *hostReader) add(m input.Member, lazy bool) error {
 	if info.Format != image.HostObject {
 		return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Target)
 	}
-	if lazy && !slices.ContainsFunc(input.ModuleIDs(info.Symbols), func(id string) bool { return h.linked[id] }) {
+	linked := slices.ContainsFunc(input.ModuleIDs(info.Symbols), func(id string) bool { return h.linked[id] })
+	if lazy && !linked {
 		return nil
 	}
 	var modules, anchors, entries []string
@@ -94,7 +95,8 @@ func (h *hostReader) add(m input.Member, lazy bool) error {
 			return fmt.Errorf("its registration symbol %q holds characters that no compiler puts there", name)
 		}
 	}
-	if len(modules) > 0 {
+	// A member with only functions registers nothing, but its host half must win as its device half did.
+	if len(modules) > 0 || linked {
 		h.anchors = append(h.anchors, anchors...)
 	}
 	if err := h.addEntries(m, entries); err != nil {
