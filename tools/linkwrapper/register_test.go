@@ -198,3 +198,19 @@ func TestOutputsAreTheSameFromAnyFolder(t *testing.T) {
 		) done
 		diff -r a a-longer/path`)
 }
+
+// The driver links PTX, from the modules that are registered. So no link's report says which those must be.
+func TestPTXTakesTheLazyMembersThatItNeeds(t *testing.T) {
+	w := newProgramWork(t)
+	w.run(programFunctions + `ptx="-gencode arch=compute_90,code=compute_90"
+		for s in parent filter weight spare; do nvcc -dc $ptx $s.cu; done; ar rcs libx.a spare.o weight.o
+		nv_register "" parent.o filter.o --lazy libx.a; record parent.o filter.o reg.o stub.o libx.a $CUDART
+		nvcc -dlink $ptx parent.o filter.o weight.o -o stock.o`)
+	w.registers(3, 0)
+	const module = `T __cudaRegisterLinkedBinary(\w+)`
+	w.same("modules", matches(module, w.run("nm stub.o")), matches(module, w.run("nm stock.o"))...)
+	w.prints("nm stub.o", "cuda_device_runtime")
+
+	w.run(programFunctions + `nv_register "" filter.o --lazy libx.a`)
+	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n")
+}

@@ -15,6 +15,9 @@ import (
 // deviceRuntime is NVIDIA's library for launches from the device. Its own kernels are wanted only with it.
 const deviceRuntime = "libcudadevrt.a"
 
+// IsDeviceRuntime knows that library as nvlink does, by its file name.
+func IsDeviceRuntime(path string) bool { return filepath.Base(path) == deviceRuntime }
+
 // scan reads every input, takes the members that need no reference, and offers the rest.
 func (l *linker) scan() error {
 	inputs, err := l.findInputs()
@@ -52,7 +55,7 @@ func (l *linker) findInputs() ([]Input, error) {
 				continue
 			}
 		}
-		if filepath.Base(in.Path) == deviceRuntime {
+		if IsDeviceRuntime(in.Path) {
 			in.Lazy, in.Whole = true, false
 		}
 		key, err := filepath.Abs(in.Path)
@@ -180,7 +183,7 @@ func (s *fileScan) sort(m *member, from input.Member) {
 	case holds >= 0 && s.takesHolders(from):
 		m.reason = reason{holds: &m.symbols[holds]}
 		s.holders = append(s.holders, m)
-	case filepath.Base(s.Path) == deviceRuntime:
+	case IsDeviceRuntime(s.Path):
 		// Sources that never use it have weak stand-ins for some of its functions.
 		s.chooser.OfferIfMissing(m.position, m.symbols)
 	default:

@@ -44,15 +44,19 @@ func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) 
 			}
 		}
 	}
-	seen := map[string]bool{}
-	for i, path := range slices.Concat(r.Hosts, r.Lazy) {
-		if seen[path] {
+	objects, err := h.list(r.Hosts, r.Lazy)
+	if err == nil && vendor == target.NVIDIA {
+		err = h.linkForPTX(objects)
+	}
+	if err != nil {
+		return hostCode{}, err
+	}
+	for _, o := range objects {
+		if !h.takes(o) {
 			continue
 		}
-		seen[path] = true
-		err := input.Members(j.Store, input.Origin{File: path}, func(m input.Member) error { return h.add(m, i >= len(r.Hosts)) })
-		if err != nil {
-			return hostCode{}, err
+		if err := h.add(o); err != nil {
+			return hostCode{}, fmt.Errorf("%s: %w", o.Origin, err)
 		}
 	}
 	for _, list := range []*[]string{&h.modules, &h.anchors, &h.entries} {
@@ -62,26 +66,57 @@ func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) 
 	return h.hostCode, nil
 }
 
-func (h *hostReader) add(m input.Member, lazy bool) error {
-	if err := h.host.Admit(m); err != nil {
-		return err
+// hostObject is a host object among the inputs.
+type hostObject struct {
+	input.Member
+	lazy    bool
+	symbols []image.Symbol // only those by which it meets its device link
+}
+
+// list finds the host objects in the files.
+func (h *hostReader) list(eager, lazy []string) ([]hostObject, error) {
+	var objects []hostObject
+	seen := map[string]bool{}
+	for i, path := range slices.Concat(eager, lazy) {
+		if seen[path] {
+			continue
+		}
+		seen[path] = true
+		err := input.Members(h.job.Store, input.Origin{File: path}, func(m input.Member) error {
+			if err := h.host.Admit(m); err != nil {
+				return err
+			}
+			info, err := image.Read(m.Data)
+			if m.InArchive && (err == image.ErrUnknown || err == nil && info.Format != image.HostObject) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			if info.Format != image.HostObject {
+				return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Target)
+			}
+			symbols := slices.DeleteFunc(info.Symbols, func(s image.Symbol) bool { return input.ModuleIDs([]image.Symbol{s}) == nil })
+			objects = append(objects, hostObject{m, i >= len(eager), slices.Clone(symbols)})
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
 	}
-	info, err := image.Read(m.Data)
-	if m.InArchive && (err == image.ErrUnknown || err == nil && info.Format != image.HostObject) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if info.Format != image.HostObject {
-		return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Target)
-	}
-	linked := slices.ContainsFunc(input.ModuleIDs(info.Symbols), func(id string) bool { return h.linked[id] })
-	if lazy && !linked {
-		return nil
-	}
+	return objects, nil
+}
+
+func (h *hostReader) isLinked(o hostObject) bool {
+	return slices.ContainsFunc(input.ModuleIDs(o.symbols), func(id string) bool { return h.linked[id] })
+}
+
+// takes reports whether an object is in the program.
+func (h *hostReader) takes(o hostObject) bool { return !o.lazy || h.isLinked(o) }
+
+func (h *hostReader) add(o hostObject) error {
 	var modules, anchors, entries []string
-	for _, s := range info.Symbols {
+	for _, s := range o.symbols {
 		if id, ok := h.moduleOf(s); ok {
 			modules = append(modules, id)
 		} else if s.Defined && strings.HasPrefix(s.Name, input.HIPUnit) {
@@ -96,13 +131,13 @@ func (h *hostReader) add(m input.Member, lazy bool) error {
 		}
 	}
 	// A member with only functions registers nothing, but its host half must win as its device half did.
-	if len(modules) > 0 || linked {
+	if len(modules) > 0 || h.isLinked(o) {
 		h.anchors = append(h.anchors, anchors...)
 	}
-	if err := h.addEntries(m, entries); err != nil {
+	if err := h.addEntries(o.Member, entries); err != nil {
 		return err
 	}
-	return h.addModules(m.Origin, modules)
+	return h.addModules(o.Origin, modules)
 }
 
 // symbolCharacters are all that may be copied from a symbol into C++.
