@@ -34,6 +34,7 @@ func TestAProgramHasExactlyOneDeviceLink(t *testing.T) {
 	for _, language := range languages {
 		p := "//diamond:" + language + "_"
 		contains(t, w.MustFail("build", p+"unlinked"), "offload_rdc_library_needs_device_link_or_offload_binary")
+		contains(t, w.MustFail("build", p+"plain_over_two_links"), "offload_library_is_in_two_device_links_use_one_over_both__diamond_"+language+"_")
 		contains(t, w.MustFail("build", "--nobuild", p+"two_links"), "is in two device links", p+"left_link", p+"link")
 		contains(t, w.MustFail("build", "--nobuild", p+"partly_linked"), p+"base is in two device links", p+"left_link", p+"partly_linked")
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -213,4 +215,23 @@ func TestPTXTakesTheLazyMembersThatItNeeds(t *testing.T) {
 
 	w.run(programFunctions + `nv_register "" filter.o --lazy libx.a`)
 	w.prints("cat reg.cc", "NUM_PRELINKED_OBJECTS 2\n")
+}
+
+func TestOverlappingDeviceLinksSayWhatToDo(t *testing.T) {
+	w := newProgramWork(t, "lone.o", "filter.o", "weight.o", "lone.ho", "filter.ho", "weight.ho")
+	const links = programFunctions + `
+		nv_link() { name=$1; shift; nv_register sm_80 --input-label lone.o=//lib:lone "$@"; mv reg.o $name.reg.o; mv stub.o $name.stub.o; }
+		amd_link() { name=$1; shift; amd_register gfx90a --input-label lone.ho=//lib:lone "$@"; mv reg.o $name.o; }
+		`
+	w.run(links + `nv_link left lone.o; nv_link both lone.o filter.o weight.o; nv_link right filter.o weight.o
+		amd_link left lone.ho; amd_link both lone.ho filter.ho weight.ho; amd_link right filter.ho weight.ho`)
+	for _, linker := range []string{"bfd", "gold", "lld"} {
+		for _, inputs := range []string{"left.reg.o left.stub.o %[1]s.reg.o %[1]s.stub.o lone.o filter.o weight.o $CUDART", "left.o %s.o lone.ho filter.ho weight.ho $HIPRT"} {
+			link := programFunctions + "c++ -fuse-ld=" + linker + " -o out main.o " + inputs
+			out := w.fails(1, fmt.Sprintf(link, "both"))
+			first := regexp.MustCompile(`(multiple definition of|duplicate symbol:) .*`).FindString(out)
+			w.contains(first, "offload_library_is_in_two_device_links_use_one_over_both__lib_lone_")
+			w.run(fmt.Sprintf(link, "right") + "; ./out")
+		}
+	}
 }

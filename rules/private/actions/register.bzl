@@ -29,6 +29,8 @@ def register(ctx, cc, name, libraries, links):
     args.add_all(sources, before_each = "--source-out")
     packed = add_images(ctx, args, linker, {target: link.image for target, link in links.items()})
     args.add_all(reports, before_each = "--report")
+    for library in libraries:
+        args.add_all(library.host_inputs, format_each = "--input-label=%s=" + library.name.replace("%", "%%"))
     args.add_all(lazy, before_each = "--lazy")
     args.add_all(eager)
     run_linkwrapper(

@@ -76,14 +76,7 @@ func runLink(j *job.Job, words []string) (err error) {
 		o.Inputs = append(o.Inputs, link.Input{Path: path, Lazy: true})
 		return nil
 	})
-	set.Value("--input-label", func(value string) error {
-		path, label, found := cutLabel(value)
-		if !found {
-			return errors.New("expected PATH=LABEL")
-		}
-		o.Labels[path] = label
-		return nil
-	})
+	addLabelOption(set, o.Labels)
 	if err := set.Parse(words); err != nil {
 		return err
 	}
@@ -101,6 +94,17 @@ func runLink(j *job.Job, words []string) (err error) {
 		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)
 	}
 	return link.Run(j, o)
+}
+
+func addLabelOption(set *args.Set, labels map[string]string) {
+	set.Value("--input-label", func(value string) error {
+		path, label, found := cutLabel(value)
+		if !found {
+			return errors.New("expected PATH=LABEL")
+		}
+		labels[path] = label
+		return nil
+	})
 }
 
 // cutLabel splits PATH=LABEL, either half of which may hold an equals sign.

@@ -1,8 +1,10 @@
 package pack
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +18,7 @@ import (
 // hostCode is what a program's RDC host objects expect of the device link. Each list is sorted.
 type hostCode struct {
 	modules []string // module IDs
+	marks   []string // for each module, the symbol that a second device link over it would define too
 	anchors []string // symbols that pull HIP host objects out of their archives
 	entries []string // symbols of the table that clang's new driver writes in place of registration code
 }
@@ -27,10 +30,11 @@ type hostReader struct {
 	linked map[string]bool // the modules that some link chose
 	owners map[string]input.Origin
 	host   input.OneHost
+	labels map[string]string
 }
 
 func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) {
-	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}}
+	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}, labels: r.Labels}
 	h.host = input.OneHost{Machine: r.CPU.header().Machine, Because: "--cpu"}
 	j.Store.NoteInputs(r.Reports...)
 	for _, path := range r.Reports {
@@ -59,7 +63,7 @@ func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) 
 			return hostCode{}, fmt.Errorf("%s: %w", o.Origin, err)
 		}
 	}
-	for _, list := range []*[]string{&h.modules, &h.anchors, &h.entries} {
+	for _, list := range []*[]string{&h.modules, &h.marks, &h.anchors, &h.entries} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
 	}
@@ -161,6 +165,7 @@ func (h *hostReader) addModules(o input.Origin, ids []string) error {
 			return fmt.Errorf("its module ID %s is also that of %s\n  One source is in the program twice. Keep one, or compile the two under different paths", id, owner)
 		}
 		h.owners[id], h.modules = o, append(h.modules, id)
+		h.marks = append(h.marks, overlapMark(cmp.Or(h.labels[o.File], filepath.Base(o.File)), id))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 
 	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -19,6 +20,13 @@ import (
 // so that a program that lacks its device link fails with a symbol that says what to add.
 const DeviceLinkMark = "offload_rdc_library_needs_device_link_or_offload_binary"
 
+// overlapMark names a strong symbol for one module of a library. Two device links over that module cannot share a
+// program, and nothing of ours sees the host link. So this is the first duplicate that the linker reports.
+func overlapMark(library, module string) string {
+	words := strings.FieldsFunc(library, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return "offload_library_is_in_two_device_links_use_one_over_both__" + strings.Join(words, "_") + "_" + module
+}
+
 // Register describes the host side of one vendor's device link.
 type Register struct {
 	Contents
@@ -27,6 +35,7 @@ type Register struct {
 	Hosts        []string // objects and archives, all of whose members are in the program
 	Lazy         []string // archives whose members count only if a report has them
 	Reports      []string
+	Labels       map[string]string // the library that each input belongs to, by path
 }
 
 // Run writes the outputs.
@@ -81,12 +90,17 @@ func hipObject(bundle *io.SectionReader, hosts hostCode) elf64.Object {
 		fatbins, handles = append(fatbins, input.HIPFatbin+id), append(handles, input.HIPHandle+id)
 	}
 	return elf64.Object{Wanted: hosts.anchors, Blocks: []elf64.Block{
+		{Name: ".rodata.marks", Flags: elf.SHF_ALLOC, Align: 1, Data: blob.Of([]byte{0}), Symbols: hosts.marks},
 		containerBlock(target.AMD, bundle, fatbins...),
 		{Name: ".hip_gpubin_handle", Flags: elf.SHF_ALLOC | elf.SHF_WRITE, Align: 8, Data: blob.Of(make([]byte, 8)), Symbols: handles},
 	}}
 }
 
 const generatedNotice = "// Written by linkwrapper register.\n"
+
+// markSource defines an overlapMark. It is in the same object as the symbols that clash, and as assembly comes before them.
+const markSource = `__asm__(".pushsection .rodata; .globl %[1]s; .hidden %[1]s; %[1]s: .byte 0; .popsection");
+`
 
 // stubSource fills in NVIDIA's link.stub. The stub would include two generated files; it is given a harmless
 // header for each, and their contents follow it, so that this file stands alone.
@@ -163,7 +177,11 @@ func cudaSource(fatbinSymbol string, hosts hostCode) string {
 	for _, id := range hosts.modules {
 		fmt.Fprintf(&modules, "DEFINE_REGISTER_FUNC(%s)\n", id)
 	}
-	source := fmt.Sprintf(stubSource, count, fatbinSymbol, modules.String())
+	var marks strings.Builder
+	for _, mark := range hosts.marks {
+		fmt.Fprintf(&marks, markSource, mark)
+	}
+	source := marks.String() + fmt.Sprintf(stubSource, count, fatbinSymbol, modules.String())
 	if len(hosts.entries) == 0 {
 		return source
 	}
