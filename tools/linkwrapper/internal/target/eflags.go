@@ -23,10 +23,11 @@ var processors = map[uint32]processor{
 	0x3e: {name: "gfx1034"}, 0x3d: {name: "gfx1035"}, 0x45: {name: "gfx1036"},
 	0x41: {name: "gfx1100"}, 0x46: {name: "gfx1101"}, 0x47: {name: "gfx1102"}, 0x44: {name: "gfx1103"},
 	0x43: {name: "gfx1150"}, 0x4a: {name: "gfx1151"}, 0x55: {name: "gfx1152"}, 0x58: {name: "gfx1153"},
-	0x48: {name: "gfx1200"}, 0x4e: {name: "gfx1201"}, 0x49: {"gfx1250", false, true},
+	0x48: {name: "gfx1200"}, 0x4e: {name: "gfx1201"},
+	0x49: {"gfx1250", true, true}, 0x5a: {"gfx1251", true, true},
 	0x51: {"gfx9-generic", true, false}, 0x5f: {"gfx9-4-generic", true, true},
 	0x52: {"gfx10-1-generic", true, false}, 0x53: {name: "gfx10-3-generic"},
-	0x54: {name: "gfx11-generic"}, 0x59: {name: "gfx12-generic"},
+	0x54: {name: "gfx11-generic"}, 0x59: {name: "gfx12-generic"}, 0x5b: {"gfx12-5-generic", true, true},
 }
 
 // The fields of an AMD code object's e_flags.
@@ -74,7 +75,8 @@ func (t Target) EFlags() (uint32, bool) {
 			continue
 		}
 		bits := map[Setting]uint32{Any: 1, Off: 2, On: 3}
-		if p.xnack {
+		// LLVM 21 knows gfx1250 without xnack, and its linker refuses to mix that with "any".
+		if p.xnack && (t.Processor != "gfx1250" || t.XNACK != Any) {
 			flags |= bits[t.XNACK] << xnackShift
 		}
 		if p.sramecc {
