@@ -48,7 +48,8 @@ OffloadCompilerInfo = provider(
     doc = "One compiler for one language.",
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
-                   "each with its host `objects` and with `images`, a dict from a target's name to a file.",
+                   "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
+                   "CUDA's also have the `notes` of their fatbin.",
         "linker": "A `DeviceLinkerInfo`.",
         "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
         "tools": "What `compile` needs of the toolkits.",

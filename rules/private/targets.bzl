@@ -9,6 +9,9 @@ _AMD_FEATURES = ["sramecc", "xnack"]
 _SPELLINGS = "sm_80, sm_90a, compute_80, sm_86:compute_80, gfx90a, gfx90a:sramecc+:xnack-, gfx11-generic, spirv64 or cpu"
 _SUFFIX_RANK = {"": 0, "a": 2, "f": 1}
 
+# Of the GPUs that have family targets, the one that is not in the family of its major version.
+_LONER = 101
+
 def _made_of(text, alphabet):
     return text != "" and text.strip(alphabet) == ""
 
@@ -57,10 +60,12 @@ def _parse_nvidia(text):
     source = nvidia_level(virtual) if virtual.startswith("compute_") else None
     if not source:
         return None, "expected a virtual architecture after the colon, as in sm_86:compute_80"
-    same_family = source[0] // 10 == level[0] // 10
+    same_family = source[0] == level[0] or (source[0] // 10 == level[0] // 10 and _LONER not in [source[0], level[0]])
     if source[0] > level[0] or source[1] == "a" or (source[1] == "f" and not same_family):
         return None, "PTX for {} cannot be compiled for {}".format(virtual, processor)
-    return _target(text, "cubin", "nvidia", processor, virtual = virtual), ""
+
+    # As with nvcc, what is compiled from a family's PTX is code for that family.
+    return _target(text, "cubin", "nvidia", processor + ("" if level[1] else source[1]), virtual = virtual), ""
 
 def _is_amd_processor(name):
     parts = name[len("gfx"):].split("-")

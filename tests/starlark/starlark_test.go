@@ -96,6 +96,8 @@ func TestSetsOfTargets(t *testing.T) {
 		`parsed("gfx90a gfx90a:xnack+")`:                                          "None",
 		`parsed("gfx90a:sramecc+ gfx90a:xnack+")`:                                 "None",
 		`parsed("sm_86 sm_86:compute_80")`:                                        "None",
+		`parsed("sm_103:compute_100f")[0].processor`:                              "sm_103f",
+		`parsed("sm_103a:compute_100f")[0].processor`:                             "sm_103a",
 		`parsed("sm_100 sm_100f")`:                                                "None",
 		`cuda_arch_list(parsed("sm_100 sm_90a sm_90 sm_86:compute_80"))`:          "800,900,1000",
 		`virtual_architectures(parsed("sm_90a compute_90 sm_86:compute_80"))[-1]`: "compute_90a",

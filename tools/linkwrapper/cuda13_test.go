@@ -24,4 +24,5 @@ func TestCUDA13(t *testing.T) {
 	w.hasCubin("90a", lone)
 	w.run("nv sm_80 filter.ltoir weight.o")
 	w.hasCubin("80", filter)
+	w.agreesWithNvlink()
 }

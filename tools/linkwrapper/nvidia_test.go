@@ -77,6 +77,34 @@ func TestNVIDIAMatching(t *testing.T) {
 	}
 }
 
+// agreesWithNvlink tries each GPU that nvcc lists with the cubins of every other of its major version.
+func (w *work) agreesWithNvlink() {
+	w.write("k.ptx", ".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n")
+	gpus := matches(`sm_(\d+)`, w.run("nvcc --list-gpu-code"))
+	for _, code := range gpus {
+		w.run("ptxas -c -arch=sm_" + code + " k.ptx -o code.cubin")
+		for _, gpu := range gpus {
+			if gpu[:len(gpu)-1] != code[:len(code)-1] {
+				continue
+			}
+			_, status := w.try("nvlink -arch sm_" + gpu + " code.cubin -o theirs")
+			if status == 0 {
+				w.run("nv sm_" + gpu + " code.cubin")
+			} else {
+				w.fails(1, "nv sm_"+gpu+" code.cubin", "code.cubin has no device code for sm_"+gpu)
+			}
+		}
+	}
+}
+
+func TestNVIDIAFamiliesAgreeWithNvlink(t *testing.T) {
+	w := newWork(t, "lone.cubin", "lone.ptx")
+	w.agreesWithNvlink()
+	// A cubin that looks nearer must not hide the PTX.
+	w.run("fatbinary -64 -c --create=both --image3=kind=elf,sm=80,file=lone.cubin --image3=kind=ptx,sm=75,file=lone.ptx; nv sm_87 both")
+	w.hasCubin("87", lone)
+}
+
 func TestMostExactNVIDIAImageWins(t *testing.T) {
 	w := newWork(t, "lone.ptx")
 	// Each image gets a kernel name of its own, so that the output shows which was taken.

@@ -173,6 +173,9 @@ func TestEmbedCUDA(t *testing.T) {
 	}
 	w.prints(embed+"--rdc --image sm_80=lone.cubin --image sm_80=lone.ltoir; readelf -SW out; mv out rdc.o; nv sm_80 rdc.o", "__nv_relfatbin")
 	w.hasCubin("80", lone)
+	w.prints(embed+"--rdc --image compute_75=lone.ptx --debug --ptxas-option=-g --ptxas-option '--maxrregcount=40' --source 'a,b c.cu'; cuobjdump -ptx out",
+		"has debug info", "ptxasOptions = --compile-only -g --maxrregcount=40", "identifier = a,b c.cu")
+	w.prints("ptxas -arch=sm_100f lone.ptx -o family.cubin; "+embed+"--image sm_100:compute_100f=family.cubin; cuobjdump out", "arch = sm_100f")
 	w.fails(1, embed+"--image sm_80=lone.cubin", "lone.cubin is relocatable cubin")
 	w.fails(1, embed+"--rdc --image sm_90a=a,b=c.cubin", "is a finished cubin")
 	w.fails(1, embed+"--image sm_80=lone.ptx", "give it as compute_75")

@@ -2,7 +2,7 @@
 
 load(":linkwrapper.bzl", "add_images", "linkwrapper_args", "run_linkwrapper")
 
-def embed(ctx, linker, images, output, definition = None, rdc = False):
+def embed(ctx, linker, images, output, definition = None, rdc = False, notes = []):
     """Packs images into a fatbin or a bundle.
 
     Args:
@@ -12,6 +12,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False):
       output: the file to make.
       definition: the arguments that say which symbol an object defines. Without them, `output` is the bare container.
       rdc: whether the images are relocatable.
+      notes: for a fatbin, the result of `fatbin_notes`.
 
     Returns:
       `output`.
@@ -19,6 +20,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False):
     args = linkwrapper_args(ctx)
     args.add_all(definition + ["-o", output] if definition else ["--raw-out", output])
     args.add_all(["--rdc"] if rdc else [])
+    args.add_all(notes)
     run_linkwrapper(
         ctx,
         "embed",

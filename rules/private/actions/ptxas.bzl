@@ -7,6 +7,20 @@ load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 LINE_INFO = ["--generate-line-info"]
 DEVICE_DEBUG = ["-g", "--dont-merge-basicblocks", "--return-at-end"]
 
+def fatbin_notes(source, options):
+    """Says what nvcc records in a fatbin: how the driver is to compile its PTX, and what debuggers and profilers look for.
+
+    Args:
+      source: one of a job's sources.
+      options: for ptxas.
+
+    Returns:
+      Arguments of `linkwrapper embed`.
+    """
+    debug = DEVICE_DEBUG[0] in options
+    notes = ["--ptxas-option=" + option for option in options] + (["--debug"] if debug else [])
+    return notes + (["--source", source.file] if debug or LINE_INFO[0] in options else [])
+
 def assemble(job, source, ptx, options):
     """Makes a source's image for each NVIDIA target.
 

@@ -28,6 +28,7 @@ def register(ctx, cc, name, libraries, links):
     args.add_all(["-o", output] + language_args(linker))
     args.add_all(sources, before_each = "--source-out")
     packed = add_images(ctx, args, linker, {target: link.image for target, link in links.items()})
+    args.add_all(["--debug"] if any(["-g" in library.link_args for library in libraries]) else [])
     args.add_all(reports, before_each = "--report")
     for library in libraries:
         args.add_all(library.host_inputs, format_each = "--input-label=%s=" + library.name.replace("%", "%%"))

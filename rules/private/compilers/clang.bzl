@@ -108,7 +108,7 @@ def front_end(job, source, shared_args, options, inputs, stem, name):
     options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + options
     return compile_source(job, source, shared_args, options, inputs, job.ctx.actions.declare_file(stem + ".raw.bc"), name)
 
-def back_end(job, bitcode, options, inputs, output):
+def back_end(job, bitcode, options, inputs, output, as_source = False):
     """Optimizes the front end's bitcode, and generates code.
 
     Args:
@@ -117,10 +117,13 @@ def back_end(job, bitcode, options, inputs, output):
       options: those that name the target and the kind of output.
       inputs: what those options name.
       output: the file to make.
+      as_source: whether to link the bitcode into an empty source. Given bitcode itself, clang ignores the options
+        that it counts as part of the language, of which `-ffp-contract` also governs the code generator.
 
     Returns:
       `output`.
     """
+    code = ["-Xclang", "-mlink-bitcode-file", "-Xclang", bitcode, "-x", "c++-cpp-output", "/dev/null"] if as_source else ["-x", "ir", bitcode]
     args = job.ctx.actions.args()
-    args.add_all(_ALWAYS + device_options(job) + options + job.clang_copts + ["-x", "ir", bitcode, "-o", output])
+    args.add_all(_ALWAYS + device_options(job) + options + job.clang_copts + code + ["-o", output])
     return _run(job, [args], [bitcode] + inputs, [], output, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")

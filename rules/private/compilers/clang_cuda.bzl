@@ -4,7 +4,7 @@ load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
-load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble")
+load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
 load(":common.bzl", "check_cuda_targets")
 
@@ -30,8 +30,11 @@ def _ptx(job, source, shared_args, pinned, inputs, virtual):
     bitcode = front_end(job, source, shared_args, pinned + lines, inputs, stem, _processor(virtual))
 
     # clang takes the version of PTX from the toolkit.
-    options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-ffp-contract=fast", "-S"]
-    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"))
+    options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-S"]
+
+    # For CUDA clang's code generator fuses any multiply and add, unless an option says otherwise.
+    options += ["-ffp-contract=fast"] + [flag for flag in job.command.flags if flag.startswith("-ffp-contract=")]
+    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"), as_source = True)
 
 def _host(job, source, shared_args, pinned, inputs, symbol):
     """Compiles around a placeholder and then points the object at the images, so that the compile need not wait for them."""
@@ -72,6 +75,7 @@ def compile_cuda_with_clang(job):
         ptx = {virtual: _ptx(job, source, shared_args, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
         images = assemble(job, source, ptx, ptxas_options)
         symbol = "offload_image_" + source.id
-        packed = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".image.o"), ["--symbol", symbol], job.rdc)
-        units.append(struct(images = images, objects = [_host(job, source, shared_args, pinned, inputs, symbol), packed]))
+        notes = fatbin_notes(source, ptxas_options)
+        packed = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".image.o"), ["--symbol", symbol], job.rdc, notes)
+        units.append(struct(images = images, notes = notes, objects = [_host(job, source, shared_args, pinned, inputs, symbol), packed]))
     return struct(units = units, link_args = ["-g"] if debug else [])

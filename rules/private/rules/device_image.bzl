@@ -60,7 +60,7 @@ def _device_image_impl(ctx):
     if format in ["cubin", "ptx"]:
         ctx.actions.symlink(output = output, target_file = images.values()[0])
     else:
-        embed(ctx, job.linker, images, output)
+        embed(ctx, job.linker, images, output, notes = getattr(compiled.units[0], "notes", []))
     return [DefaultInfo(files = depset([output]), runfiles = ctx.runfiles([output]))]
 
 device_image = rule(

@@ -44,12 +44,14 @@ func runArchive(j *job.Job, words []string) error {
 const contentsUsage = `
   --image TARGET=FILE         an image; all are for one vendor
   --fatbinary PATH            NVIDIA's tool
+  --debug                     NVIDIA's images have debug information
   --compress none|speed|size
   --cpu x86_64|aarch64        the host`
 
 func addContentsOptions(set *args.Set, c *pack.Contents) {
 	c.Compress, c.CPU = pack.None, pack.X86_64
 	set.String("--fatbinary", &c.Fatbinary)
+	set.Switch("--debug", &c.Debug, true)
 	set.Value("--compress", oneOf(&c.Compress, pack.None, pack.Speed, pack.Size))
 	set.Value("--cpu", oneOf(&c.CPU, pack.X86_64, pack.AArch64))
 	set.Value("--image", func(value string) error {
@@ -78,6 +80,8 @@ const embedUsage = `[-o OUT.o] [--raw-out FILE] [OPTION]...
   --raw-out FILE              the fatbin or bundle alone
   --symbol NAME               the hidden symbol that the object defines
   --cuid ID                   for HIP, the -cuid of the source, in place of --symbol
+  --ptxas-option OPTION       for CUDA, an option with which the driver is to compile the PTX
+  --source NAME               for CUDA, the source's name, for debuggers and profilers
   --rdc                       for CUDA, the images are relocatable` + contentsUsage
 
 func runEmbed(j *job.Job, words []string) error {
@@ -88,6 +92,8 @@ func runEmbed(j *job.Job, words []string) error {
 	set.String("--raw-out", &e.RawOutput)
 	set.String("--symbol", &e.Symbol)
 	set.String("--cuid", &e.CUID)
+	set.List("--ptxas-option", &e.PTXOptions)
+	set.String("--source", &e.Source)
 	set.Switch("--rdc", &e.RDC, true)
 	if err := set.Parse(words); err != nil {
 		return err

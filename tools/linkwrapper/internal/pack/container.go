@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -41,6 +42,11 @@ type Contents struct {
 	Compress  Compression
 	Fatbinary string // NVIDIA's tool
 	CPU       CPU
+
+	// A fatbin records these.
+	PTXOptions []string // for ptxas, which the driver applies when it compiles the PTX
+	Debug      bool     // the images have debug information
+	Source     string   // the name by which debuggers and profilers know it
 }
 
 // vendor returns the images' vendor, which is empty if there are none.
@@ -131,8 +137,18 @@ func (c Contents) fatbin(j *job.Job, images []opened, relocatable bool) (*io.Sec
 	if c.Compress != None {
 		options = append(options[:2], "--compress-all", "--compress-mode="+string(c.Compress))
 	}
+	ptxOptions := c.PTXOptions
 	if relocatable {
-		options = append(options, "--device-c", "--cmdline=--compile-only")
+		options, ptxOptions = append(options, "--device-c"), append([]string{"--compile-only"}, ptxOptions...)
+	}
+	if len(ptxOptions) > 0 {
+		options = append(options, "--cmdline="+strings.Join(ptxOptions, " "))
+	}
+	if c.Debug {
+		options = append(options, "-g")
+	}
+	if c.Source != "" {
+		options = append(options, "--ident="+c.Source)
 	}
 	for n, i := range images {
 		name := fmt.Sprintf("%d.%s", n, i.info.Format)

@@ -1,5 +1,7 @@
 package target
 
+import "slices"
+
 // Distances beyond every difference of architecture numbers.
 const (
 	needsCompiling = 10000 // PTX, in a link for machine code
@@ -65,4 +67,9 @@ func compiles(from, to SM) bool {
 	return from.Number <= to.Number
 }
 
-func sameFamily(a, b SM) bool { return a.Number/10 == b.Number/10 }
+// loners are the GPUs of NVIDIA's systems on a chip, which share no machine code with the others of their major version.
+var loners = []int{53, 62, 72, 87, 88, 101}
+
+func sameFamily(a, b SM) bool {
+	return a.Number == b.Number || a.Number/10 == b.Number/10 && !slices.Contains(loners, a.Number) && !slices.Contains(loners, b.Number)
+}

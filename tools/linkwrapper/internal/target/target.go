@@ -177,7 +177,11 @@ func (t Target) Vendor() Vendor {
 func (t Target) Generic() bool { return strings.HasSuffix(t.Processor, "-generic") }
 
 // Output gives the target as images name it, without the PTX that it is compiled from.
+// As with nvcc, what is compiled from a family's PTX is code for that family.
 func (t Target) Output() Target {
+	if t.From.Suffix == "f" && t.SM.Suffix == "" {
+		t.SM.Suffix = "f"
+	}
 	t.From = SM{}
 	return t
 }

@@ -76,3 +76,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// The pinned LLVM is too old to write these flags.
+func TestProcessorsOfLaterLLVM(t *testing.T) {
+	for name, flags := range map[string]uint32{"gfx1250:xnack+": 0x749, "gfx1251": 0x55a, "gfx1251:sramecc-:xnack-": 0xa5a, "gfx12-5-generic": 0x100055b} {
+		parsed, err := Parse(name)
+		if err != nil || parsed.CheckFeatures() != nil {
+			t.Fatalf("%s is refused: %v, %v", name, err, parsed.CheckFeatures())
+		}
+		if got, _ := parsed.EFlags(); got != flags {
+			t.Errorf("%s has the flags %#x, want %#x", name, got, flags)
+		}
+		if got, known := FromEFlags(flags, 6); !known || got != parsed {
+			t.Errorf("%#x is read as %s, want %s", flags, got, name)
+		}
+	}
+}
