@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,12 +14,16 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/ar"
 	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/image"
 )
 
 // MaxDepth is how many archives, or how many containers, may lie one inside another.
 const MaxDepth = 8
 
-var errTooDeep = fmt.Errorf("nested past the limit of %d levels", MaxDepth)
+var (
+	errTooDeep  = fmt.Errorf("nested past the limit of %d levels", MaxDepth)
+	errNoObject = errors.New("the archive's index lists it as an object, but it is neither ELF nor LLVM bitcode; it is damaged or for another system, so rebuild it")
+)
 
 // Origin says where code came from, in the user's terms.
 type Origin struct {
@@ -94,6 +99,7 @@ type walker struct {
 	visit func(Member) error
 	// thin holds the thin archives entered so far. Repeats would make the walk exponential.
 	thin map[string]bool
+	host OneHost
 }
 
 // located is an error that already names its member.
@@ -112,7 +118,9 @@ func (w *walker) walk(m Member, path string, depth int) error {
 	switch magic := string(head); {
 	case err != nil:
 	case magic != ar.Magic && magic != ar.ThinMagic:
-		err = w.visit(m)
+		if err = w.host.Admit(m); err == nil {
+			err = w.visit(m)
+		}
 	case depth >= MaxDepth:
 		err = errTooDeep
 	case magic == ar.ThinMagic && !w.enter(path):
@@ -123,6 +131,10 @@ func (w *walker) walk(m Member, path string, depth int) error {
 			inner, innerPath, err := a.open(entry)
 			if err != nil {
 				return err
+			}
+			// What Sniff does not know it takes for PTX, which no archiver indexes.
+			if format, _ := image.Sniff(inner.Data); entry.Indexed && format == image.PTX {
+				return locate(inner.Origin, errNoObject)
 			}
 			return w.walk(inner, innerPath, depth+1)
 		})
@@ -157,11 +169,7 @@ func (a *archive) open(entry ar.Member) (m Member, path string, err error) {
 	if m.Data != nil {
 		return m, a.path, nil
 	}
-	// The path is not cleaned, since ".." must follow the folder's symbolic links.
-	folder, _ := filepath.Split(a.path)
-	if path = entry.Name; !filepath.IsAbs(path) {
-		path = folder + path
-	}
+	path = thinMemberPath(a.path, entry.Name)
 	if m.Data, err = a.store.Open(path); err == nil && entry.Origin != 0 {
 		m.Data, err = ar.DataAt(m.Data, entry.Origin)
 	}
@@ -169,4 +177,23 @@ func (a *archive) open(entry ar.Member) (m Member, path string, err error) {
 		return m, "", locate(m.Origin, fmt.Errorf("the thin archive refers to %s: %w", Printable(path), err))
 	}
 	return m, path, nil
+}
+
+// thinMemberPath finds a thin archive's member. Its name is relative to the folder in which the archive really lies.
+// A tree of symbolic links into a store has the members beside the link instead.
+func thinMemberPath(archive, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	// No path is cleaned, since ".." must follow the folder's symbolic links.
+	beside := func(file string) string {
+		folder, _ := filepath.Split(file)
+		return folder + name
+	}
+	if resolved, err := filepath.EvalSymlinks(archive); err == nil {
+		if _, err := os.Stat(beside(resolved)); err == nil {
+			return beside(resolved)
+		}
+	}
+	return beside(archive)
 }
