@@ -66,7 +66,13 @@ static void Unregister() { __tgt_unregister_lib(&descriptor); }
 
 // It runs before the program's own constructors, which may hold target regions.
 __attribute__((constructor(101))) static void Register() {
-  for (size_t i = 0; i < kCount; ++i) table[i] = *kEntries[i];
+  // Single words, which the compiler may not merge, so that a reader of the program can follow the copy.
+  typedef unsigned long long __attribute__((may_alias)) Word;
+  for (size_t i = 0; i < kCount; ++i) {
+    const volatile Word* from = reinterpret_cast<const volatile Word*>(kEntries[i]);
+    volatile Word* to = reinterpret_cast<volatile Word*>(&table[i]);
+    for (size_t word = 0; word < sizeof(OpenMPEntry) / sizeof(Word); ++word) to[word] = from[word];
+  }
   __tgt_register_lib(&descriptor);
   atexit(Unregister);
 }
@@ -113,7 +119,7 @@ func (r Register) RunOpenMP(j *job.Job) error {
 func (r Register) openMPImages(j *job.Job) (data *io.SectionReader, table string, err error) {
 	var parts []*io.SectionReader
 	var end int64
-	for _, i := range slices.SortedStableFunc(slices.Values(r.Images), func(a, b Image) int { return cmp.Compare(preference(a.Target), preference(b.Target)) }) {
+	for _, i := range slices.SortedStableFunc(slices.Values(r.Images), func(a, b Image) int { return mostSpecificFirst(a.Target, b.Target) }) {
 		o, err := i.open(j)
 		if err != nil {
 			return nil, "", err
@@ -131,12 +137,28 @@ func (r Register) openMPImages(j *job.Job) (data *io.SectionReader, table string
 	return blob.Join(parts...), table, nil
 }
 
-// preference orders the images. The runtime numbers devices in that order, so the default device is a GPU where there is one.
-func preference(t target.Target) int {
+// mostSpecificFirst orders the images. The runtime gives each device the first that fits it, and to the runtime an
+// image fits every later GPU of its generation. It also numbers the devices in this order, so cpu comes last.
+func mostSpecificFirst(a, b target.Target) int {
+	return cmp.Or(
+		cmp.Compare(group(a), group(b)),
+		cmp.Compare(b.SM.Number, a.SM.Number),
+		cmp.Compare(suffixRank[a.SM.Suffix], suffixRank[b.SM.Suffix]),
+		cmp.Compare(len(b.Features()), len(a.Features())),
+		cmp.Compare(a.String(), b.String()),
+	)
+}
+
+// suffixRank puts code for one NVIDIA GPU before code for its family, and both before the plain form.
+var suffixRank = map[string]int{"a": 0, "f": 1, "": 2}
+
+func group(t target.Target) int {
 	switch {
 	case t.Kind == target.CPU:
-		return 2
+		return 3
 	case t.Generic():
+		return 2
+	case t.Vendor() == target.NVIDIA:
 		return 1
 	}
 	return 0
