@@ -33,7 +33,7 @@ DeviceLibraryInfo = provider(
 DeviceLinkerInfo = provider(
     doc = "The tools of one vendor's device link. Libraries carry them, so that a link fetches no other vendor's toolkit.",
     fields = {
-        "by_kind": "For OpenMP alone, a struct with a field for each kind of target: its `linker`, `linker_files`, `device_runtime` and the `options` of `linkwrapper link`.",
+        "by_kind": "For OpenMP alone, a struct with a field for each kind of target: its `linker`, `linker_files`, `device_runtime`, `libc` (pairs of a target's name and an archive) and the `options` of `linkwrapper link`.",
         "device_runtime": "An archive that joins the link where it is referenced, or None.",
         "driver_stub": "A tuple of the files that let a program start without the vendor's driver.",
         "link_stub": "The `CompilationContext` of the registration source, or None if there is no such source.",

@@ -71,6 +71,10 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
         inputs.append(archive)
     if linker.device_runtime:
         args.add("--lazy", linker.device_runtime)
+    if openmp:
+        libc = [archive for name, archive in linker.libc if name == target.name]
+        args.add_all(libc, before_each = "--lazy")
+        inputs.extend(libc)
     if not openmp or target.kind == "cubin":
         args.add_all([arg for library in libraries for arg in library.link_args], format_each = "--linker-arg=%s", uniquify = True)
 

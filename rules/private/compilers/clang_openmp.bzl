@@ -16,6 +16,9 @@ _VERSIONS = ["31", "40", "45", "50", "51", "52", "60", "61"]
 # Instrumentation needs a runtime that only the host has.
 _UNINSTRUMENTED = ["-fno-sanitize=all", "-fno-profile-instr-generate", "-fno-coverage-mapping"]
 
+# glibc's checked forms of printf and memcpy are in no GPU's runtime.
+_UNFORTIFIED = ["-U_FORTIFY_SOURCE"]
+
 def _check(job):
     tools = job.tools
     if tools.llvm.version[0] < 21:
@@ -84,7 +87,7 @@ def _cpu_image(job, device, stem, target):
 
 def _amd_image(job, device, stem, target):
     rocm = job.tools.rocm
-    bitcode = device(target.name, stem, ["--offload-arch=" + target.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
+    bitcode = device(target.name, stem, _UNFORTIFIED + ["--offload-arch=" + target.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
 
     # The device link brings in the runtime, and finishes the optimization.
     options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-flto=full", "-c"]
@@ -103,7 +106,7 @@ def _nvidia_image(job, device, stem, target):
 
     # Of the two libraries that -nogpulib leaves out, the runtime must be linked only once, in the device link.
     math = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", libdevice[0]]
-    bitcode = device(target.name, stem, options + math + ["--offload-arch=" + target.processor], marks)
+    bitcode = device(target.name, stem, _UNFORTIFIED + options + math + ["--offload-arch=" + target.processor], marks)
     options += ["--target=nvptx64-nvidia-cuda", "-march=" + target.processor, "-flto=full", "-c"]
     return back_end(job, bitcode, options, marks, job.ctx.actions.declare_file(stem + ".bc"))
 

@@ -4,18 +4,21 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rules/private:cc.bzl", "compile_command", "configure_cc")
+load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "host_cpu")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":clang_openmp.bzl", "compile_openmp_with_clang")
+load(":openmp_libc.bzl", "libc_archives")
 
 # The C++ toolchain's options that say where its C and C++ libraries are.
 _LIBRARY_OPTIONS = ("--gcc-install-dir=", "--gcc-toolchain=", "--sysroot=", "-stdlib=")
 _LINK_OPTIONS = ("-B", "-L", "-static-libgcc")
 
-def _kind_linker(linker, files, transitive = [], device_runtime = None, options = []):
+def _kind_linker(linker, files, transitive = [], device_runtime = None, libc = (), options = []):
     return struct(
         device_runtime = device_runtime,
+        libc = libc,
         linker = linker,
         linker_files = depset([linker] + files + ([device_runtime] if device_runtime else []), transitive = transitive),
         options = tuple(options),
@@ -35,20 +38,22 @@ def _cpu_linker(ctx, llvm, host_runtimes):
     options += ["-Wl,--as-needed," + file.path for file in host_runtimes]
     return _kind_linker(llvm.clang, [llvm.lld] + host_runtimes, [llvm.shared_libraries, cc["cc_toolchain"].all_files], options = ["--linker-arg=" + option for option in options])
 
-def _nvidia_linker(llvm, cuda, runtime):
+def _nvidia_linker(llvm, cuda, runtime, libc):
     """The link joins the bitcode with the runtime, and compiles it, before nvlink runs."""
     options = ["--clang", llvm.clang.path, "--ptxas", cuda.ptxas.path, "--device-runtime", runtime.path]
-    return _kind_linker(cuda.nvlink, [llvm.clang, runtime, cuda.ptxas, cuda.version_header], [llvm.shared_libraries, cuda.libdevice], options = options)
+    return _kind_linker(cuda.nvlink, [llvm.clang, runtime, cuda.ptxas, cuda.version_header], [llvm.shared_libraries, cuda.libdevice], libc = libc, options = options)
 
 def _openmp_compiler_impl(ctx):
     llvm, runtimes = ctx.attr._llvm[platform_common.ToolchainInfo], ctx.attr._device_runtimes[platform_common.ToolchainInfo]
     cuda, rocm = [toolkit[platform_common.ToolchainInfo] if toolkit else None for toolkit in [ctx.attr.cuda, ctx.attr.rocm]]
     amd_runtime, nvidia_runtime = [struct(name = name, file = runtimes.files.get(name)) for name in ["libompdevice.a", "libomptarget-nvptx.bc"]]
+    targets = reachable_targets(ctx, "openmp", [], "")
+    amd_libc, nvidia_libc = [libc_archives(ctx, llvm, ctx.files._libc, kind, targets) for kind in ["amdgpu", "cubin"]]
     linker = DeviceLinkerInfo(
         by_kind = struct(
-            amdgpu = _kind_linker(llvm.lld, [], [llvm.shared_libraries], device_runtime = amd_runtime.file),
+            amdgpu = _kind_linker(llvm.lld, [], [llvm.shared_libraries], device_runtime = amd_runtime.file, libc = amd_libc),
             cpu = _cpu_linker(ctx, llvm, ctx.files._host_runtimes),
-            cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file) if cuda and nvidia_runtime.file else None,
+            cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file, nvidia_libc) if cuda and nvidia_runtime.file else None,
         ),
         device_runtime = None,
         driver_stub = (),
@@ -67,11 +72,12 @@ def _openmp_compiler_impl(ctx):
 openmp_compiler = rule(
     implementation = _openmp_compiler_impl,
     doc = "clang, for OpenMP.",
-    attrs = {"_aarch64": LINKWRAPPER_ATTRS["_aarch64"]} | {
+    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
         "cuda": attr.label(doc = "The CUDA toolkit, if a configured target needs it.", providers = [platform_common.ToolchainInfo]),
         "rocm": attr.label(doc = "The ROCm toolkit, likewise.", providers = [platform_common.ToolchainInfo]),
         "_device_runtimes": attr.label(default = "@offload_openmp//:device_runtimes"),
         "_host_runtimes": attr.label(default = "@offload_openmp//:host_runtimes"),
+        "_libc": attr.label_list(default = ["//rules/private/compilers:device/" + name for name in ["host_print.h", "openmp_libc.c"]], allow_files = True),
         "_llvm": attr.label(default = "//rules/private/toolkits:llvm"),
         "_rdc_guard": attr.label(default = "//rules/private/compilers:include/rdc_guard.h", allow_single_file = True),
     },

@@ -33,6 +33,3 @@ func (cpu) options(*linker) []string {
 }
 
 func (cpu) responseFile(path string) []string { return []string{"@" + path} }
-
-// declareTarget is the cure for an undefined symbol in OpenMP code.
-const declareTarget = `Put its definition between "#pragma omp declare target" and "#pragma omp end declare target", in an openmp_library in deps.`

@@ -103,7 +103,7 @@ func (l *linker) explainUndefined(name string, sightings []sighting) string {
 	case len(sightings) > 0:
 		return text + "  " + sightings[0].cure
 	case l.OpenMP:
-		return text + "  " + declareTarget
+		return text + "  " + l.openMPCure(name)
 	case l.Source != "":
 		return text + "  " + NeedsRDC(l.job.Label, name)
 	case inDeviceRuntime(name):
