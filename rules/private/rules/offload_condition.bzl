@@ -2,6 +2,7 @@
 
 load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:names.bzl", "user_label")
+load("//rules/private:providers.bzl", "OffloadTargetsInfo")
 
 def _any_target_impl(ctx):
     where = "the targets named by " + user_label(ctx.label, ctx.attr.macro_name)
@@ -31,9 +32,52 @@ def offload_condition(name, archs, **kwargs):
     any_target(name = name + ".matches", archs = archs, macro_name = name, tags = ["manual"], visibility = ["//visibility:private"])
     native.config_setting(name = name, flag_values = {name + ".matches": "yes"}, **kwargs)
 
-def requires(condition):
-    """Returns a `target_compatible_with` that skips a target unless a condition holds."""
-    return select({condition: [], "//conditions:default": [Label("@platforms//:incompatible")]})
+def _unmet_need_impl(ctx):
+    configured = [target.name for target in ctx.attr._configured_targets[OffloadTargetsInfo].targets]
+    reason = ctx.attr.reason + (" " + json.encode(ctx.attr.archs) if ctx.attr.archs else "")
+
+    # `bazel build //...` passes over an incompatible target with no word of why.
+    # buildifier: disable=print
+    print("{}, and the configured targets are: {}. See --@rules_offload//rules:archs.".format(reason, ", ".join(configured) or "none"))
+    return [ctx.attr.constraint[platform_common.ConstraintValueInfo]]
+
+_unmet_need = rule(
+    implementation = _unmet_need_impl,
+    doc = "A constraint that no platform has. Bazel analyses it only when a `select()` chooses it, and it then says why.",
+    attrs = {
+        "archs": attr.string_list(doc = "Patterns to list after the reason."),
+        "constraint": attr.label(doc = "The `constraint_value`.", providers = [platform_common.ConstraintValueInfo]),
+        "reason": attr.string(doc = "What is skipped, and what it needs."),
+        "_configured_targets": TARGET_ATTRS["_configured_targets"],
+    },
+)
+
+def need(name, reason, archs = [], **kwargs):
+    """Declares a constraint that no platform has, for `requires`.
+
+    Args:
+      name: what a target needs. Bazel's error for an incompatible target shows it.
+      reason: what is skipped, and what it needs.
+      archs: patterns to list after the reason.
+      **kwargs: common attributes.
+    """
+    native.constraint_value(name = name, constraint_setting = Label("//rules/private/needs:gpu"), **kwargs)
+    _unmet_need(name = name + ".unmet", constraint = name, reason = reason, archs = archs, tags = ["manual"], **kwargs)
+
+def _requires(condition, unmet):
+    return select({condition: [], "//conditions:default": [unmet]})
+
+def requires(condition, device):
+    """Returns a `target_compatible_with` that skips a target unless a condition holds.
+
+    Args:
+      condition: an `offload_condition`.
+      device: what it asks for: `NVIDIA_GPU`, `AMD_GPU`, `OpenMP_device` or `OpenCL_device`.
+
+    Returns:
+      A `select()`.
+    """
+    return _requires(condition, Label("//rules/private/needs:an_{}_among_the_configured_targets.unmet".format(device)))
 
 def narrowed(name, language, attrs):
     """Makes a rule incompatible when its `only_archs` leaves it no target.
@@ -48,7 +92,12 @@ def narrowed(name, language, attrs):
     """
     if not attrs.get("only_archs"):
         return attrs
-    private = {"tags": ["manual"], "visibility": ["//visibility:private"]}
-    any_target(name = name + ".matches", archs = attrs["only_archs"], language = language, macro_name = attrs.get("macro_name", name), **private)
-    native.config_setting(name = name + ".reachable", flag_values = {name + ".matches": "yes"}, **private)
-    return attrs | {"target_compatible_with": (attrs.get("target_compatible_with") or []) + requires(name + ".reachable")}
+    patterns, shown = attrs["only_archs"], attrs.get("macro_name", name)
+    private = {"visibility": ["//visibility:private"]}
+    any_target(name = name + ".matches", archs = patterns, language = language, macro_name = shown, tags = ["manual"], **private)
+    native.config_setting(name = name + ".reachable", flag_values = {name + ".matches": "yes"}, tags = ["manual"], **private)
+
+    wanted = "_or_".join(patterns) if type(patterns) == "list" else "its_only_archs"
+    lacking = "{}.needs_a_configured_GPU_that_matches_{}".format(name, "".join([c if c.isalnum() or c in "<=>*+-" else "_" for c in wanted.elems()]))
+    need(lacking, user_label(native.package_relative_label(":" + shown)) + ", and all that depends on it, is skipped: its only_archs are", patterns, **private)
+    return attrs | {"target_compatible_with": (attrs.get("target_compatible_with") or []) + _requires(name + ".reachable", lacking + ".unmet")}

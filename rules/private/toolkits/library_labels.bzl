@@ -5,9 +5,9 @@ load("//rules/private/rules:vendor_library.bzl", "neutral_library")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 
 _CONDITIONS = {
-    "cuda": Label("//rules:has_nvidia"),
-    "opencl": Label("//rules/private/opencl:source.reachable"),
-    "rocm": Label("//rules:has_amd"),
+    "cuda": (Label("//rules:has_nvidia"), "NVIDIA_GPU"),
+    "opencl": (Label("//rules/private/opencl:source.reachable"), "OpenCL_device"),
+    "rocm": (Label("//rules:has_amd"), "AMD_GPU"),
 }
 
 def _replaceable(name):
@@ -16,7 +16,7 @@ def _replaceable(name):
 
 def _alias(name, actual, toolkit):
     # The alias is incompatible itself, because one that inherits it from below has fetched its toolkit by then.
-    native.alias(name = name, actual = actual, tags = ["manual"], target_compatible_with = requires(_CONDITIONS[toolkit]))
+    native.alias(name = name, actual = actual, tags = ["manual"], target_compatible_with = requires(*_CONDITIONS[toolkit]))
 
 def _label(name, repository, toolkit):
     actual = "@{}//:{}".format(repository, name)
