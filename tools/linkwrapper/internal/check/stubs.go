@@ -13,7 +13,11 @@ const stubPrefix = "__wrapper__device_stub_"
 const stubCure = "nvcc makes a kernel of a template only if the device compile sees it used. Move the launch, or an explicit instantiation,\n" +
 	"  out of the #if on __CUDA_ARCH__."
 
-func isStub(text string) bool { return strings.Contains(text, stubPrefix) }
+// isStub passes over mangled names, which a sanitizer or a coverage build keeps for every stub.
+func isStub(text string) bool {
+	before, _, found := strings.Cut(text, stubPrefix)
+	return found && !strings.Contains(before, "_Z")
+}
 
 // emptyStubs lists the launch stubs that have no kernel behind them.
 func emptyStubs(f *shipped) (stubs []string, err error) {

@@ -84,7 +84,7 @@ func (s *arm64Step) control() {
 	case s.is(0xfee00000, 0xd6200000): // BLR
 		s.call(s.get(s.n))
 	case s.is(0xfee00000, 0xd6400000): // RET
-		s.leave()
+		s.finish()
 	case s.is(0xffe00000, 0xd4200000): // BRK
 		s.deadEnd()
 	case s.is(0xfff00000, 0xd5300000): // MRS

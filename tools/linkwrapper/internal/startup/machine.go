@@ -2,6 +2,7 @@ package startup
 
 import (
 	"debug/elf"
+	"fmt"
 	"math/bits"
 	"regexp"
 )
@@ -29,10 +30,14 @@ var instructionSets = map[elf.Machine]*instructionSet{elf.EM_X86_64: &x86, elf.E
 const (
 	maxDepth    = 8       // of calls; the deepest registration takes 5
 	maxRepeats  = 768     // of one branch with no progress; filling a page with pointers takes 512
-	maxIdleRun  = 1 << 18 // instructions with no progress
-	maxRestarts = 1024    // from dead ends
-	maxRun      = 1 << 28 // instructions in all
+	maxIdleRun  = 1 << 17 // instructions with no progress
+	maxRestarts = 32      // from dead ends, within one call that the constructor makes
+	maxNewPages = 1024    // that count as progress; 75,000 OpenMP entries fill them
+	maxRun      = 1 << 26 // instructions in all
 )
+
+// maxIntercepted is for each constructor.
+const maxIntercepted = 1 << 19
 
 var neverReturns = regexp.MustCompile(`^(abort|_?exit|_Exit|_Unwind_Resume|__assert_fail|__stack_chk_fail|__cxa_(re)?throw.*|_ZSt\d+(__throw_.*|terminatev))$`)
 
@@ -57,9 +62,10 @@ type machine struct {
 	callers []registers // the state to which each unfinished call returns
 	forks   []fork      // of the unfinished calls
 	// ways counts, for each branch, how often it was passed and how often taken since the last progress.
-	ways     map[uint64][2]int
-	idle     int
-	restarts int
+	ways        map[uint64][2]int
+	idle        int
+	restarts    int
+	intercepted int
 }
 
 // Run follows each constructor, in the loader's order.
@@ -69,8 +75,12 @@ func (p *Program) Run(intercept Intercept) error {
 			continue
 		}
 		for offset := uint64(0); offset < min(section.Size, uint64(p.data.Size())) && p.err == nil; offset += 8 {
+			constructor := p.Read(p.base+section.Addr+offset, 8)
+			if home, _ := p.Section(constructor); home != nil && home.Flags&elf.SHF_EXECINSTR == 0 {
+				return fmt.Errorf("corrupt: a constructor is said to be in section %q, which holds no code", home.Name)
+			}
 			m := machine{Program: p, intercept: intercept, ways: map[uint64][2]int{}}
-			m.run(p.Read(p.base+section.Addr+offset, 8))
+			m.run(constructor)
 		}
 	}
 	return p.err
@@ -79,7 +89,8 @@ func (p *Program) Run(intercept Intercept) error {
 func (m *machine) run(constructor uint64) {
 	m.r[m.set.stack] = stackTop - pageSize
 	m.call(constructor)
-	for steps := 0; len(m.callers) > 0 && steps < maxRun; steps++ {
+	pageLimit := m.writtenPages + maxNewPages
+	for steps := 0; len(m.callers) > 0 && steps < maxRun && m.err == nil; steps++ {
 		written := m.writtenPages
 		m.idle++
 		if name, ok := m.imported(m.pc); ok && !neverReturns.MatchString(name) {
@@ -89,7 +100,7 @@ func (m *machine) run(constructor uint64) {
 		} else {
 			m.set.step(m)
 		}
-		if m.writtenPages > written {
+		if m.writtenPages > written && written < pageLimit {
 			m.progress()
 		}
 	}
@@ -102,7 +113,9 @@ func (m *machine) progress() {
 
 // call enters a function. The caller resumes at pc.
 func (m *machine) call(function uint64) {
-	m.callers = append(m.callers, m.registers)
+	if m.callers = append(m.callers, m.registers); len(m.callers) == 2 {
+		m.restarts = 0
+	}
 	m.r[m.set.stack] -= m.set.pushedByCall
 	if len(m.callers) > maxDepth {
 		m.leaveWith(0)
@@ -114,7 +127,7 @@ func (m *machine) call(function uint64) {
 // jump goes to an address. With nothing of the current function left on the stack, that may start another.
 func (m *machine) jump(address uint64) {
 	m.pc = address
-	if m.r[m.set.stack]+m.set.pushedByCall != m.callers[len(m.callers)-1].r[m.set.stack] {
+	if !m.stackIsClear() {
 		return
 	}
 	var arguments [6]uint64
@@ -127,6 +140,24 @@ func (m *machine) jump(address uint64) {
 		}
 		m.leaveWith(result)
 		m.progress()
+		m.forks = m.forks[:0] // going back would make the call again
+		if m.intercepted++; m.intercepted > maxIntercepted {
+			m.err = fmt.Errorf("a constructor registers more than the limit of %d things", maxIntercepted)
+		}
+	}
+}
+
+func (m *machine) stackIsClear() bool {
+	return m.r[m.set.stack]+m.set.pushedByCall == m.callers[len(m.callers)-1].r[m.set.stack]
+}
+
+// finish is a return instruction. One that leaves data on the stack belongs to whatever function
+// lies after a call that was never meant to come back.
+func (m *machine) finish() {
+	if m.stackIsClear() {
+		m.leave()
+	} else {
+		m.deadEnd()
 	}
 }
 
@@ -168,14 +199,19 @@ func (m *machine) branch(condition bool, target uint64) {
 }
 
 // deadEnd leaves code that cannot return, such as a throw for want of memory, by the last way not taken.
+// If that keeps failing, the constructor goes on as if its current call had returned.
 func (m *machine) deadEnd() {
+	m.idle = 0
+	m.restarts++
 	last := len(m.forks) - 1
-	if m.restarts++; last < 0 || m.restarts > maxRestarts {
+	if len(m.callers) > 1 && (last < 0 || m.restarts > maxRestarts) {
+		m.callers = m.callers[:2]
+		m.leaveWith(0)
+	} else if last < 0 {
 		m.callers = nil
-		return
+	} else {
+		m.registers, m.callers, m.forks = m.forks[last].registers, m.callers[:m.forks[last].depth], m.forks[:last]
 	}
-	m.registers, m.callers, m.idle = m.forks[last].registers, m.callers[:m.forks[last].depth], 0
-	m.forks = m.forks[:last]
 }
 
 // add returns a + b + carry in size bytes. With a flipped b and a carry it subtracts, and a clear carry is then a borrow.

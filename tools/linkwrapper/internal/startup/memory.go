@@ -34,7 +34,7 @@ type memory struct {
 	regions      []region
 	pages        map[uint64]*page
 	writtenPages int
-	err          error // the first failure to read the file
+	err          error // why the file cannot be followed any further
 }
 
 // page returns nil for an address outside all regions.

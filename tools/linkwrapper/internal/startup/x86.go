@@ -49,7 +49,7 @@ func (s *x86Step) control() bool {
 	case op == 0xff && group == 4:
 		s.jump(s.get(s.rm, 8))
 	case op == 0xc2, op == 0xc3:
-		s.leave()
+		s.finish()
 	case op == 0xcc, op == 0xf4, op == map0F|0x0b, op == map0F|0xb9: // INT3, HLT, UD2, UD1
 		s.deadEnd()
 	default:
