@@ -1,0 +1,3 @@
+#include "bare/bare.h"
+
+extern "C" __global__ void narrowed(int* out) { *out = 2; }
