@@ -48,11 +48,17 @@ OffloadCompilerInfo = provider(
     doc = "One compiler for one language.",
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
-                   "each with its host `objects` and with `images`, a dict from a target's name to a file.",
+                   "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
+                   "It may also have `checks`, the outputs of actions that validate a library.",
         "linker": "A `DeviceLinkerInfo`.",
         "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
         "tools": "What `compile` needs of the toolkits.",
     },
+)
+
+HipRuntimeInfo = provider(
+    doc = "Marks a toolkit's HIP runtime.",
+    fields = {"version": "Its major and minor version, as a tuple."},
 )
 
 def merge_offload_infos(targets, libraries = []):

@@ -4,9 +4,11 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "COMPILE_ATTRS", "HEADER_ATTRS", "configure_cc", "expand", "header_context", "runfiles", "runtime")
+load("//rules/private:hip_checks.bzl", "check_managed_variables", "check_runtime_loads")
 load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
+load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 
 _COMPILERS = {"amd": Label("//rules/private/compilers:clang_hip"), "nvidia": Label("//rules/private/compilers:cuda_compiler"), "openmp": Label("//rules/private/compilers:openmp_compiler")}
 _RUNTIMES = {"amd": Label("//rules/libs:hip_runtime"), "nvidia": Label("//rules/libs:cuda_runtime"), "openmp": Label("//rules/private/compilers:openmp_runtime")}
@@ -15,6 +17,10 @@ def _device_import_impl(ctx):
     cc = configure_cc(ctx)
     archive, name = ctx.file.static_library, user_label(ctx.label)
     targets = reachable_targets(ctx, ctx.attr.vendor, ctx.attr.only_archs, "only_archs of " + name)
+    checks = []
+    if ctx.attr.vendor == "amd":
+        check_runtime_loads(ctx, targets)
+        checks = check_managed_variables(ctx, targets, {archive: None})
     library = DeviceLibraryInfo(
         archives = tuple([None if target.kind == "ptx" else archive for target in targets]),
         host_inputs = (archive,),
@@ -40,12 +46,13 @@ def _device_import_impl(ctx):
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in deps]),
         DefaultInfo(files = depset([archive]), runfiles = runfiles(ctx, deps)),
         merge_offload_infos(ctx.attr.deps, [library]),
+        OutputGroupInfo(_validation = depset(checks)),
     ]
 
 device_import = rule(
     implementation = _device_import_impl,
     doc = "Gives an archive from `nvcc -dc` or `clang -fgpu-rdc` to both the device link and the host link.",
-    attrs = TARGET_ATTRS | HEADER_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines", "deps"]} | {
+    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | HEADER_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines", "deps"]} | {
         "linkopts": attr.string_list(doc = "Options for the host link of each program that holds this library."),
         "only_archs": attr.string_list(doc = "The configured targets that the archive has code for, if not all. As in `offload_library`."),
         "only_referenced": attr.bool(doc = "Takes a member only when device code needs it. By default all are taken, so that no kernel is lost."),

@@ -3,7 +3,7 @@
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:providers.bzl", "OffloadInfo")
+load("//rules/private:providers.bzl", "HipRuntimeInfo", "OffloadInfo")
 
 def _vendor_library_impl(ctx):
     if ctx.attr.missing:
@@ -42,7 +42,7 @@ def _vendor_library_impl(ctx):
     return [
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]),
         DefaultInfo(runfiles = ctx.runfiles(companions).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
-    ]
+    ] + ([HipRuntimeInfo(version = tuple(ctx.attr.hip_version))] if ctx.attr.hip_version else [])
 
 vendor_library = rule(
     implementation = _vendor_library_impl,
@@ -52,6 +52,7 @@ vendor_library = rule(
         "defines": attr.string_list(doc = "As in `cc_library`."),
         "deps": attr.label_list(doc = "As in `cc_library`.", providers = [CcInfo]),
         "hdrs": attr.label_list(doc = "The headers.", allow_files = True),
+        "hip_version": attr.int_list(doc = "For HIP's runtime, its major and minor version, if they are known."),
         "include": attr.string(doc = "The folder that holds them.", default = "include"),
         "linkopts": attr.string_list(doc = "As in `cc_library`."),
         "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),

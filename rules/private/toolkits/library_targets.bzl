@@ -43,6 +43,11 @@ def shared_libraries(rctx):
         found.setdefault(stem[len("lib"):], []).append((len(version) or 99, "lib/" + entry.basename))
     return {name: min(files)[1] for name, files in found.items()}
 
+def _version(rctx, shared_library):
+    """Reads the 6 and the 3 of libNAME.so.6.3.42134, to which the SONAME links. A file named otherwise gives []."""
+    numbers = rctx.path(shared_library).realpath.basename.partition(".so.")[2].split(".")[:2]
+    return [int(number) for number in numbers] if len(numbers) == 2 and all([number.isdigit() for number in numbers]) else []
+
 def library_target(rctx, name, static = False, shared_files = None):
     """Returns the text of a catalogue entry's target.
 
@@ -78,6 +83,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         static_libraries = repr(archives),
         companions = repr([] if static else [shared_files[part] for part in library["companions"] if part in shared_files]),
         defines = repr(library["defines"]),
+        hip_version = repr(_version(rctx, shared_files[wanted[0]]) if name == "hip_runtime" else []),
         linkopts = repr(library["linkopts"] if static or not wanted else []),
         deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + (["@offload_cuda//:culibos"] if static else [])),
     )

@@ -39,6 +39,7 @@ var verbs = []verb{
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"managed", "refuse HIP's managed variables in a narrowed library", managedUsage, runManaged},
 	{"ompcc", "run clang's front end on an OpenMP source", ompCompileUsage, runOMPCompile},
 	{"ompadapt", "adapt the pinned OpenMP runtime to an older glibc", ompRuntimeUsage, runOMPRuntime},
 	{"cl-inline", "join OpenCL sources, with their includes inlined", clInlineUsage, runCLInline},

@@ -1,0 +1,5 @@
+#include "bare/bare.h"
+
+extern __managed__ int total;
+
+__global__ void clear() { total = 0; }
