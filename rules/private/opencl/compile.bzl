@@ -107,7 +107,7 @@ def link_modules(ctx, tools, back_end, modules, output):
     Returns:
       `output`.
     """
-    libraries = {"hsaco": [], "ptx": [tools.libclc], "spirv": [tools.spirv_builtins]}[back_end.format]
+    libraries = {"hsaco": [], "ptx": [tools.ptx_builtins, tools.libclc], "spirv": [tools.spirv_builtins]}[back_end.format]
     args = _link_args(ctx, tools, back_end.format, modules, output)
     args.add_all(libraries, before_each = "--library")
     args.add_all(["--clang", tools.llvm.clang, "--"] + _ALWAYS + back_end.link)

@@ -48,7 +48,7 @@ const clLinkUsage = `--format FORMAT -o OUT (--module FILE.bc --origin TEXT)... 
   --origin TEXT                    how messages name the module
   --clang PATH
   --declarations FILE              clang's opencl-c.h
-  --library FILE.bc                built-in functions, taken as needed`
+  --library FILE.bc                built-in functions, taken as needed from the first that has them`
 
 func runCLLink(j *job.Job, words []string) error {
 	var l opencl.Link
@@ -58,7 +58,7 @@ func runCLLink(j *job.Job, words []string) error {
 	set.Required("-o --output", &l.Output)
 	set.Required("--declarations", &l.Declarations)
 	set.String("--clang", &l.Clang)
-	set.String("--library", &l.Library)
+	set.List("--library", &l.Libraries)
 	set.List("--module", &paths)
 	set.List("--origin", &origins)
 	if err := set.Parse(words); err != nil {

@@ -37,7 +37,7 @@ type Module struct{ Path, Origin string }
 type Link struct {
 	Format       Format
 	Modules      []Module // at least one
-	Library      string   // bitcode from which built-in functions are taken as needed, or empty
+	Libraries    []string // bitcode from which built-in functions are taken as needed; each may call a later one
 	Declarations string   // clang's opencl-c.h, which names the built-in functions
 	Clang        string
 	Options      []string // clang's, for the target
@@ -57,8 +57,8 @@ func (l Link) Run(j *job.Job) error {
 	for _, module := range l.Modules[1:] {
 		inputs = append(inputs, "-Xclang", "-mlink-bitcode-file", "-Xclang", module.Path)
 	}
-	if l.Library != "" {
-		inputs = append(inputs, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", l.Library)
+	for _, library := range l.Libraries {
+		inputs = append(inputs, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library)
 	}
 
 	var code []byte

@@ -55,14 +55,16 @@ func readSymbols(l Link) (*symbols, error) {
 			}
 		}
 	}
-	if l.Library == "" {
-		return s, nil
+	for _, library := range l.Libraries {
+		globals, err := readGlobals(library)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range globals {
+			s.defined[g.Name] = s.defined[g.Name] || g.Defined && g.Linkage != bitcode.Local
+		}
 	}
-	globals, err := readGlobals(l.Library)
-	for _, g := range globals {
-		s.defined[g.Name] = s.defined[g.Name] || g.Defined && g.Linkage != bitcode.Local
-	}
-	return s, err
+	return s, nil
 }
 
 func readGlobals(path string) ([]bitcode.Global, error) {
