@@ -3,7 +3,7 @@
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "rule_name", "run_linkwrapper")
 load(":hip_runtimes.bzl", "cannot_load")
 load(":languages.bzl", "reachable_targets")
-load(":providers.bzl", "HipRuntimeInfo")
+load(":providers.bzl", "VendorLibraryInfo")
 
 # The feature that says that no program with this library runs on a GPU that its only_archs leaves out.
 NARROWED_MANAGED = "hip_narrowed_managed"
@@ -15,9 +15,10 @@ def check_runtime_loads(ctx, targets):
       ctx: the context of a rule with LINKWRAPPER_ATTRS and a `_runtime`.
       targets: the rule's targets.
     """
-    if HipRuntimeInfo in ctx.attr._runtime:
+    runtime = ctx.attr._runtime
+    if VendorLibraryInfo in runtime and runtime[VendorLibraryInfo].hip_version:
         for target in targets:
-            problem = cannot_load(ctx.attr._runtime[HipRuntimeInfo].version, target.processor)
+            problem = cannot_load(runtime[VendorLibraryInfo].hip_version, target.processor)
             if problem:
                 fail("{}: {}".format(rule_name(ctx), problem))
 

@@ -12,6 +12,7 @@ _TOO_NEW = {
     "gfx11-generic": (6, 3),
     "gfx1152": (6, 3),
     "gfx1153": (6, 3),
+    "gfx12-5-generic": (6, 4),
     "gfx12-generic": (6, 3),
     "gfx1250": (6, 4),
     "gfx1251": (6, 4),

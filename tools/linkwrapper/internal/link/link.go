@@ -64,6 +64,7 @@ type linker struct {
 	reread  map[input.Ref][]*member
 	chosen  []*member
 	misfits []misfit
+	host    input.OneHost
 	// keepsHosts is true if nvlink lists the modules to register, for which it needs the host objects themselves.
 	keepsHosts bool
 }
@@ -85,6 +86,8 @@ func Run(j *job.Job, o Options) error {
 	} else if l.OpenMP {
 		l.vendor = nvptx{}
 	}
+	j.Store.NoteInputs(o.Elsewhere...)
+	j.Store.NoteInputs(o.Bitcode.Runtime)
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
 	l.chooser = choose.New(l.load, l.compareOffers)
 	if err := l.scan(); err != nil {
@@ -118,7 +121,7 @@ func Run(j *job.Job, o Options) error {
 func (l *linker) resolve() (more bool, err error) {
 	pulls, err := l.chooser.Resolve()
 	for _, pull := range pulls {
-		pull.Member.reason = reason{symbol: pull.Symbol, by: pull.By}
+		pull.Member.reason = reason{symbol: pull.Symbol, by: pull.By, overrides: pull.Overrides}
 		if pull.By == nil && slices.Contains(l.Undefined, pull.Symbol) {
 			pull.Member.reason.rule = askedFor
 		}
