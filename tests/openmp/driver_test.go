@@ -34,7 +34,7 @@ var (
 // onGPUs runs a program of the last build, which must include the driver, on GPUs such as "80,86".
 func onGPUs(t *testing.T, w *bazeltest.Workspace, gpus, program string, args ...string) driverRun {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	record := t.TempDir()
 	var stdout, stderr strings.Builder

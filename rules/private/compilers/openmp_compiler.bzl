@@ -51,7 +51,7 @@ def _openmp_compiler_impl(ctx):
     amd_libc, nvidia_libc = [libc_archives(ctx, llvm, ctx.files._libc, kind, targets) for kind in ["amdgpu", "cubin"]]
     linker = DeviceLinkerInfo(
         by_kind = struct(
-            amdgpu = _kind_linker(llvm.lld, [], [llvm.shared_libraries], device_runtime = amd_runtime.file, libc = amd_libc),
+            amdgpu = _kind_linker(llvm.lld, [llvm.clang], [llvm.shared_libraries], device_runtime = amd_runtime.file, libc = amd_libc, options = ["--clang", llvm.clang.path]),
             cpu = _cpu_linker(ctx, llvm, ctx.files._host_runtimes),
             cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file, nvidia_libc) if cuda and nvidia_runtime.file else None,
         ),

@@ -71,7 +71,7 @@ vendor_library = rule(
 )
 
 def _neutral_library_impl(ctx):
-    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo()]
+    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo(hip_version = ())]
 
 neutral_library = rule(
     implementation = _neutral_library_impl,

@@ -16,7 +16,8 @@ const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
   --linker PATH             nvlink for NVIDIA, ld.lld for AMD, clang for cpu
   --openmp                  the inputs are OpenMP target regions
   --clang PATH, --ptxas PATH, --device-runtime libomptarget-nvptx.bc
-                            what OpenMP needs for NVIDIA; --linker-arg -Xptxas=OPTION reaches ptxas
+                            what OpenMP needs for NVIDIA; --linker-arg -Xptxas=OPTION reaches ptxas.
+                            For AMD, --clang reconciles inputs whose -fopenmp-assume options differ
   --linker-arg ARG          pass ARG to the linker
   -L DIR, -l NAME           link libNAME.a from one of the folders
   -u SYMBOL                 take the member that defines SYMBOL

@@ -32,7 +32,7 @@ type Options struct {
 	OnlyReferenced bool
 	// OpenMP says that the inputs are target regions, and not CUDA or HIP.
 	OpenMP  bool
-	Bitcode BitcodeTools // for OpenMP on NVIDIA GPUs
+	Bitcode BitcodeTools // for OpenMP on NVIDIA GPUs; AMD's may need Clang
 
 	// These serve only messages.
 	Labels     map[string]string // of prebuilt inputs, by path

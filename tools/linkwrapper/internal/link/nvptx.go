@@ -53,7 +53,11 @@ declare void @__kmpc_kernel_parallel()
 
 // compileBitcode replaces the bitcode among the staged files by one cubin.
 func (l *linker) compileBitcode(staged []string) (rest []string, messages string, err error) {
-	seed, err := l.job.Stage("openmp.ll", blob.Of([]byte(seedModule)))
+	settings, err := l.agreedSettings()
+	if err != nil {
+		return nil, "", err
+	}
+	seed, err := l.job.Stage("openmp.ll", blob.Of([]byte(seedModule+settings)))
 	if err != nil {
 		return nil, "", err
 	}

@@ -34,9 +34,12 @@ func (l *linker) runLinker() (output, messages string, err error) {
 		return "", "", err
 	}
 	if l.vendor == (nvptx{}) {
-		if inputs, messages, err = l.compileBitcode(inputs); err != nil {
-			return "", messages, err
-		}
+		inputs, messages, err = l.compileBitcode(inputs)
+	} else if l.OpenMP && l.vendor == (amd{}) {
+		inputs, messages, err = l.withAMDSettings(inputs)
+	}
+	if err != nil {
+		return "", messages, err
 	}
 	if len(inputs) > maxDirectInputs {
 		path, err := l.job.Stage("inputs", blob.Of([]byte(args.Join(inputs, "\n")+"\n")))

@@ -38,6 +38,9 @@ func (f FrontEnd) Run(j *job.Job) error {
 	if err != nil {
 		return err
 	}
+	// The driver has by now left out the GPU's libraries. The compiler would also leave out the settings, such as
+	// -fopenmp-target-debug, that the device runtime reads once the device link has brought it in.
+	pass = slices.DeleteFunc(pass, func(word string) bool { return word == "--no-offloadlib" || word == "-nogpulib" })
 	words, err := f.fromElsewhere(pass, here)
 	if err != nil {
 		return err
