@@ -50,14 +50,17 @@ OffloadCompilerInfo = provider(
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
                    "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
-                   "CUDA's also have the `notes` of their fatbin.",
+                   "CUDA's also have the `notes` of their fatbin. HIP's result has `checks`, the outputs of actions that validate a library.",
         "linker": "A `DeviceLinkerInfo`.",
         "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
         "tools": "What `compile` needs of the toolkits.",
     },
 )
 
-VendorLibraryInfo = provider(doc = "Marks a toolkit's prebuilt library.", fields = {})
+VendorLibraryInfo = provider(
+    doc = "Marks a toolkit's prebuilt library.",
+    fields = {"hip_version": "For HIP's runtime, a tuple of its major and minor version. Otherwise, or if they are not known, it is empty."},
+)
 
 def merge_offload_infos(targets, libraries = []):
     """Joins the `OffloadInfo` of those targets that have one.

@@ -45,7 +45,7 @@ def _vendor_library_impl(ctx):
     return [
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]),
         DefaultInfo(runfiles = ctx.runfiles(companions).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
-        VendorLibraryInfo(),
+        VendorLibraryInfo(hip_version = tuple(ctx.attr.hip_version)),
     ] + ([_offload_info(replaced = [ctx.label.relative(":" + name) for name in ctx.attr.replaces])] if ctx.attr.replaces else [])
 
 vendor_library = rule(
@@ -56,6 +56,7 @@ vendor_library = rule(
         "defines": attr.string_list(doc = "As in `cc_library`."),
         "deps": attr.label_list(doc = "As in `cc_library`.", providers = [CcInfo]),
         "hdrs": attr.label_list(doc = "The headers.", allow_files = True),
+        "hip_version": attr.int_list(doc = "For HIP's runtime, its major and minor version, if they are known."),
         "include": attr.string(doc = "The folder that holds them.", default = "include"),
         "linkopts": attr.string_list(doc = "As in `cc_library`."),
         "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),
@@ -70,7 +71,7 @@ vendor_library = rule(
 )
 
 def _neutral_library_impl(ctx):
-    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo()]
+    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo(hip_version = ())]
 
 neutral_library = rule(
     implementation = _neutral_library_impl,
