@@ -1,0 +1,1 @@
+extern "C" void host_helper() {}
