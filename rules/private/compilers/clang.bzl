@@ -105,10 +105,13 @@ def front_end(job, source, shared_args, options, inputs, stem, name):
     Returns:
       The bitcode.
     """
-    options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + options
+
+    # C++ toolchains keep the frame pointer for the host's profilers. In an AMD kernel it costs registers.
+    frames = [] if "offload_device_debug" in job.features else ["-fomit-frame-pointer"]
+    options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + frames + options
     return compile_source(job, source, shared_args, options, inputs, job.ctx.actions.declare_file(stem + ".raw.bc"), name)
 
-def back_end(job, bitcode, options, inputs, output, as_source = False):
+def back_end(job, bitcode, options, inputs, output, contraction = None):
     """Optimizes the front end's bitcode, and generates code.
 
     Args:
@@ -117,13 +120,17 @@ def back_end(job, bitcode, options, inputs, output, as_source = False):
       options: those that name the target and the kind of output.
       inputs: what those options name.
       output: the file to make.
-      as_source: whether to link the bitcode into an empty source. Given bitcode itself, clang ignores the options
-        that it counts as part of the language, of which `-ffp-contract` also governs the code generator.
+      contraction: the language's default for `-ffp-contract`, where the code generator is to obey that option.
 
     Returns:
       `output`.
     """
-    code = ["-Xclang", "-mlink-bitcode-file", "-Xclang", bitcode, "-x", "c++-cpp-output", "/dev/null"] if as_source else ["-x", "ir", bitcode]
     args = job.ctx.actions.args()
+    code = ["-x", "ir", bitcode]
+    if contraction:
+        args.add_all(["-ffp-contract=" + contraction, "-Wno-overriding-option"] + [flag for flag in job.command.flags if flag.startswith("-ffp-contract=") or flag.endswith("fast-math")])
+
+        # Given bitcode, clang ignores the options that it counts as part of a language. So the bitcode joins an empty source.
+        code = ["-Xclang", "-mlink-bitcode-file", "-Xclang", bitcode, "-x", "c++-cpp-output", "/dev/null"]
     args.add_all(_ALWAYS + device_options(job) + options + job.clang_copts + code + ["-o", output])
     return _run(job, [args], [bitcode] + inputs, [], output, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")

@@ -31,10 +31,7 @@ def _ptx(job, source, shared_args, pinned, inputs, virtual):
 
     # clang takes the version of PTX from the toolkit.
     options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-S"]
-
-    # For CUDA clang's code generator fuses any multiply and add, unless an option says otherwise.
-    options += ["-ffp-contract=fast"] + [flag for flag in job.command.flags if flag.startswith("-ffp-contract=")]
-    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"), as_source = True)
+    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"), contraction = "fast")
 
 def _host(job, source, shared_args, pinned, inputs, symbol):
     """Compiles around a placeholder and then points the object at the images, so that the compile need not wait for them."""

@@ -16,11 +16,11 @@ def _image(job, source, shared_args, target):
     stem = "{}.{}".format(source.stem, file_name(target.name))
     options = ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
     bitcode = front_end(job, source, shared_args, options, job.tools.rocm.device_libraries.to_list(), stem, target.name)
-    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-ffp-contract=fast-honor-pragmas", "-c"]
+    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-c"]
     if job.rdc:
         # Linked as machine code, a kernel that calls another file would get a dynamic stack and more registers.
         return back_end(job, bitcode, options + ["-emit-llvm"], [], job.ctx.actions.declare_file(stem + ".bc"))
-    code = back_end(job, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"))
+    code = back_end(job, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"), contraction = "fast-honor-pragmas")
     return link_source(job, source, target, code)
 
 def compile_hip_with_clang(job):
