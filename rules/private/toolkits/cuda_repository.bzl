@@ -5,7 +5,18 @@ load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
 
-_TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink", "crt/link.stub"]
+_TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink"]
+
+# What else a toolkit must have, and which of NVIDIA's archives holds it. Before CUDA 13, cuda_nvcc holds the files of cuda_crt and libnvvm.
+_NEEDED = {
+    "include/crt/host_config.h": "cuda_crt",
+    "include/cuda_runtime.h": "cuda_cudart",
+    "lib/libcudadevrt.a": "cuda_cudart",
+    "lib/libcudart.so": "cuda_cudart",
+    "lib/libcudart_static.a": "cuda_cudart",
+    "nvvm/bin/cicc": "libnvvm",
+}
+
 _BASE_LIBRARIES = ["cuda_headers", "cuda_runtime", "cuda_driver"]
 
 def _runtime_targets(rctx):
@@ -42,12 +53,13 @@ def _cuda_repository_impl(rctx):
 
     # nvcc finds its helpers relative to the link by which it was started.
     for tool in _TOOLS:
-        rctx.symlink(require(rctx, roots, ["bin/" + tool]), "bin/" + tool)
+        rctx.symlink(require(rctx, roots, ["bin/" + tool], "cuda_nvcc"), "bin/" + tool)
     link_folders(rctx, roots, ["nvvm"], "nvvm")
     link_headers_and_libraries(rctx, roots)
     here = [rctx.path(".")]
-    for needed in ["nvvm/bin/cicc", "include/cuda_runtime.h", "lib/libcudart.so", "lib/libcudart_static.a", "lib/libcudadevrt.a"]:
-        require(rctx, here, [needed])
+    for needed, archive in _NEEDED.items():
+        require(rctx, here, [needed], archive)
+    rctx.symlink(require(rctx, roots, ["bin/crt/link.stub"]), "bin/crt/link.stub")
     stub = find(here, ["lib/stubs/libcuda.so"])
     if stub:
         rctx.symlink(stub, "stubs/libcuda.so")

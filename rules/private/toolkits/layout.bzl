@@ -18,18 +18,21 @@ def find(roots, candidates):
                 return root.get_child(candidate)
     return None
 
-def require(rctx, roots, candidates):
+def require(rctx, roots, candidates, archive = ""):
     """As `find`, but a toolkit that lacks the file is an error.
 
     Args:
       rctx: the repository context.
       roots: a list of `path`.
       candidates: relative paths, the preferred one first.
+      archive: which of the vendor's archives holds the file.
 
     Returns:
       A `path`.
     """
     found = find(roots, candidates)
+    if not found and archive and rctx.attr.archives:
+        fail("{} has no {}. Add the vendor's archive {}.".format(describe(rctx), candidates[0], archive))
     if not found:
         fail("{0} has no {1}. Name the top folder of a complete toolkit, or remove offload.{2} to use the pinned one.".format(describe(rctx), candidates[0], rctx.attr.toolkit))
     return found

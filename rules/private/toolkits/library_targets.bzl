@@ -66,7 +66,8 @@ def library_target(rctx, name, static = False, shared_files = None):
         missing.append("include/" + first_header)
     full_name = name + ("_static" if static else "")
     if missing:
-        return target("vendor_library", full_name, missing = repr("{} has no {}".format(describe(rctx), missing[0])))
+        note = ". " + library["static_note"] if missing[0] in archives and library["static_note"] else ""
+        return target("vendor_library", full_name, missing = repr("{} has no {}{}".format(describe(rctx), missing[0], note)))
 
     deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
     return target(

@@ -13,6 +13,7 @@ def _library(
         shared = [],
         companions = [],
         static = [],
+        static_note = "",
         deps = [],
         defines = [],
         linkopts = [],
@@ -32,6 +33,7 @@ def _library(
       shared: its shared libraries, each as the NAME of libNAME.so.
       companions: the shared libraries that those load in turn, where the toolkit holds them.
       static: the archives of its `_static` form, each as the NAME of libNAME.a.
+      static_note: what to tell the user of a toolkit that lacks one of those.
       deps: the other entries that it needs.
       defines: the macros that its headers need.
       linkopts: the system libraries that its archives need.
@@ -57,6 +59,7 @@ def _library(
         "packages": packages,
         "shared": shared,
         "static": static,
+        "static_note": static_note,
         "static_packages": static_packages,
         "toolkit": toolkit,
     }
@@ -137,7 +140,10 @@ LIBRARIES = {
         implicit_in = ["cuda"],
     ),
     "cuda_thrust": _library("cuda", ["thrust/**"], inner_headers = ["cub/**"], deps = ["cuda_headers"], neutral_name = "thrust"),
-    "cufft": _cuda_math("cufft", ["cufft.h", "cufft*.h", "cudalibxt.h"], static = ["cufft_static_nocallback"]),
+    "cufft": _cuda_math("cufft", ["cufft.h", "cufft*.h", "cudalibxt.h"], static = ["cufft_static_nocallback"]) | {
+        # What is left there, libcufft_static.a, is relocatable device code.
+        "static_note": "NVIDIA ships it only before CUDA 13, so with a later one depend on :cufft",
+    },
     "curand": _cuda_math("curand", ["curand.h", "curand*.h"]),
     "cusolver": _cuda_math(
         "cusolver",
