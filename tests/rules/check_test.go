@@ -49,7 +49,7 @@ func testLog(t *testing.T, w *bazeltest.Workspace, name string) string {
 func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	w := shippedWorkspace(t)
 	passed := verdicts(t, w, "//shipped:all")
-	if len(passed) != 29 {
+	if len(passed) != 31 {
 		t.Errorf("%d checks ran: %v", len(passed), passed)
 	}
 	log := func(name string) string { return testLog(t, w, "shipped/"+name) }
@@ -74,6 +74,7 @@ func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	for name, file := range map[string]string{"old_archive": "libold.a(old.o)", "old_alone": "libold.a(old.o)", "old_shared": "libold.so", "narrowed_on_one_way": "libold.a(old.o)"} {
 		contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "//shipped:old_", file, "old_kernel()", "only_archs")
 	}
+	contains(t, log("lost_narrow_first"), "common_kernel<1>() is launched on gfx1100", "//shipped:shares_wide", "//shipped:shares_narrow")
 
 	// The aspect fails the same programs, and judges the tagged ones as they ask.
 	var want []string

@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	sharedCure = "HIP launches a kernel that several sources instantiate from the first of them to start. Give the narrowed library\n" +
+		"  a kernel of its own, with another template argument or in an anonymous namespace, or build it for every GPU."
 	halvesCure = "The host and device compiles saw different code or flags: look for #if on __CUDA_ARCH__, __HIP_DEVICE_COMPILE__ or a processor's macro.\n" +
 		"  If a name is meant for only some GPUs, add a pattern that matches it to allow."
 	coverageCure = "Rebuild that code for the GPU, or take the GPU out of the build's targets. If the code is meant for only some GPUs,\n" +
@@ -95,9 +97,9 @@ func (j *judgement) required(owners []*source) []target.Target {
 	return j.module.builtFor()
 }
 
-func (j *judgement) ownersOf(name string) []*source {
-	if j.module.owners != nil {
-		return j.module.owners
+func (j *judgement) ownersOf(m *module, name string) []*source {
+	if m.owners != nil {
+		return m.owners
 	}
 	if owners := j.sources.byName[name]; owners != nil {
 		return owners
@@ -115,7 +117,7 @@ func defines(views []*view, name string) bool {
 
 // checkRegistered looks for a name in the image of each target that must have it.
 func (j *judgement) checkRegistered(name string) error {
-	role, owners := j.module.registered[name], j.ownersOf(name)
+	role, owners := j.module.registered[name], j.ownersOf(j.module, name)
 	if excused(owners) {
 		return nil
 	}
@@ -146,6 +148,23 @@ func (j *judgement) checkRegistered(name string) error {
 			cure = coverageCure // prebuilt code, whose PTX or whose member for this GPU is missing
 		}
 		j.fault(cure, "%s %s is registered by the host, but missing from %s%s%s", role, display(name), names(lacking), place(owners), spelling(name))
+	}
+	return j.checkBorrowers(name, owners)
+}
+
+// checkBorrowers asks for a kernel on the further targets of the other sources that launch it from this module.
+func (j *judgement) checkBorrowers(name string, owners []*source) error {
+	own := j.required(owners)
+	for _, m := range j.module.borrowers[name] {
+		users := j.ownersOf(m, name)
+		for _, t := range j.required(users) {
+			if err := j.load(t); err != nil {
+				return err
+			}
+			if !slices.Contains(own, t) && !defines(j.views[t], name) {
+				j.fault(sharedCure, "kernel %s is launched on %s%s%sbut taken from a module without it%s", display(name), t, place(users), detail, place(owners))
+			}
+		}
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ type shipped struct {
 	store      *blob.Store
 	held       []input.Unit // the finished images, registered or not
 	modules    []*module
+	firstWith  map[uint64]*module // by the address of a kernel's host function
 	emptyStubs []string
 	err        error // the first met while following the constructors
 }
@@ -42,6 +43,8 @@ type module struct {
 	// parts are the images of each source of a device-linked fatbin, which keep the PTX.
 	parts      [][]input.Image
 	registered map[string]image.Role
+	// borrowers are the later modules that launch a kernel from this one.
+	borrowers map[string][]*module
 
 	fingerprint string
 	owners      []*source // nil for a device link of the build's, and for code from nowhere that the build knows
@@ -52,7 +55,7 @@ func readShipped(store *blob.Store, path string) (*shipped, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &shipped{path: path, data: data, store: store}
+	f := &shipped{path: path, data: data, store: store, firstWith: map[uint64]*module{}}
 	if f.Program, err = startup.Load(data); err != nil {
 		return nil, err
 	}
@@ -113,8 +116,21 @@ func (f *shipped) register(m *module, arguments [6]uint64) bool {
 		m.registered[name] = image.Variable
 	case fifth == -1:
 		m.registered[name] = image.Kernel
+		f.share(m, name, arguments[1])
 	}
 	return true
+}
+
+// share notes which module a HIP kernel is launched from. Sources that use one template have one host function
+// for it, and HIP's runtime keeps only the first registration of each.
+func (f *shipped) share(m *module, name string, hostFunction uint64) {
+	switch first := f.firstWith[hostFunction]; {
+	case m.runtime != hip, first == m:
+	case first == nil:
+		f.firstWith[hostFunction] = m
+	default:
+		first.borrowers[name] = append(first.borrowers[name], m)
+	}
 }
 
 func (f *shipped) sectionName(address uint64) string {
@@ -130,7 +146,7 @@ func (f *shipped) pointer(address uint64) uint64 { return f.Read(address, 8) }
 func (f *shipped) wrapperAt(address uint64) (m *module, err error) {
 	const versionAt, dataAt, partsAt, linkedVersion = 4, 8, 16, 2
 	const cudaMagic, hipMagic = 0x466243b1, 0x48495046
-	m = &module{registered: map[string]image.Role{}}
+	m = &module{registered: map[string]image.Role{}, borrowers: map[string][]*module{}}
 	switch magic := f.Read(address, 4); {
 	case magic == hipMagic && f.sectionName(address) == input.HIPWrapperSection:
 		m.runtime = hip
