@@ -124,6 +124,7 @@ func TestTheCheckUnderHostLTOAndSanitizers(t *testing.T) {
 func TestClangsHostObjectsAreValid(t *testing.T) {
 	w := shippedWorkspace(t)
 	w.Must("run", withClang, "//shipped:forwards")
+	w.Must("test", withClang, "//shipped:forwards_check")
 	holds(t, w.Bin("shipped/forwards"), "sm_80", "forwarding_kernel")
 	for _, source := range []string{"declares", "defines"} {
 		stem := w.Bin("shipped/_offload/forwards.lib/" + source + ".cu")

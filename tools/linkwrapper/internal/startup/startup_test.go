@@ -82,3 +82,18 @@ func TestEachX86InstructionEndsWhereObjdumpSays(t *testing.T) {
 		}
 	}
 }
+
+// A large program has thousands of constructors, and must not spend its whole allowance on each that waits for another file.
+func TestALoopThatWaitsIsLeftEarly(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out")
+	run(t, `int ready(long); void after(long);
+		__attribute__((constructor)) static void wait(void) { while (!ready(1)) {} after(2); }`, "cc", "-fPIC", "-shared", "-nostdlib", "-fno-plt", "-o", out, "-x", "c", "-")
+	calls := map[uint64]int{}
+	err := load(t, out).Run(func(arguments [6]uint64) (uint64, bool) {
+		calls[arguments[0]]++
+		return 0, false
+	})
+	if err != nil || calls[1] > 2*maxRepeats || calls[2] != 1 {
+		t.Errorf("%v, and the calls by argument are %v", err, calls)
+	}
+}
