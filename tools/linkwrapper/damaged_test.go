@@ -77,6 +77,9 @@ func TestMemberForAnotherMachine(t *testing.T) {
 		w.write("other.o", string(data))
 		w.run("rm -f x.a; ar rcS x.a first.o other.o")
 		w.refusedByEveryVerb("x.a", "x.a(other.o): ", "ELF machine "+c.machine.String())
+		if c.machine != elf.EM_AARCH64 {
+			w.fails(1, "nv sm_80 other.o", "other.o: ", "ELF machine "+c.machine.String())
+		}
 	}
 	// By itself, an object for the other host is good.
 	w.run("rm x.a; ar rcS x.a other.o; nv sm_80 x.a; linkwrapper register --cpu aarch64 -o out --source-out out.cc x.a")
