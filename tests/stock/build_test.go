@@ -21,6 +21,8 @@ func (b build) targets() []string {
 	return strings.Fields(cmp.Or(b.archs, defaultArchs))
 }
 
+const standard = "-std=c++17"
+
 const buildHeader = `load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load(":program.bzl", "program")
 
@@ -39,9 +41,9 @@ func buildOurs(w *bazeltest.Workspace, list []build, recorded bool) {
 		if recorded {
 			deps = ":recorder"
 		}
-		text += fmt.Sprintf("\nprogram(name = %q, language = %q, cuda_compiler = %q, srcs = %s, archs = %s, rdc = %s, device_lto = %s, features = %s, ptxas_opts = %s, deps = %s)\n",
+		text += fmt.Sprintf("\nprogram(name = %q, language = %q, cuda_compiler = %q, srcs = %s, archs = %s, rdc = %s, device_lto = %s, features = %s, copts = %s, ptxas_opts = %s, deps = %s)\n",
 			b, language, compiler, starlarkList(b.sources), starlarkList(strings.Join(b.targets(), " ")), starlarkBool[b.rdc], starlarkBool[b.lto],
-			starlarkList(b.feature), starlarkList(b.ptxas), starlarkList(deps))
+			starlarkList(b.feature), starlarkList(standard+" "+b.copts), starlarkList(b.ptxas), starlarkList(deps))
 		command = append(command, "//corpus:"+b.String())
 	}
 	w.With("corpus")
@@ -92,7 +94,7 @@ func buildStock(t *testing.T, cudaPrefix string, b build, recorded bool) string 
 			link = append(link, "-Xlinker", option)
 		}
 	}
-	options := append([]string{"-std=c++17"}, strings.Fields(stockOptions[b.feature][b.compiler])...)
+	options := strings.Fields(standard + " " + b.copts + " " + stockOptions[b.feature][b.compiler])
 	switch b.compiler {
 	case nvcc:
 		s.withNvcc(options, link)

@@ -16,6 +16,7 @@ type program struct {
 	rdc, lto bool
 	archs    string // for CUDA, if not defaultArchs
 	feature  string
+	copts    string // in GCC's spelling, which clang shares
 	ptxas    string // an option for ptxas
 
 	compilers []string
@@ -48,6 +49,7 @@ var corpus = []program{
 	{name: "textures", sources: "textures.cu", compilers: every},
 	{name: "lambdas", sources: "lambdas.cu", feature: "cuda_extended_lambda", compilers: every},
 	{name: "arithmetic", sources: "arithmetic.cu", compilers: every, sample: []string{clang}},
+	{name: "arithmetic_copts", sources: "arithmetic.cu", copts: "-ffp-contract=off -fshort-wchar", compilers: []string{clang, hip}},
 	{name: "arithmetic_fast", sources: "arithmetic.cu", feature: "offload_fast_math", compilers: every},
 	{name: "arithmetic_fast_lto", sources: "arithmetic.cu", feature: "offload_fast_math", rdc: true, lto: true, archs: "sm_90", compilers: onlyNvcc},
 	{name: "arithmetic_lines", sources: "arithmetic.cu", feature: "offload_line_info", compilers: every},

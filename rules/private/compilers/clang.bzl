@@ -12,6 +12,9 @@ _GCC_ONLY = ["-fno-canonical-system-headers", "-fno-var-tracking", "-fno-var-tra
 
 _ALWAYS = ["--no-default-config", "-no-canonical-prefixes", "-ffile-compilation-dir=.", "-Wno-unused-command-line-argument"]
 
+# The C++ toolchain's flags that govern the code generator, or that modules must agree on to be joined.
+_ALSO_FOR_THE_BACK_END = ("-ffp-contract=", "-ffast-math", "-fno-fast-math", "-fshort-wchar", "-fno-short-wchar", "-mcode-object-version=")
+
 def _run(job, arguments, inputs, transitive, output, **kwargs):
     llvm = job.tools.llvm
     run_compiler(job, llvm.clang, arguments, depset(inputs, transitive = [llvm.shared_libraries] + transitive), output, **kwargs)
@@ -128,7 +131,7 @@ def back_end(job, bitcode, options, inputs, output, contraction = None):
     args = job.ctx.actions.args()
     code = ["-x", "ir", bitcode]
     if contraction:
-        args.add_all(["-ffp-contract=" + contraction, "-Wno-overriding-option"] + [flag for flag in job.command.flags if flag.startswith("-ffp-contract=") or flag.endswith("fast-math")])
+        args.add_all(["-ffp-contract=" + contraction, "-Wno-overriding-option"] + [flag for flag in job.command.flags if flag.startswith(_ALSO_FOR_THE_BACK_END)])
 
         # Given bitcode, clang ignores the options that it counts as part of a language. So the bitcode joins an empty source.
         code = ["-Xclang", "-mlink-bitcode-file", "-Xclang", bitcode, "-x", "c++-cpp-output", "/dev/null"]

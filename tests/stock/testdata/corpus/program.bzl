@@ -27,7 +27,7 @@ _with_flags = rule(
 
 def program(name, srcs, archs, cuda_compiler, device_lto, deps, **options):
     """Declares a program of the first source, over a library of the others."""
-    options |= {"copts": ["-std=c++17"], "tags": ["manual"]}
+    options |= {"tags": ["manual"]}
     offload_library(name = name + "_library", srcs = srcs[1:], hdrs = native.glob(["*.h"]), **options)
     offload_binary(name = name + "_program", srcs = srcs[:1], deps = deps + [name + "_library"], **options)
     _with_flags(name = name, actual = name + "_program", archs = archs, cuda_compiler = cuda_compiler, device_lto = device_lto)
