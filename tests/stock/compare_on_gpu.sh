@@ -3,12 +3,14 @@
 # and compares the numbers. It needs an sm_90 GPU and NVIDIA's driver, and no toolkit.
 #
 # Exits with 0 if all agree, with 77 if there is no GPU, and otherwise with 1.
-cd "$(dirname "$0")" || exit 1
-
-if [ ! -s programs.txt ]; then
-  echo 'FAILED: no programs.txt lies beside this script. Run the copy that "make gpu-corpus" writes.' >&2
+archive=$(dirname "$0")/programs.tar.gz
+if [ ! -f "$archive" ]; then
+  echo 'FAILED: no programs.tar.gz lies beside this script. Run the copy that "make gpu-corpus" writes.' >&2
   exit 1
 fi
+unpacked=$(mktemp -d) || exit 1
+trap 'rm -rf "$unpacked"' EXIT
+tar -xzf "$archive" -C "$unpacked" && cd "$unpacked" || exit 1
 
 agreed=0 failed=0
 while read -r name; do
@@ -31,4 +33,4 @@ while read -r name; do
 done <programs.txt
 
 echo "$agreed agree, $failed failed"
-[ $failed = 0 ]
+[ $failed = 0 ] && [ $agreed -gt 0 ]

@@ -17,13 +17,14 @@ var packInto = flag.String("pack", "", "a new folder, by its absolute path, in w
 
 // TestPackForGPU is also "make gpu-corpus".
 func TestPackForGPU(t *testing.T) {
-	const maxSize = 40 << 20 // so that it can be carried to a machine that is only borrowed
+	const maxSize = 32 << 20 // so that it can be carried to a machine that is only borrowed
 	dir := cmp.Or(*packInto, filepath.Join(t.TempDir(), "pack"))
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		t.Fatal(err)
 	}
 	w, list := bazeltest.Shared(t), builds(func(b build) bool { return b.compiler == nvcc })
 	buildOurs(w, list, false)
+	programs := t.TempDir()
 	var names []string
 	built := t.Run("build", func(t *testing.T) {
 		for _, b := range list {
@@ -31,7 +32,7 @@ func TestPackForGPU(t *testing.T) {
 			t.Run(b.name, func(t *testing.T) {
 				t.Parallel()
 				for side, file := range map[string]string{"ours": ours(w, b), "stock": buildStock(t, testtools.CUDA(t), b, false)} {
-					packed := filepath.Join(dir, side, b.name)
+					packed := filepath.Join(programs, side, b.name)
 					writeProgram(t, packed, read(t, file))
 					bazeltest.Tool(t, "strip", packed)
 				}
@@ -41,18 +42,16 @@ func TestPackForGPU(t *testing.T) {
 	if !built {
 		return
 	}
-	addScript(t, dir, names...)
+	pack(t, dir, programs, names...)
 
-	size := 0
 	for _, name := range names {
 		for _, side := range []string{"ours", "stock"} {
 			// Each starts away from Bazel's folders, and gets as far as the driver.
-			file := filepath.Join(dir, side, name)
+			file := filepath.Join(programs, side, name)
 			bazeltest.Contains(t, bazeltest.Tool(t, "sh", "-c", `CUDA_VISIBLE_DEVICES= "$0" 2>&1; echo "status $?"`, file), "no GPU: ", "status 77")
-			size += len(read(t, file))
 		}
 	}
-	if size > maxSize {
+	if size := len(read(t, filepath.Join(dir, archive))); size > maxSize {
 		t.Errorf("the programs take %d MiB, past the limit of %d", size>>20, maxSize>>20)
 	}
 	runScript(t, dir, 77, "this machine cannot run the corpus", "no GPU: ")

@@ -10,7 +10,7 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-const script = "compare_on_gpu.sh"
+const script, archive = "compare_on_gpu.sh", "programs.tar.gz"
 
 func writeProgram(t *testing.T, file, content string) {
 	t.Helper()
@@ -22,12 +22,13 @@ func writeProgram(t *testing.T, file, content string) {
 	}
 }
 
-// addScript completes a folder that holds ours/NAME and stock/NAME for each name.
-func addScript(t *testing.T, dir string, names ...string) {
+// pack writes the script into dir, and beside it an archive of a folder that holds ours/NAME and stock/NAME for each name.
+func pack(t *testing.T, dir, programs string, names ...string) {
 	writeProgram(t, filepath.Join(dir, script), read(t, script))
-	if err := os.WriteFile(filepath.Join(dir, "programs.txt"), []byte(strings.Join(names, "\n")+"\n"), 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(programs, "programs.txt"), []byte(strings.Join(names, "\n")+"\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
+	bazeltest.Tool(t, "tar", "-czf", filepath.Join(dir, archive), "-C", programs, ".")
 }
 
 // runScript hides any GPU that the machine has.
@@ -56,13 +57,13 @@ func TestScriptPassesOnlyEqualNumbers(t *testing.T) {
 		"no GPU":      {"exit 77", "echo no GPU; exit 77", 77, "this machine cannot run the corpus"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
+			dir, programs := t.TempDir(), t.TempDir()
 			for file, command := range map[string]string{"ours/first": c.ours, "stock/first": c.stock, "ours/last": "echo 2", "stock/last": "echo 2"} {
-				writeProgram(t, filepath.Join(dir, file), "#!/bin/sh\n"+command)
+				writeProgram(t, filepath.Join(programs, file), "#!/bin/sh\n"+command)
 			}
-			addScript(t, dir, "first", "last")
+			pack(t, dir, programs, "first", "last")
 			runScript(t, dir, c.status, c.want)
 		})
 	}
-	runScript(t, ".", 1, "no programs.txt")
+	runScript(t, ".", 1, "no programs.tar.gz")
 }
