@@ -1,12 +1,9 @@
 """Refuses HIP code that would build, and that the runtime would then fail on."""
 
-load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "rule_name", "run_linkwrapper")
+load("//rules/private/actions:linkwrapper.bzl", "rule_name", "run_linkwrapper")
 load(":hip_runtimes.bzl", "cannot_load")
 load(":languages.bzl", "reachable_targets")
 load(":providers.bzl", "VendorLibraryInfo")
-
-# The feature that says that no program with this library runs on a GPU that its only_archs leaves out.
-NARROWED_MANAGED = "hip_narrowed_managed"
 
 def check_runtime_loads(ctx, targets):
     """Fails if the HIP runtime is known not to load a target. A runtime of the user's own is not judged.
@@ -22,25 +19,33 @@ def check_runtime_loads(ctx, targets):
             if problem:
                 fail("{}: {}".format(rule_name(ctx), problem))
 
-def check_managed_variables(ctx, targets, files):
-    """Declares the action that refuses `__managed__` variables in a library that `only_archs` narrows.
+def _refuse_managed_variables(ctx, index, library, absent):
+    output = ctx.actions.declare_file("_offload/{}.managed{}".format(ctx.label.name, index))
+    args = ctx.actions.args()
+    args.use_param_file("@%s")
+    args.add_all(["--label", library.name, "-o", output])
+    args.add_all(absent, before_each = "--absent")
+    files = library.archives[:1] if library.rdc else [file for source in library.sources for file in source.objects]
+    args.add_all([] if library.rdc else [source.file.short_path for source in library.sources for _ in source.objects], before_each = "--source")
+    args.add_all(files)
+    run_linkwrapper(ctx, "managed", args, inputs = list(files), outputs = [output], mnemonic = "OffloadManaged", progress_message = "Checking the variables of %{label}")
+    return output
+
+def check_managed_variables(ctx, libraries):
+    """Declares the actions that refuse `__managed__` variables in the HIP libraries that lack one of a program's GPUs.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS and TARGET_ATTRS.
-      targets: the library's AMD targets.
-      files: a dict from a file with device code to its source, or to None if it is prebuilt.
+      ctx: the context of a rule with LINKWRAPPER_ATTRS, TARGET_ATTRS and `only_archs`.
+      libraries: the program's `DeviceLibraryInfo`.
 
     Returns:
       The files for the output group `_validation`.
     """
-    absent = [target.name for target in reachable_targets(ctx, "amd", [], "") if target not in targets]
-    if not absent or (NARROWED_MANAGED in ctx.features and NARROWED_MANAGED not in ctx.disabled_features):
-        return []
-    output = ctx.actions.declare_file("_offload/{}.managed".format(ctx.label.name))
-    args = linkwrapper_args(ctx)
-    args.add("-o", output)
-    args.add_all(absent, before_each = "--absent")
-    args.add_all([source for source in files.values() if source], before_each = "--source")
-    args.add_all(files.keys())
-    run_linkwrapper(ctx, "managed", args, inputs = files.keys(), outputs = [output], mnemonic = "OffloadManaged", progress_message = "Checking the variables of %{label}")
-    return [output]
+    wanted = reachable_targets(ctx, "amd", ctx.attr.only_archs, "only_archs of " + rule_name(ctx))
+    return [
+        _refuse_managed_variables(ctx, index, library, absent)
+        for index, library in enumerate(libraries)
+        if library.linker.vendor == "amd"
+        for absent in [[target.name for target in wanted if target not in library.targets]]
+        if absent
+    ]

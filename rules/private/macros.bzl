@@ -4,7 +4,6 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_shared_library.bzl", "cc_shared_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
-load("//rules/private:hip_checks.bzl", "NARROWED_MANAGED")
 load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
 load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
 load("//rules/private/rules:device_link.bzl", "device_link")
@@ -57,12 +56,8 @@ def _parts(name, language, attrs, library_visibility):
 
     # With linkstatic off, each dependency is a shared object of its own.
     whole = {"whole_deps": attrs.get("deps")} if attrs.get("linkshared") and attrs.get("linkstatic", True) else {}
-    device_link(name = name + ".device_link", deps = [name + ".lib"], **(helper | _PRIVATE | whole | _pick(attrs, ["dynamic_deps"])))
+    device_link(name = name + ".device_link", deps = [name + ".lib"], **(helper | _PRIVATE | whole | _pick(attrs, ["dynamic_deps", "only_archs"])))
     return _omit(attrs, compiled)
-
-def _program(attrs):
-    """A program whose own sources are narrowed runs on no other GPU, so they may have managed variables."""
-    return attrs | {"features": (attrs.get("features") or []) + [NARROWED_MANAGED]} if attrs.get("only_archs") else attrs
 
 def offload_binary(name, language = "cc", **kwargs):
     """A program, with one device link over all of its libraries.
@@ -72,7 +67,7 @@ def offload_binary(name, language = "cc", **kwargs):
       language: as in `offload_library`.
       **kwargs: the library attributes, and those of `cc_binary`.
     """
-    cc_binary(name = name, deps = [name + ".device_link"], **_parts(name, language, _program(kwargs), ["//visibility:private"]))
+    cc_binary(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
 def offload_test(name, language = "cc", **kwargs):
     """A test, with one device link over all of its libraries.
@@ -82,7 +77,7 @@ def offload_test(name, language = "cc", **kwargs):
       language: as in `offload_library`.
       **kwargs: the library attributes, and those of `cc_test`.
     """
-    cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, _program(kwargs), ["//visibility:private"]))
+    cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
 def offload_shared_library(name, language = "cc", version_script = None, linkopts = [], additional_linker_inputs = [], **kwargs):
     """A `cc_shared_library` of its own sources and its `deps`, with one device link over them all.

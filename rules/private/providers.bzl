@@ -50,7 +50,7 @@ OffloadCompilerInfo = provider(
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
                    "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
-                   "CUDA's also have the `notes` of their fatbin. HIP's result has `checks`, the outputs of actions that validate a library.",
+                   "CUDA's also have the `notes` of their fatbin.",
         "linker": "A `DeviceLinkerInfo`.",
         "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
         "tools": "What `compile` needs of the toolkits.",

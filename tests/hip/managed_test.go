@@ -14,7 +14,7 @@ func TestManagedVariablesNeedEveryTarget(t *testing.T) {
 		"--offload-arch=gfx90a", "-fgpu-rdc", "-O2", "-c", w.Path("managed/variables.hip"), "-o", object)
 	bazeltest.Tool(t, "ar", "rcs", w.Path("managed/libvariables.a"), object)
 
-	out := w.MustFail("build", "-k", twoGPUs, "//managed:plain_program", "//managed:rdc", "//managed:shared", "//managed:import")
+	out := w.MustFail("build", "-k", twoGPUs, "//managed:over_whole", "//managed:over_rdc", "//managed:over_shared", "//managed:over_import")
 	for _, origin := range []string{
 		"whole (managed/variables.hip)", "rdc (managed/variables.hip)", "shared (managed/variables.hip)", "import (managed/libvariables.a(variables.o))",
 	} {
@@ -24,7 +24,8 @@ func TestManagedVariablesNeedEveryTarget(t *testing.T) {
 	}
 	bazeltest.Contains(t, out, "only_archs keeps from gfx1100\n", "Move the variable to a library without only_archs")
 	bazeltest.Lacks(t, out, "ordinary", "(managed/user.hip)")
+	bazeltest.Contains(t, w.MustFail("test", twoGPUs, "//managed:plain_check"), "managed variable total is missing from gfx1100", "//managed:whole (managed/variables.hip)")
 
-	w.Must("build", twoGPUs, "//managed:cured", "//managed:narrowed_program", "//managed:excused")
+	w.Must("build", twoGPUs, "//managed:cured", "//managed:narrowed_program", "//managed:narrowed_over_narrowed", "//managed:whole")
 	bazeltest.Contains(t, bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-nm"), "--dynamic", w.Bin("managed/_offload/cured.device_link.gfx1100.co")), " total\n")
 }

@@ -77,7 +77,8 @@ func (p *page) macro(name string, macro *starlark.Function) error {
 		return err
 	}
 	for _, call := range calls {
-		if call.Path == "rule" && call.Text("name") == "x" {
+		// A rule that stands for a helper of the macro's does not have the user's attributes.
+		if call.Path == "rule" && call.Text("name") == "x" && !strings.HasPrefix(call.Text("actual"), "x.") {
 			return p.attributes(call.Callee)
 		}
 	}

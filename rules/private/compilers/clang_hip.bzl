@@ -1,6 +1,6 @@
 """Compiles HIP for AMD GPUs with clang."""
 
-load("//rules/private:hip_checks.bzl", "check_managed_variables", "check_runtime_loads")
+load("//rules/private:hip_checks.bzl", "check_runtime_loads")
 load("//rules/private:names.bzl", "file_name")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:link.bzl", "link_source")
@@ -31,7 +31,7 @@ def compile_hip_with_clang(job):
       job: the result of `make_job`.
 
     Returns:
-      A struct of `units`, `link_args` and `checks`.
+      A struct of `units` and `link_args`.
     """
     ctx, tools = job.ctx, job.tools
     check_runtime_loads(ctx, job.targets)
@@ -47,5 +47,4 @@ def compile_hip_with_clang(job):
         if not job.rdc:
             objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id]))
         units.append(struct(images = images, objects = objects))
-    first_images = {unit.images[job.targets[0].name]: source.file for unit, source in zip(units, job.sources)}
-    return struct(units = units, link_args = [], checks = check_managed_variables(ctx, job.targets, first_images))
+    return struct(units = units, link_args = [])

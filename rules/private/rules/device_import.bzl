@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "COMPILE_ATTRS", "HEADER_ATTRS", "configure_cc", "expand", "header_context", "runfiles", "runtime")
-load("//rules/private:hip_checks.bzl", "check_managed_variables", "check_runtime_loads")
+load("//rules/private:hip_checks.bzl", "check_runtime_loads")
 load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
@@ -17,10 +17,8 @@ def _device_import_impl(ctx):
     cc = configure_cc(ctx)
     archive, name = ctx.file.static_library, user_label(ctx.label)
     targets = reachable_targets(ctx, ctx.attr.vendor, ctx.attr.only_archs, "only_archs of " + name)
-    checks = []
     if ctx.attr.vendor == "amd":
         check_runtime_loads(ctx, targets)
-        checks = check_managed_variables(ctx, targets, {archive: None})
     library = DeviceLibraryInfo(
         archives = tuple([None if target.kind == "ptx" else archive for target in targets]),
         host_inputs = (archive,),
@@ -47,7 +45,6 @@ def _device_import_impl(ctx):
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in deps]),
         DefaultInfo(files = depset([archive]), runfiles = runfiles(ctx, deps)),
         merge_offload_infos(ctx.attr.deps, [library]),
-        OutputGroupInfo(_validation = depset(checks)),
     ]
 
 device_import = rule(

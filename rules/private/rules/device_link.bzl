@@ -7,6 +7,8 @@ load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("//rules/private:aspect.bzl", "deps_attr")
 load("//rules/private:cc.bzl", "configure_cc", "without_owners")
 load("//rules/private:device_links.bzl", "device_linking_context", "link_always", "unlinked_libraries")
+load("//rules/private:hip_checks.bzl", "check_managed_variables")
+load("//rules/private:languages.bzl", "TARGET_ATTRS")
 load("//rules/private:providers.bzl", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
 
@@ -46,16 +48,17 @@ def _device_link_impl(ctx):
             neutral_libraries = below.neutral_libraries,
             replaced = below.replaced,
         ),
-        OutputGroupInfo(device_images = depset(images)),
+        OutputGroupInfo(device_images = depset(images), _validation = depset(check_managed_variables(ctx, reached))),
     ]
 
 device_link = rule(
     implementation = _device_link_impl,
     doc = "Links all relocatable device code below `deps`, and gives it and `deps` as one C++ library: for a plain " +
           "`cc_binary`, a Python extension or cgo. The output group `device_images` holds the linked images.",
-    attrs = LINKWRAPPER_ATTRS | {
+    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
         "deps": deps_attr("The program's libraries, plain C++ ones too."),
         "dynamic_deps": attr.label_list(doc = "The program's `dynamic_deps`, whose device code is left out.", providers = [CcSharedLibraryInfo]),
+        "only_archs": attr.string_list(doc = "The configured targets that the program is meant for, if not all. As in `offload_library`."),
         "whole_deps": attr.label_list(doc = "Offload libraries in or below `deps` that are linked whole though nothing refers to them, as a shared library's should be."),
     },
     fragments = ["cpp"],

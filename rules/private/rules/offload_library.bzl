@@ -68,13 +68,12 @@ def _offload_library_impl(ctx):
     context = header_context(ctx, cc, files["header"])
 
     rdc = ctx.attr.rdc or ctx.attr.language == "openmp"
-    objects, libraries, plain, checks = files["object"], [], [], []
+    objects, libraries, plain = files["object"], [], []
     if files["source"] and ctx.attr.language == "cc":
         plain = [compile_plain(ctx, cc, files["source"], context)]
     elif files["source"]:
         job = make_job(ctx, cc, files["source"], context, rdc)
-        compiled = ctx.attr._compiler[OffloadCompilerInfo].compile(job)
-        libraries, checks = [device_library(job, compiled, ctx.attr.alwayslink or rdc)], getattr(compiled, "checks", [])
+        libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or rdc)]
         objects = objects + list(libraries[0].host_inputs)
     outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
     if plain:
@@ -88,7 +87,7 @@ def _offload_library_impl(ctx):
         CcInfo(compilation_context = context, linking_context = without_owners(linking_context, info.replaced)),
         DefaultInfo(files = depset(built + archives), runfiles = runfiles(ctx, deps + runtime(ctx))),
         info,
-        OutputGroupInfo(compilation_outputs = depset(outputs.pic_objects or outputs.objects), device_archives = depset(archives), _validation = depset(checks)),
+        OutputGroupInfo(compilation_outputs = depset(outputs.pic_objects or outputs.objects), device_archives = depset(archives)),
     ]
 
 offload_library = rule(

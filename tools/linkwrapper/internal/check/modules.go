@@ -11,6 +11,8 @@ import (
 const (
 	sharedCure = "HIP launches a kernel that several sources instantiate from the first of them to start. Give the narrowed library\n" +
 		"  a kernel of its own, with another template argument or in an anonymous namespace, or build it for every GPU."
+	managedCure = "HIP sets up every managed variable before any launch, so no kernel of the program would run there.\n" +
+		"  Define the variable in code that is built for every GPU, or use hipMallocManaged."
 	halvesCure = "The host and device compiles saw different code or flags: look for #if on __CUDA_ARCH__, __HIP_DEVICE_COMPILE__ or a processor's macro.\n" +
 		"  If a name is meant for only some GPUs, add a pattern that matches it to allow."
 	coverageCure = "Rebuild that code for the GPU, or take the GPU out of the build's targets. If the code is meant for only some GPUs,\n" +
@@ -35,6 +37,9 @@ func (c *checker) checkModule(m *module) error {
 		if err := j.checkRegistered(name); err != nil {
 			return err
 		}
+	}
+	if err := j.checkManaged(); err != nil {
+		return err
 	}
 	for _, g := range j.gaps {
 		c.fault(coverageCure, "there is no image for %s, only for %s%s%s", g.target, names(m.builtFor()), g.place, sample(j.unserved[g]))
@@ -163,6 +168,21 @@ func (j *judgement) checkBorrowers(name string, owners []*source) error {
 			}
 			if !slices.Contains(own, t) && !defines(j.views[t], name) {
 				j.fault(sharedCure, "kernel %s is launched on %s%s%sbut taken from a module without it%s", display(name), t, place(users), detail, place(owners))
+			}
+		}
+	}
+	return nil
+}
+
+// checkManaged asks for HIP's managed variables on every GPU of the program, whatever their library is for.
+func (j *judgement) checkManaged() error {
+	for _, name := range j.module.managed {
+		for _, t := range j.required(nil) {
+			if err := j.load(t); err != nil {
+				return err
+			}
+			if !defines(j.views[t], name) {
+				j.fault(managedCure, "managed variable %s is missing from %s%s", display(name), t, place(j.ownersOf(j.module, name)))
 			}
 		}
 	}

@@ -43,6 +43,7 @@ type module struct {
 	// parts are the images of each source of a device-linked fatbin, which keep the PTX.
 	parts      [][]input.Image
 	registered map[string]image.Role
+	managed    []string // HIP's
 	// borrowers are the later modules that launch a kernel from this one.
 	borrowers map[string][]*module
 
@@ -112,7 +113,9 @@ func (f *shipped) register(m *module, arguments [6]uint64) bool {
 	switch {
 	case name == "" || arguments[1] == 0:
 		return false
-	case f.String(arguments[2]) != name, fifth == 0:
+	case f.String(arguments[2]) != name:
+		m.registered[name], m.managed = image.Variable, append(m.managed, name)
+	case fifth == 0:
 		m.registered[name] = image.Variable
 	case fifth == -1:
 		m.registered[name] = image.Kernel

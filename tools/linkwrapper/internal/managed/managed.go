@@ -60,7 +60,7 @@ func Refuse(j *job.Job, files []input.Origin, absent []string) error {
   variable    %s
   HIP sets up every managed variable before any launch, so no kernel of the program would run there.
   Move the variable to a library without only_archs, with rdc = True on both, or use hipMallocManaged.
-  If no program with this library runs there, add features = ["hip_narrowed_managed"] to it`,
+  If the program never runs there, give it the same only_archs`,
 		strings.Join(absent, ", "), strings.Join(found, "\n              "))
 }
 
