@@ -49,7 +49,7 @@ func testLog(t *testing.T, w *bazeltest.Workspace, name string) string {
 func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	w := shippedWorkspace(t)
 	passed := verdicts(t, w, "//shipped:all")
-	if len(passed) != 31 {
+	if len(passed) != 39 {
 		t.Errorf("%d checks ran: %v", len(passed), passed)
 	}
 	log := func(name string) string { return testLog(t, w, "shipped/"+name) }
@@ -74,7 +74,14 @@ func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	for name, file := range map[string]string{"old_archive": "libold.a(old.o)", "old_alone": "libold.a(old.o)", "old_shared": "libold.so", "narrowed_on_one_way": "libold.a(old.o)"} {
 		contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "//shipped:old_", file, "old_kernel()", "only_archs")
 	}
-	contains(t, log("lost_narrow_first"), "common_kernel<1>() is launched on gfx1100", "//shipped:shares_wide", "//shipped:shares_narrow")
+	contains(t, log("lost_narrow_first"), "common_kernel<1>() is launched on gfx1100", "//shipped:hip_wide", "//shipped:hip_narrow")
+	contains(t, log("lost_cuda_wide_first"), "common_kernel<1>() is launched on sm_75")
+	contains(t, log("lost_behind_import"), "fill<float>", "//shipped:lost_guarded (shipped/guarded.cu)")
+	for _, name := range []string{"archive_in_srcs", "shared_in_srcs", "other_rule"} {
+		contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "old_kernel()")
+	}
+	contains(t, log("hip_unused"), "loaded, but not judged: libamdhip64.so")
+	holds(t, w.Bin("shipped/libversioned.so"), "sm_80", "used_kernel")
 
 	// The aspect fails the same programs, and judges the tagged ones as they ask.
 	var want []string

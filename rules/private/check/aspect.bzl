@@ -10,8 +10,6 @@ def _offload_check_impl(target, ctx):
         return []
     contents = target[ContentsInfo]
     link = describe_link(contents, target[DefaultInfo].default_runfiles.files.to_list())
-    if not link:
-        return []
     report = check(ctx, "_offload/{}.check".format(target.label.name), target.label, contents.file, link, contents.allow, ["--may-be-empty"])
     return [OutputGroupInfo(_validation = depset([report]), offload_check = depset([report]))]
 

@@ -1,5 +1,6 @@
 """Learns what a program is linked from, whichever rules link it."""
 
+load("@bazel_skylib//lib:structs.bzl", "structs")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "static_deps")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
@@ -13,6 +14,7 @@ ContentsInfo = provider(
         "archs": "The names of the offload targets that it is meant to run on.",
         "direct": "The labels that a dependency on this target asks for by name.",
         "file": "The program or shared library that it is, or None.",
+        "gives_linked_files": "Whether its outputs are its `linked_files`, and not made from them.",
         "libraries": "A depset of `DeviceLibraryInfo`.",
         "linked_files": "A depset of the `file` of each target.",
         "linker_inputs": "A depset of those of each `CcInfo`.",
@@ -20,32 +22,39 @@ ContentsInfo = provider(
     },
 )
 
-ALLOW_TAG = "offload_check_allow="
+_ALLOW_TAG = "offload_check_allow="
 
-_PROGRAMS = ["cc_binary", "cc_test", "cc_shared_library"]
+def _file(target, ctx):
+    info = target[DefaultInfo]
+    if ctx.rule.kind == "cc_shared_library":
+        return info.files.to_list()[0]
 
-def _file(target, kind):
-    if kind == "cc_shared_library":
-        return target[DefaultInfo].files.to_list()[0]
-    return target[DefaultInfo].files_to_run.executable if kind in _PROGRAMS else None
+    # Another language's rule may link C++ libraries too. If its executable is a script, the check passes over it.
+    links = CcInfo not in target and info.files_to_run and info.files_to_run.runfiles_manifest and [dep for dep in static_deps(ctx.rule.attr) if CcInfo in dep]
+    return info.files_to_run.executable if ctx.rule.kind in ["cc_binary", "cc_test"] or links and ctx.rule.kind != "offload_check_test" else None
+
+def _targets(attrs, names):
+    values = [getattr(attrs, name, None) for name in names]
+    return [dep for value in values for dep in (value if type(value) == "list" else [value]) if type(dep) == "Target"]
+
+def _allow(attrs, infos):
+    own = [tag.removeprefix(_ALLOW_TAG) for tag in getattr(attrs, "tags", []) if tag.startswith(_ALLOW_TAG)]
+    return depset(own, transitive = [info.allow for info in infos])
 
 def _infos(targets):
     return [target[ContentsInfo] for target in targets if ContentsInfo in target]
 
 def _contents_aspect_impl(target, ctx):
     kind, attrs = ctx.rule.kind, ctx.rule.attr
-    if kind == "offload_variant":
-        return _infos(attrs.actual)
-    if kind == "exported_shared_library":
-        return _infos([attrs.actual])
+    if kind in ["exported_shared_library", "offload_variant"]:
+        return [ContentsInfo(**(structs.to_dict(info) | {"allow": _allow(attrs, [info])})) for info in _infos(_targets(attrs, ["actual"]))]
 
     static = _infos(static_deps(attrs))
-    shared = [dep for name in ["dynamic_deps", "srcs"] if type(getattr(attrs, name, None)) == "list" for dep in getattr(attrs, name) if type(dep) == "Target"]
-    runtime = [attrs._runtime] if type(getattr(attrs, "_runtime", None)) == "Target" else []
-    below = static + [info for info in _infos(shared) if info.file] + _infos(runtime)
+    shared = [info for info in _infos(_targets(attrs, ["dynamic_deps", "shared_library", "srcs"])) if info.gives_linked_files]
+    below = static + shared + _infos(_targets(attrs, ["_runtime"]))
 
     # A program, and each part that a macro makes of one, stands for its deps.
-    file = _file(target, kind)
+    file = _file(target, ctx)
     is_link = file or kind in ["device_link", "shared_library_roots"]
     is_part = is_link or OffloadInfo in target and getattr(attrs, "macro_name", "")
 
@@ -59,10 +68,11 @@ def _contents_aspect_impl(target, ctx):
         archs = [name for name in archs if any([name in info.archs for info in static])]
 
     return [ContentsInfo(
-        allow = depset([tag.removeprefix(ALLOW_TAG) for tag in getattr(attrs, "tags", []) if tag.startswith(ALLOW_TAG)], transitive = [info.allow for info in below]),
+        allow = _allow(attrs, below),
         archs = archs,
         direct = [target.label] + ([label for info in static if not info.file for label in info.direct] if is_part else []),
         file = file,
+        gives_linked_files = bool(file) or kind == "filegroup",
         libraries = depset(transitive = ([target[OffloadInfo].libraries] if OffloadInfo in target else []) + [info.libraries for info in below]),
         linked_files = depset([file] if file else [], transitive = [info.linked_files for info in below]),
         linker_inputs = depset(transitive = ([target[CcInfo].linking_context.linker_inputs] if CcInfo in target else []) + [info.linker_inputs for info in below]),
@@ -73,6 +83,6 @@ def _contents_aspect_impl(target, ctx):
 contents_aspect = aspect(
     implementation = _contents_aspect_impl,
     doc = "Gives `ContentsInfo`.",
-    attr_aspects = ["actual", "deps", "dynamic_deps", "implementation_deps", "srcs", "_runtime"],
+    attr_aspects = ["actual", "deps", "dynamic_deps", "implementation_deps", "shared_library", "srcs", "_runtime"],
     attrs = {"_configured_targets": TARGET_ATTRS["_configured_targets"]},
 )

@@ -31,7 +31,7 @@ def describe_link(contents, runfiles):
       runfiles: its files at run time, which hold the shared libraries that Bazel links it against.
 
     Returns:
-      A struct of the `manifest`, for JSON, and the `inputs` that it names. None if no library may have device code.
+      A struct of the `manifest`, for JSON, and the `inputs` that it names.
     """
     wanted = {}
     for label, archs in contents.reached.to_list():
@@ -57,7 +57,7 @@ def describe_link(contents, runfiles):
             "label": user_label(linker_input.owner),
             "shared": _paths(shared, inputs),
         })
-    if all([entry.get("excused") for entry in entries]):
-        return None
-    shared = [file for file in runfiles + list(linked) if _is_shared(file) and (file in linked or wanted.get(file.owner))]
+
+    # A vendor's library, and what it loads, is wanted for no target.
+    shared = [file for file in runfiles + list(linked) if _is_shared(file) and wanted.get(file.owner) != {}]
     return struct(manifest = {"archs": contents.archs, "libraries": entries, "shared": _paths(shared, inputs)}, inputs = inputs)

@@ -28,8 +28,6 @@ def _report(ctx, index, dep):
     if not contents or not contents.file and CcInfo not in dep:
         fail("deps of {}: {} is not a C++ library, program or shared library.".format(user_label(ctx.label), user_label(dep.label)))
     link = describe_link(contents, dep[DefaultInfo].default_runfiles.files.to_list())
-    if not link:
-        fail("deps of {}: {} has no device code to check.".format(user_label(ctx.label), user_label(dep.label)))
     file = contents.file or link_probe(ctx, configure_cc(ctx), "{}.probe{}".format(ctx.label.name, index), dep, contents.direct)
     allow = depset(ctx.attr.allow, transitive = [contents.allow])
     return check(ctx, "_offload/{}.check{}".format(ctx.label.name, index), dep.label, file, link, allow, ["--keep-going"])

@@ -4,6 +4,7 @@ That rule refuses a prebuilt shared library among its `deps`, and exports all th
 could list one vendor's library. It is therefore given one dependency, and its exports are added afterwards.
 """
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("//rules/private:providers.bzl", "VendorLibraryInfo")
@@ -29,6 +30,15 @@ shared_library_roots = rule(
     provides = [CcInfo],
 )
 
+def _named_files(ctx):
+    """Gives the file the user's name where a `select()` of `shared_lib_name` has left it with the helper's."""
+    file = ctx.files.actual[0]
+    if not file.basename.endswith(paths.basename(ctx.attr.actual.label.name) + ".so"):
+        return depset([file])
+    named = ctx.actions.declare_file("lib{}.so".format(paths.basename(ctx.label.name)), sibling = file)
+    ctx.actions.symlink(output = named, target_file = file)
+    return depset([named])
+
 def _exported_shared_library_impl(ctx):
     actual, roots = ctx.attr.actual, ctx.attr.roots
     info = actual[CcSharedLibraryInfo]
@@ -40,7 +50,7 @@ def _exported_shared_library_impl(ctx):
             link_once_static_libs = info.link_once_static_libs,
             linker_input = info.linker_input,
         ),
-        DefaultInfo(files = actual[DefaultInfo].files, runfiles = actual[DefaultInfo].default_runfiles.merge(roots[DefaultInfo].default_runfiles)),
+        DefaultInfo(files = _named_files(ctx), runfiles = actual[DefaultInfo].default_runfiles.merge(roots[DefaultInfo].default_runfiles)),
         actual[OutputGroupInfo],
     ]
 

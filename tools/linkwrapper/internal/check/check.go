@@ -11,6 +11,7 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/input"
 	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/startup"
 	"rules_offload/tools/linkwrapper/internal/symbol"
 	"rules_offload/tools/linkwrapper/internal/target"
 )
@@ -39,7 +40,9 @@ type checker struct {
 func Run(j *job.Job, o Options) (summary string, err error) {
 	c := checker{Options: o, job: j, held: map[string]bool{}, sources: sources{byFingerprint: map[string][]*source{}, byName: map[string][]*source{}}}
 	for _, step := range []func() error{c.readBuild, c.readFiles, c.readSources} {
-		if err := step(); err != nil {
+		if err := step(); errors.Is(err, startup.ErrForeign) && c.MayBeEmpty {
+			return fmt.Sprintf("not checked: %v\n", err), nil
+		} else if err != nil {
 			return "", err
 		}
 	}
@@ -82,41 +85,6 @@ func isLabelPattern(pattern *regexp.Regexp) bool {
 
 func (c *checker) allowed(name string) bool {
 	return slices.ContainsFunc(c.Allow, func(pattern *regexp.Regexp) bool { return pattern.MatchString(symbol.Demangle(name)) })
-}
-
-// readFiles reads the file, and those of the build's shared libraries that the loader would load with it.
-func (c *checker) readFiles() error {
-	type candidate struct {
-		path    string
-		library *library
-	}
-	byName := map[string]candidate{}
-	for _, path := range c.Shared {
-		byName[filepath.Base(path)] = candidate{path, nil}
-	}
-	for _, l := range c.Libraries {
-		for _, path := range l.Shared {
-			byName[filepath.Base(path)] = candidate{path, l}
-		}
-	}
-	for queue := []candidate{{c.File, nil}}; len(queue) > 0; queue = queue[1:] {
-		f, err := readShipped(c.job.Store, queue[0].path)
-		if err != nil {
-			return fmt.Errorf("%s: %w", queue[0].path, err)
-		}
-		f.library, c.files = queue[0].library, append(c.files, f)
-		needed, err := f.File.ImportedLibraries()
-		if err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
-		}
-		for _, name := range needed {
-			if next, known := byName[filepath.Base(name)]; known && (next.library == nil || !next.library.Excused) {
-				queue = append(queue, next)
-			}
-			delete(byName, filepath.Base(name))
-		}
-	}
-	return nil
 }
 
 // readSources learns which source each module, or each name of a device link, came from.
@@ -172,9 +140,12 @@ func excused(owners []*source) bool {
 
 func (c *checker) checkFile(f *shipped) error {
 	for _, m := range f.modules {
-		if err := c.checkModule(m); err != nil {
+		if err := c.checkModule(f, m); err != nil {
 			return err
 		}
+	}
+	if err := c.checkShared(f); err != nil {
+		return err
 	}
 	c.checkStubs(f)
 	return c.checkHeld(f)

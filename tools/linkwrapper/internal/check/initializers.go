@@ -14,16 +14,15 @@ var (
 	// Priorities up to 100 are the compiler's own, for sanitizers and coverage.
 	reservedConstructors = regexp.MustCompile(`^\.init_array\.0*(\d?\d|100)$`)
 	registersKernels     = regexp.MustCompile(`__cudaRegisterAll|^__(cuda|hip)_module_ctor`)
-	// GCC and clang construct a source's static variables in these functions.
-	constructsVariables = regexp.MustCompile(`^(_GLOBAL__(sub_)?I_|_Z41__static_initialization_and_destruction_0|__cxx_global_var_init)`)
-	// Every source that includes <iostream> has such a function, which refers to these.
-	setsUpStreams = regexp.MustCompile(`^(_ZNSt8ios_base4Init|_ZStL8__ioinit|__cxa_atexit|__dso_handle|_GLOBAL_OFFSET_TABLE_|__[a-z]+san_)`)
+	// A call of the standard library or of a sanitizer changes only what it is given.
+	keepsToItself = regexp.MustCompile(`^(_Z(N?K?S[tabsiod]|NK?9__gnu_cxx|T[VIS]N?S[tabsiod]|n[wa]|d[la])|__cxa_|_Unwind_|__gxx_|__stack_chk_|__dso_handle|_GLOBAL_OFFSET_TABLE_|__libc_single_threaded|__[a-z]+san_|__gcov|(__)?(mem|str)[a-z]{3,4}(_chk)?$|getenv$)`)
 )
 
 // object is a host object with its symbols.
 type object struct {
 	*elf.File
-	symbols []elf.Symbol
+	symbols   []elf.Symbol
+	functions map[[2]uint64]elf.Symbol // by section and offset
 }
 
 // reference is what a relocation points at.
@@ -32,22 +31,26 @@ type reference struct {
 	addend int64
 }
 
-// initializesItself reports whether an object runs code of its author's at start-up, as one that enters its
-// kernels in a registry does.
+// initializesItself reports whether an object reaches outside itself at start-up, as one that enters its kernels
+// in a registry does. Constructing its own strings and tables does not count.
 func initializesItself(m input.Member) bool {
 	f, err := elf.NewFile(m.Data)
 	if err != nil {
 		return false
 	}
-	o := object{File: f}
+	o, seen := object{File: f, functions: map[[2]uint64]elf.Symbol{}}, map[elf.Symbol]bool{}
 	o.symbols, _ = f.Symbols() // an object without any has no constructor
+	for _, s := range o.symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FUNC {
+			o.functions[[2]uint64{uint64(s.Section), s.Value}] = s
+		}
+	}
 	for i, section := range f.Sections {
 		if section.Type != elf.SHT_INIT_ARRAY || reservedConstructors.MatchString(section.Name) {
 			continue
 		}
 		for _, r := range o.references(elf.Symbol{Section: elf.SectionIndex(i), Size: section.Size}) {
-			name := o.functionAt(r)
-			if !registersKernels.MatchString(name) && !(constructsVariables.MatchString(name) && o.constructsOnlyStreams()) {
+			if constructor := o.resolve(r); !registersKernels.MatchString(constructor.Name) && o.reachesOut(constructor, seen) {
 				return true
 			}
 		}
@@ -55,43 +58,35 @@ func initializesItself(m input.Member) bool {
 	return false
 }
 
-func (o object) functionAt(r reference) string {
-	for _, s := range o.symbols {
-		if elf.ST_TYPE(s.Info) == elf.STT_FUNC && s.Section == r.Section && s.Value == r.Value+uint64(r.addend) {
-			return s.Name
-		}
-	}
-	return r.Name
-}
-
-func (o object) constructsOnlyStreams() bool {
-	// A static variable is known only by its place, and <iostream> has one.
-	var places []reference
-	for _, function := range o.symbols {
-		if !constructsVariables.MatchString(function.Name) {
-			continue
-		}
-		if slices.ContainsFunc(o.nearCalls(function), func(name string) bool { return name != "" && !constructsVariables.MatchString(name) }) {
-			return false
-		}
-		for _, r := range o.references(function) {
-			switch {
-			case setsUpStreams.MatchString(r.Name), constructsVariables.MatchString(r.Name):
-			case r.Section == elf.SHN_UNDEF || int(r.Section) >= len(o.Sections) || elf.ST_BIND(r.Info) != elf.STB_LOCAL:
-				return false
-			case o.Sections[r.Section].Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) != 0:
-				places = with(places, r)
+// resolve finds the function that a reference to a place in a section is to. Any other reference gives its own symbol.
+func (o object) resolve(r reference) elf.Symbol {
+	// An x86 displacement counts from the end of its field, so that its addend may lie before the function.
+	const field = 4
+	if elf.ST_TYPE(r.Info) == elf.STT_SECTION {
+		for _, place := range []int64{r.addend, r.addend + field} {
+			if function, found := o.functions[[2]uint64{uint64(r.Section), uint64(place)}]; found {
+				return function
 			}
 		}
 	}
-	return len(places) <= 1 && slices.ContainsFunc(o.symbols, func(s elf.Symbol) bool { return s.Name == "_ZNSt8ios_base4InitC1Ev" })
+	return r.Symbol
 }
 
-// nearCalls names the functions of its own section that a function may call. Such a call needs no relocation.
-func (o object) nearCalls(function elf.Symbol) (names []string) {
-	if int(function.Section) >= len(o.Sections) {
-		return nil
+// reachesOut reports whether a symbol, or anything that it leads to if it is a function, can be seen by another object.
+// A strong definition cannot: had another object referred to it, this one would be linked.
+func (o object) reachesOut(s elf.Symbol, seen map[elf.Symbol]bool) bool {
+	if seen[s] || keepsToItself.MatchString(s.Name) {
+		return false
 	}
+	seen[s] = true
+	if bind := elf.ST_BIND(s.Info); elf.ST_TYPE(s.Info) != elf.STT_FUNC || int(s.Section) >= len(o.Sections) || s.Section == elf.SHN_UNDEF {
+		return s.Section == elf.SHN_UNDEF || bind != elf.STB_LOCAL && bind != elf.STB_GLOBAL
+	}
+	return slices.ContainsFunc(append(o.references(s), o.nearCalls(s)...), func(r reference) bool { return o.reachesOut(o.resolve(r), seen) })
+}
+
+// nearCalls lists the functions of its own section that a function may call. Such a call needs no relocation.
+func (o object) nearCalls(function elf.Symbol) (calls []reference) {
 	code, _ := io.ReadAll(io.NewSectionReader(o.Sections[function.Section], int64(function.Value), int64(function.Size)))
 	for at := 1; at+4 <= len(code); at++ {
 		word, distance := int32(o.ByteOrder.Uint32(code[at:])), int64(0)
@@ -100,11 +95,11 @@ func (o object) nearCalls(function elf.Symbol) (names []string) {
 		} else if o.Machine == elf.EM_AARCH64 && at%4 == 0 && word&0x7c000000 == 0x14000000 { // BL, B
 			distance = int64(word << 6 >> 4)
 		}
-		if distance != 0 {
-			names = append(names, o.functionAt(reference{elf.Symbol{Section: function.Section, Value: function.Value}, int64(at) + distance}))
+		if callee, found := o.functions[[2]uint64{uint64(function.Section), function.Value + uint64(int64(at)+distance)}]; found && distance != 0 {
+			calls = append(calls, reference{Symbol: callee})
 		}
 	}
-	return names
+	return calls
 }
 
 // references lists what the relocations within a symbol's bytes point at.

@@ -12,7 +12,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/input"
 )
 
-func TestOnlyTheAuthorsInitializersCount(t *testing.T) {
+func TestOnlyInitializersThatReachOutCount(t *testing.T) {
 	// What libstdc++'s <iostream> puts in each source, without the time that the header takes.
 	const streams = `namespace std { struct ios_base { struct Init { Init(); ~Init(); }; }; static ios_base::Init __ioinit; }
 		int enrol(); int used(int* p) { return *p; }`
@@ -21,10 +21,13 @@ func TestOnlyTheAuthorsInitializersCount(t *testing.T) {
 		streams:                                false,
 		"int enrol(); static int x = enrol();": true,
 		streams + "static int x = enrol();":    true,
-		streams + "__attribute__((noinline)) static int local() { return enrol(); } static int x = local();": true,
-		streams + "__attribute__((constructor)) static void early() { enrol(); }":                            true,
-		"int enrol(); __attribute__((constructor(101))) void early() { enrol(); }":                           true,
-		streams + "template <int> struct R { static inline int x = enrol(); }; template struct R<1>;":        true,
+		streams + "__attribute__((noinline)) static int local() { return enrol(); } static int x = local();":            true,
+		streams + "__attribute__((constructor)) static void early() { enrol(); }":                                       true,
+		"int enrol(); __attribute__((constructor(101))) void early() { enrol(); }":                                      true,
+		streams + "template <int> struct R { static inline int x = enrol(); }; template struct R<1>;":                   true,
+		"#include <string>\n#include <vector>\nstatic const std::string name = \"blur\"; std::vector<int> sizes{1, 2};": false,
+		"inline int& count() { static int n; return n; } struct R { R() { ++count(); } }; static R r;":                  true,
+		"extern int count; static int x = ++count;":                                                                     true,
 	}
 	path := filepath.Join(t.TempDir(), "out.o")
 	for _, compiler := range []string{"c++", filepath.Join(testtools.LLVM(t), "bin/clang++") + " --no-default-config"} {

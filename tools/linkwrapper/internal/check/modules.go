@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"rules_offload/tools/linkwrapper/internal/image"
@@ -9,25 +11,25 @@ import (
 )
 
 const (
-	sharedCure = "HIP launches a kernel that several sources instantiate from the first of them to start. Give the narrowed library\n" +
-		"  a kernel of its own, with another template argument or in an anonymous namespace, or build it for every GPU."
 	managedCure = "HIP sets up every managed variable before any launch, so no kernel of the program would run there.\n" +
 		"  Define the variable in code that is built for every GPU, or use hipMallocManaged."
 	halvesCure = "The host and device compiles saw different code or flags: look for #if on __CUDA_ARCH__, __HIP_DEVICE_COMPILE__ or a processor's macro.\n" +
 		"  If a name is meant for only some GPUs, add a pattern that matches it to allow."
 	coverageCure = "Rebuild that code for the GPU, or take the GPU out of the build's targets. If the code is meant for only some GPUs,\n" +
-		"  depend on it through an offload library with only_archs, or add its label to allow."
+		"  depend on it through an offload library with only_archs. If it chooses among its own modules, as a vendor's library does,\n" +
+		"  add its label, or else its kernels' names, to allow."
 )
 
 // checkModule compares what the host registers in a module with what each GPU finds in it.
-func (c *checker) checkModule(m *module) error {
+func (c *checker) checkModule(f *shipped, m *module) error {
 	if excused(m.owners) {
 		return nil
 	}
 	if err := m.dropDeviceRuntime(); err != nil {
 		return err
 	}
-	j := judgement{checker: c, module: m, views: map[target.Target][]*view{}, unserved: map[gap][]string{}}
+	j := judgement{checker: c, file: f, module: m, unserved: map[gap][]string{}}
+	m.loads = map[target.Target][]*view{}
 	for _, t := range j.required(m.owners) {
 		if err := j.load(t); err != nil {
 			return err
@@ -50,9 +52,9 @@ func (c *checker) checkModule(m *module) error {
 // judgement is the check of one module.
 type judgement struct {
 	*checker
+	file     *shipped
 	module   *module
-	views    map[target.Target][]*view // by the target that loads them
-	loaded   []*view                   // one for each image
+	loaded   []*view // one for each image
 	gaps     []gap
 	unserved map[gap][]string
 }
@@ -64,13 +66,13 @@ type gap struct {
 }
 
 func (j *judgement) load(t target.Target) (err error) {
-	if _, done := j.views[t]; done {
+	if _, done := j.module.loads[t]; done {
 		return nil
 	}
-	if j.views[t], err = j.module.views(t); j.views[t] != nil {
+	if j.module.loads[t], err = j.module.views(t); j.module.loads[t] != nil {
 		j.served = with(j.served, t)
 	}
-	for _, v := range j.views[t] {
+	for _, v := range j.module.loads[t] {
 		if !slices.ContainsFunc(j.loaded, func(other *view) bool { return other.target == v.target }) {
 			j.loaded, j.found = append(j.loaded, v), with(j.found, v.target)
 			j.images++
@@ -102,15 +104,15 @@ func (j *judgement) required(owners []*source) []target.Target {
 	return j.module.builtFor()
 }
 
-func (j *judgement) ownersOf(m *module, name string) []*source {
-	if m.owners != nil {
-		return m.owners
+func (j *judgement) ownersOf(name string) []*source {
+	if j.module.owners != nil {
+		return j.module.owners
 	}
 	if owners := j.sources.byName[name]; owners != nil {
 		return owners
 	}
 	// A name may be from narrowed LTO-IR if it is in an image that such code went into.
-	return slices.DeleteFunc(slices.Clone(j.sources.opaque), func(s *source) bool { return !defines(j.views[s.Targets[0]], name) })
+	return slices.DeleteFunc(slices.Clone(j.sources.opaque), func(s *source) bool { return !defines(j.module.loads[s.Targets[0]], name) })
 }
 
 func defines(views []*view, name string) bool {
@@ -122,7 +124,7 @@ func defines(views []*view, name string) bool {
 
 // checkRegistered looks for a name in the image of each target that must have it.
 func (j *judgement) checkRegistered(name string) error {
-	role, owners := j.module.registered[name], j.ownersOf(j.module, name)
+	role, owners := j.module.registered[name], j.ownersOf(name)
 	if excused(owners) {
 		return nil
 	}
@@ -140,10 +142,10 @@ func (j *judgement) checkRegistered(name string) error {
 		if err := j.load(t); err != nil {
 			return err
 		}
-		if j.views[t] == nil {
-			g := gap{t, place(owners)}
+		if j.module.loads[t] == nil {
+			g := gap{t, cmp.Or(place(owners), detail+"in "+filepath.Base(j.file.path)+", from an object that no library lists")}
 			j.gaps, j.unserved[g] = with(j.gaps, g), append(j.unserved[g], role.String()+" "+display(name))
-		} else if !defines(j.views[t], name) {
+		} else if !defines(j.module.loads[t], name) {
 			lacking = append(lacking, t)
 		}
 	}
@@ -153,23 +155,6 @@ func (j *judgement) checkRegistered(name string) error {
 			cure = coverageCure // prebuilt code, whose PTX or whose member for this GPU is missing
 		}
 		j.fault(cure, "%s %s is registered by the host, but missing from %s%s%s", role, display(name), names(lacking), place(owners), spelling(name))
-	}
-	return j.checkBorrowers(name, owners)
-}
-
-// checkBorrowers asks for a kernel on the further targets of the other sources that launch it from this module.
-func (j *judgement) checkBorrowers(name string, owners []*source) error {
-	own := j.required(owners)
-	for _, m := range j.module.borrowers[name] {
-		users := j.ownersOf(m, name)
-		for _, t := range j.required(users) {
-			if err := j.load(t); err != nil {
-				return err
-			}
-			if !slices.Contains(own, t) && !defines(j.views[t], name) {
-				j.fault(sharedCure, "kernel %s is launched on %s%s%sbut taken from a module without it%s", display(name), t, place(users), detail, place(owners))
-			}
-		}
 	}
 	return nil
 }
@@ -181,8 +166,8 @@ func (j *judgement) checkManaged() error {
 			if err := j.load(t); err != nil {
 				return err
 			}
-			if !defines(j.views[t], name) {
-				j.fault(managedCure, "managed variable %s is missing from %s%s", display(name), t, place(j.ownersOf(j.module, name)))
+			if !defines(j.module.loads[t], name) {
+				j.fault(managedCure, "managed variable %s is missing from %s%s", display(name), t, place(j.ownersOf(name)))
 			}
 		}
 	}

@@ -23,6 +23,7 @@ const detail = "\n      "
 type report struct {
 	problems, cures []string
 	unused          []string        // sources that the linker rightly left out
+	unread          []string        // shared libraries that are loaded, but not judged
 	found           []target.Target // of the images that some target loads
 	served          []target.Target // that load some image
 	counts          [image.Variable + 1]int
@@ -44,6 +45,9 @@ func (r *report) verdict() (summary string, err error) {
 	summary = fmt.Sprintf("host and device agree: kernels %d, variables %d, images %d, targets %s\n", r.counts[image.Kernel], r.counts[image.Variable], r.images, names(r.found))
 	if len(r.unused) > 0 {
 		summary += "not linked, since nothing refers to them: " + strings.Join(atMost(maxProblems, r.unused), ", ") + "\n"
+	}
+	if len(r.unread) > 0 {
+		summary += "loaded, but not judged: " + input.Printable(strings.Join(r.unread, ", ")) + "\n"
 	}
 	return summary, nil
 }

@@ -10,6 +10,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/image"
 	"rules_offload/tools/linkwrapper/internal/input"
 	"rules_offload/tools/linkwrapper/internal/startup"
+	"rules_offload/tools/linkwrapper/internal/target"
 )
 
 // shipped is a program or a shared library: what it holds, and what its constructors register.
@@ -22,9 +23,15 @@ type shipped struct {
 	store      *blob.Store
 	held       []input.Unit // the finished images, registered or not
 	modules    []*module
-	firstWith  map[uint64]*module // by the address of a kernel's host function
+	registrars map[kernel][]*module // in the order in which they start
 	emptyStubs []string
 	err        error // the first met while following the constructors
+}
+
+// kernel is what a launch asks for. Sources that instantiate one template have one host function for it.
+type kernel struct {
+	hostFunction uint64
+	name         string
 }
 
 // runtime is the library that a module is registered with.
@@ -44,9 +51,8 @@ type module struct {
 	parts      [][]input.Image
 	registered map[string]image.Role
 	managed    []string // HIP's
-	// borrowers are the later modules that launch a kernel from this one.
-	borrowers map[string][]*module
 
+	loads       map[target.Target][]*view // the results of views
 	fingerprint string
 	owners      []*source // nil for a device link of the build's, and for code from nowhere that the build knows
 }
@@ -56,7 +62,7 @@ func readShipped(store *blob.Store, path string) (*shipped, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &shipped{path: path, data: data, store: store, firstWith: map[uint64]*module{}}
+	f := &shipped{path: path, data: data, store: store, registrars: map[kernel][]*module{}}
 	if f.Program, err = startup.Load(data); err != nil {
 		return nil, err
 	}
@@ -119,21 +125,10 @@ func (f *shipped) register(m *module, arguments [6]uint64) bool {
 		m.registered[name] = image.Variable
 	case fifth == -1:
 		m.registered[name] = image.Kernel
-		f.share(m, name, arguments[1])
+		k := kernel{arguments[1], name}
+		f.registrars[k] = append(f.registrars[k], m)
 	}
 	return true
-}
-
-// share notes which module a HIP kernel is launched from. Sources that use one template have one host function
-// for it, and HIP's runtime keeps only the first registration of each.
-func (f *shipped) share(m *module, name string, hostFunction uint64) {
-	switch first := f.firstWith[hostFunction]; {
-	case m.runtime != hip, first == m:
-	case first == nil:
-		f.firstWith[hostFunction] = m
-	default:
-		first.borrowers[name] = append(first.borrowers[name], m)
-	}
 }
 
 func (f *shipped) sectionName(address uint64) string {
@@ -149,7 +144,7 @@ func (f *shipped) pointer(address uint64) uint64 { return f.Read(address, 8) }
 func (f *shipped) wrapperAt(address uint64) (m *module, err error) {
 	const versionAt, dataAt, partsAt, linkedVersion = 4, 8, 16, 2
 	const cudaMagic, hipMagic = 0x466243b1, 0x48495046
-	m = &module{registered: map[string]image.Role{}, borrowers: map[string][]*module{}}
+	m = &module{registered: map[string]image.Role{}}
 	switch magic := f.Read(address, 4); {
 	case magic == hipMagic && f.sectionName(address) == input.HIPWrapperSection:
 		m.runtime = hip

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/elf64"
 	"rules_offload/tools/linkwrapper/internal/image"
 	"rules_offload/tools/linkwrapper/internal/input"
 )
@@ -67,8 +68,8 @@ func (s *sources) add(l *library, origin input.Origin) *source {
 }
 
 func (s *sources) addObject(store *blob.Store, to *source, m input.Member) error {
-	if format, err := image.Sniff(m.Data); err != nil || format != image.HostObject {
-		return err // a linker script, or bitcode of the host compiler's LTO
+	if _, err := elf64.Open(m.Data); err != nil {
+		return nil // a linker script, bitcode of the host compiler's LTO, or a member that this link cannot have used
 	}
 	contents, err := input.Unpack(store, m)
 	if err != nil {

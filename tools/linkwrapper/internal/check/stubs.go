@@ -21,7 +21,7 @@ func isStub(text string) bool {
 
 // emptyStubs lists the launch stubs that have no kernel behind them.
 func emptyStubs(f *shipped) (stubs []string, err error) {
-	if f.library != nil || !f.hasWrappers() {
+	if !f.hasWrappers() {
 		return nil, nil
 	}
 	err = constants(f.File, f.data, func(text string) {

@@ -54,7 +54,7 @@ FILE is a program or a shared library. It is read, and not run.
   --arch TARGET       a target that must have an image, in every module for its kind of GPU
   --allow REGEXP      demangled names that may be missing or unregistered
   --narrowed ARCHIVE  the device archive of a library that is built for only some of the targets
-  --may-be-empty      pass a file that has no device code
+  --may-be-empty      pass a file that has no device code, or is not a program for x86-64 or AArch64
 
 For the rules:
 
@@ -96,6 +96,10 @@ func runCheck(j *job.Job, words []string) error {
 	verdict, err := check.Run(j, o)
 	switch {
 	case err != nil && !keepGoing:
+		if label := j.Label; label != "" {
+			j.Label = "" // Main leaves out a label that the details have too
+			return fmt.Errorf("%s: %w", label, err)
+		}
 		return err
 	case err != nil:
 		verdict = fmt.Sprintf("%s: %v\n", cmp.Or(j.Label, o.File), err)

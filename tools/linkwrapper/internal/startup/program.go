@@ -29,6 +29,9 @@ const (
 
 const relativeTable elf.SectionType = 19 // SHT_RELR
 
+// ErrForeign is returned for a script, an object, or a file for another processor.
+var ErrForeign = errors.New("not a program or a shared library for x86-64 or AArch64")
+
 var le = binary.LittleEndian
 
 // Program is a file as the dynamic loader would lay it out.
@@ -46,14 +49,15 @@ type Program struct {
 func Load(data *io.SectionReader) (*Program, error) {
 	f, err := elf.NewFile(data)
 	if err != nil {
-		return nil, fmt.Errorf("not a program or a shared library: %w", err)
+		if head, _ := blob.Head(data, len(elf.ELFMAG)); string(head) != elf.ELFMAG {
+			return nil, ErrForeign
+		}
+		return nil, fmt.Errorf("truncated or corrupt: %w", err)
 	}
 	p := &Program{File: f, data: data, set: instructionSets[f.Machine]}
 	switch {
-	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN:
-		return nil, errors.New("not a program or a shared library")
-	case p.set == nil || f.Class != elf.ELFCLASS64 || f.Data != elf.ELFDATA2LSB:
-		return nil, fmt.Errorf("it is for %s, and only x86-64 and little-endian AArch64 can be read", f.Machine)
+	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN, p.set == nil, f.Class != elf.ELFCLASS64, f.Data != elf.ELFDATA2LSB:
+		return nil, ErrForeign
 	case len(f.Sections) == 0:
 		return nil, errors.New("it has no section table: use the file from before that was stripped")
 	case f.Type == elf.ET_DYN:
