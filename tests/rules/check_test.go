@@ -20,7 +20,10 @@ func shippedWorkspace(t *testing.T) *bazeltest.Workspace {
 	object := filepath.Join(t.TempDir(), "old.o")
 	nvcc := filepath.Join(testtools.CUDA(t), "bin/nvcc")
 	bazeltest.Tool(t, nvcc, "-gencode=arch=compute_75,code=sm_75", "-Xcompiler=-fPIC", "-DNAME=old", "-I"+w.Dir, "-c", w.Path("shipped/kernel.cu"), "-o", object)
-	bazeltest.Tool(t, "ar", "rcs", w.Path("shipped/libold.a"), object)
+	// An archive may also have members that no link takes, such as one for another processor.
+	foreign := filepath.Join(t.TempDir(), "foreign.o")
+	bazeltest.Tool(t, "cc", "-m32", "-c", "-x", "c", os.DevNull, "-o", foreign)
+	bazeltest.Tool(t, "ar", "rcs", w.Path("shipped/libold.a"), object, foreign)
 	bazeltest.Tool(t, nvcc, "-shared", "--no-device-link", object, "-o", w.Path("shipped/libold.so"))
 	return w
 }

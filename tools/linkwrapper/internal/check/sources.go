@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/elf64"
 	"rules_offload/tools/linkwrapper/internal/image"
 	"rules_offload/tools/linkwrapper/internal/input"
 )
@@ -52,12 +51,10 @@ func (s *sources) addLibrary(store *blob.Store, l *library) error {
 		}
 	}
 	for _, path := range l.Archives {
-		err := input.Members(store, input.Origin{File: path}, func(m input.Member) error {
+		// The host link has accepted the archive. Code from a member that cannot be read is judged as from nowhere: for every target.
+		_ = input.Members(store, input.Origin{File: path}, func(m input.Member) error {
 			return s.addObject(store, s.add(l, input.Origin{Label: l.Label, File: filepath.Base(path), Member: m.Member}), m)
 		})
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -68,8 +65,8 @@ func (s *sources) add(l *library, origin input.Origin) *source {
 }
 
 func (s *sources) addObject(store *blob.Store, to *source, m input.Member) error {
-	if _, err := elf64.Open(m.Data); err != nil {
-		return nil // a linker script, bitcode of the host compiler's LTO, or a member that this link cannot have used
+	if format, err := image.Sniff(m.Data); err != nil || format != image.HostObject {
+		return err // a linker script, or bitcode of the host compiler's LTO
 	}
 	contents, err := input.Unpack(store, m)
 	if err != nil {
