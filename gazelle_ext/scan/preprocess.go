@@ -41,12 +41,18 @@ type pass struct {
 	depth, inclusions int
 	outlines          []*outline
 	asksForDevice     bool
-	err               error
+	// alone is set when no include is followed.
+	alone bool
+	err   error
+}
+
+func (s *Scanner) newPass(u *Unit) *pass {
+	s.clock++
+	return &pass{Scanner: s, id: s.clock, unit: u}
 }
 
 func (s *Scanner) preprocess(u *Unit, source *File, lang Language, device string, given []Define) *pass {
-	s.clock++
-	p := &pass{Scanner: s, id: s.clock, unit: u}
+	p := s.newPass(u)
 	p.predefine(source, lang, device, given)
 	p.enter(source, nil)
 	return p
@@ -185,6 +191,12 @@ func (w *walk) addCodeBefore(i int) {
 }
 
 func (w *walk) include(d *directive) {
+	if w.alone {
+		if d.operand == nil {
+			w.unit.Includes = append(w.unit.Includes, d.includes...)
+		}
+		return
+	}
 	inc := w.includeOf(d)
 	if inc == nil {
 		return

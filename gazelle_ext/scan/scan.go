@@ -121,6 +121,8 @@ type Unit struct {
 
 	// Defines lists what the unit defines for other units.
 	Defines []Symbol
+	// OptionalDefines lists what it defines only under conditions that the build decides.
+	OptionalDefines []Symbol
 	// Needs lists what it declares and uses, but does not define.
 	Needs []Need
 	// Calls lists the functions that its host code calls and that none of its files declares.
@@ -175,6 +177,9 @@ type Need struct {
 	Overloaded bool
 	// Implicit is set when the use is a guess, as for an operator of a type that is used.
 	Implicit bool
+	// Conditional is set when the use is only under a condition that the build decides. It counts
+	// for RDC, but a missing definition is no sign of anything.
+	Conditional bool
 }
 
 // Scanner holds what the files of one tree share. It is not safe for concurrent use.
