@@ -1,4 +1,4 @@
-// Package attr reads and edits the list attributes of rules that people have also edited.
+// Package attr edits the list attributes of rules that people have also edited.
 //
 // An attribute is a sum of terms. Only a term that is a plain list is ever changed, so that glob(),
 // select(), variables and comments survive. Gazelle's own merger gives up on most of those.
@@ -11,140 +11,57 @@ import (
 	bzl "github.com/bazelbuild/buildtools/build"
 )
 
-// Item is a string that an attribute holds in some configuration.
-type Item struct {
-	Value string
-	// Fixed is set when [Edit] cannot drop it.
-	Fixed bool
-	// Globbed is set when a glob() gave it.
-	Globbed bool
-}
-
-// List is what is known of an attribute's value.
-type List struct {
-	Items []Item
-	// Computed is set when the attribute is anything but a plain list or string.
+// Syntax is how an attribute is written.
+type Syntax struct {
+	// Kept is set when it is marked "# keep".
+	Kept bool
+	// Computed is set when it is anything but a plain list.
 	Computed bool
-	// Opaque is set when a part of it could not be evaluated.
-	Opaque bool
+	// Chosen is set when a conditional expression picks a part of it, so that evaluating it shows one side only.
+	Chosen bool
+
+	droppable map[string]bool
 }
 
-// Values returns the strings alone.
-func (l List) Values() (values []string) {
-	for _, item := range l.Items {
-		values = append(values, item.Value)
+// Describe returns how a rule, which may be nil, writes an attribute.
+func Describe(r *rule.Rule, key string) Syntax {
+	if r == nil || r.Attr(key) == nil {
+		return Syntax{}
 	}
-	return values
-}
-
-// Reader evaluates attributes in one BUILD file.
-type Reader struct {
-	file *bzl.File
-	glob func(rule.GlobValue) []string
-	load func(string) *bzl.File
-}
-
-// NewReader returns a Reader that expands each glob() with a function. load parses the .bzl file behind
-// a label, or returns nil. f may be nil.
-func NewReader(f *rule.File, glob func(rule.GlobValue) []string, load func(string) *bzl.File) *Reader {
-	rd := &Reader{file: &bzl.File{}, glob: glob, load: load}
-	if f != nil {
-		rd.file = f.File
-	}
-	return rd
-}
-
-// valuesOf returns what a file assigns to a name, itself or by loading it from one that does.
-func (rd *Reader) valuesOf(name string, f *bzl.File) (values []bzl.Expr) {
-	for _, stmt := range f.Stmt {
-		switch stmt := stmt.(type) {
-		case *bzl.AssignExpr:
-			if assigned, ok := stmt.LHS.(*bzl.Ident); ok && assigned.Name == name {
-				values = append(values, stmt.RHS)
-			}
-		case *bzl.LoadStmt:
-			i := slices.IndexFunc(stmt.To, func(to *bzl.Ident) bool { return to.Name == name })
-			if i < 0 || f != rd.file {
-				continue
-			}
-			if loaded := rd.load(stmt.Module.Value); loaded != nil {
-				values = rd.valuesOf(stmt.From[i].Name, loaded)
+	s := Syntax{Kept: Kept(r, key)}
+	for _, term := range Terms(r.Attr(key)) {
+		list, isList := term.(*bzl.ListExpr)
+		if !isList {
+			s.Computed = true
+			bzl.Walk(term, func(x bzl.Expr, _ []bzl.Expr) {
+				_, chosen := x.(*bzl.ConditionalExpr)
+				s.Chosen = s.Chosen || chosen
+			})
+			continue
+		}
+		for _, element := range list.List {
+			if text, ok := element.(*bzl.StringExpr); !ok {
+				s.Computed = true
+			} else if !s.Kept && !rule.ShouldKeep(text) {
+				if s.droppable == nil {
+					s.droppable = map[string]bool{}
+				}
+				s.droppable[text.Value] = true
 			}
 		}
 	}
-	return values
+	return s
 }
 
-// Read evaluates an attribute, taking every branch of each select().
-func (rd *Reader) Read(r *rule.Rule, key string) List {
-	if r.Attr(key) == nil {
-		return List{}
+// CanDrop reports whether [Edit] can remove a string.
+func (s Syntax) CanDrop(text string) bool { return s.droppable[text] }
+
+// Spell returns an attribute's expression as text, or "" for a rule that is nil.
+func Spell(r *rule.Rule, key string) string {
+	if r == nil || r.Attr(key) == nil {
+		return ""
 	}
-	e := evaluation{Reader: rd, seen: map[string]bool{}}
-	e.add(r.Attr(key), Kept(r, key))
-	return e.List
-}
-
-type evaluation struct {
-	*Reader
-	List
-	seen map[string]bool
-}
-
-func (e *evaluation) add(x bzl.Expr, fixed bool) {
-	switch x := x.(type) {
-	case *bzl.StringExpr:
-		e.Items = append(e.Items, Item{Value: x.Value, Fixed: fixed || rule.ShouldKeep(x)})
-	case *bzl.ListExpr:
-		for _, element := range x.List {
-			e.add(element, fixed)
-		}
-	default:
-		e.Computed = true
-		e.compute(x, fixed)
-	}
-}
-
-func (e *evaluation) compute(x bzl.Expr, fixed bool) {
-	if sum, ok := x.(*bzl.BinaryExpr); ok && sum.Op == "+" {
-		e.add(sum.X, fixed)
-		e.add(sum.Y, fixed)
-	} else if branches := Branches(x); branches != nil {
-		for _, branch := range branches.List {
-			e.add(branch.Value, true)
-		}
-	} else if glob, ok := rule.ParseGlobExpr(x); ok {
-		e.Opaque = e.Opaque || len(glob.Patterns) == 0
-		for _, file := range e.glob(glob) {
-			e.Items = append(e.Items, Item{Value: file, Fixed: true, Globbed: true})
-		}
-	} else if name, ok := x.(*bzl.Ident); ok {
-		if !e.seen[name.Name] {
-			e.seen[name.Name] = true
-			values := e.valuesOf(name.Name, e.file)
-			e.Opaque = e.Opaque || values == nil
-			for _, value := range values {
-				e.add(value, true)
-			}
-		}
-	} else {
-		e.Opaque = true
-		e.addArguments(x)
-	}
-}
-
-// addArguments takes the lists given to a macro such as if_cuda([...]), which mostly returns them.
-func (e *evaluation) addArguments(x bzl.Expr) {
-	switch x := x.(type) {
-	case *bzl.ParenExpr:
-		e.add(x.X, true)
-	case *bzl.AssignExpr:
-		e.add(x.RHS, true)
-	case *bzl.CallExpr:
-		for _, argument := range x.List {
-			e.add(argument, true)
-		}
-	}
+	return bzl.FormatString(r.Attr(key))
 }
 
 // Branches returns the dict of a select(), or nil for any other expression.
@@ -164,12 +81,12 @@ func Kept(r *rule.Rule, key string) bool {
 	return comments != nil && (rule.ShouldKeep(&bzl.CommentBlock{Comments: *comments}) || rule.ShouldKeep(r.Attr(key)))
 }
 
-// Terms splits a sum.
+// Terms splits a sum. None has no terms.
 func Terms(x bzl.Expr) []bzl.Expr {
 	if sum, ok := x.(*bzl.BinaryExpr); ok && sum.Op == "+" {
 		return append(Terms(sum.X), Terms(sum.Y)...)
 	}
-	if x == nil {
+	if name, ok := x.(*bzl.Ident); x == nil || ok && name.Name == "None" {
 		return nil
 	}
 	return []bzl.Expr{x}
@@ -181,16 +98,25 @@ func SetTerms(r *rule.Rule, key string, terms []bzl.Expr) {
 		r.DelAttr(key)
 		return
 	}
-	sum := terms[0]
-	for _, term := range terms[1:] {
-		sum = &bzl.BinaryExpr{X: sum, Op: "+", Y: term}
+	var sum bzl.Expr
+	for _, term := range terms {
+		switch term.(type) {
+		case *bzl.ConditionalExpr, *bzl.BinaryExpr: // these bind more loosely than a sum may
+			if len(terms) > 1 {
+				term = &bzl.ParenExpr{X: term}
+			}
+		}
+		if sum != nil {
+			term = &bzl.BinaryExpr{X: sum, Op: "+", Y: term}
+		}
+		sum = term
 	}
 	r.SetAttr(key, sum)
 }
 
-// Edit removes the strings that drop selects, and then adds some. It leaves alone what is marked
-// "# keep", and an attribute that needs no change. drop may be nil.
-func Edit(r *rule.Rule, key string, add []string, drop func(string) bool) {
+// Edit removes some strings, and then adds some. It leaves alone what is marked "# keep", and an
+// attribute that needs no change.
+func Edit(r *rule.Rule, key string, add, drop []string) {
 	if Kept(r, key) {
 		return
 	}
@@ -207,7 +133,7 @@ func Edit(r *rule.Rule, key string, add []string, drop func(string) bool) {
 		}
 		list.List = slices.DeleteFunc(list.List, func(x bzl.Expr) bool {
 			s, ok := x.(*bzl.StringExpr)
-			dropped := ok && drop != nil && !rule.ShouldKeep(s) && drop(s.Value)
+			dropped := ok && !rule.ShouldKeep(s) && slices.Contains(drop, s.Value)
 			changed = changed || dropped
 			return dropped
 		})
@@ -230,4 +156,55 @@ func Edit(r *rule.Rule, key string, add []string, drop func(string) bool) {
 		list, ok := term.(*bzl.ListExpr)
 		return ok && len(list.List) == 0
 	}))
+}
+
+// AddWhen adds strings to branches of an attribute's first select(), which it makes if there is none.
+func AddWhen(r *rule.Rule, key string, byCondition map[string][]string) {
+	if Kept(r, key) || len(byCondition) == 0 {
+		return
+	}
+	terms := Terms(r.Attr(key))
+	wanted := rule.SelectStringListValue(byCondition)
+	// One that tests something else than these conditions could come to match twice.
+	i := slices.IndexFunc(terms, func(term bzl.Expr) bool { return hasPlainBranches(Branches(term), wanted) })
+	if i < 0 {
+		i, terms = len(terms), append(terms, nil)
+	} else {
+		for _, branch := range Branches(terms[i]).List {
+			condition := branch.Key.(*bzl.StringExpr).Value
+			for _, element := range branch.Value.(*bzl.ListExpr).List {
+				wanted[condition] = append(wanted[condition], element.(*bzl.StringExpr).Value)
+			}
+		}
+	}
+	wanted[DefaultCondition] = slices.Clip(wanted[DefaultCondition])
+	terms[i] = wanted.BzlExpr()
+	if first, ok := terms[0].(*bzl.ListExpr); ok {
+		first.ForceMultiLine = true
+	}
+	SetTerms(r, key, terms)
+}
+
+// DefaultCondition is the key of a select() that matches when no other does.
+const DefaultCondition = "//conditions:default"
+
+// hasPlainBranches reports whether a select() has only the given conditions and lists of strings with no comments.
+func hasPlainBranches(branches *bzl.DictExpr, conditions map[string][]string) bool {
+	if branches == nil {
+		return false
+	}
+	plain := true
+	bzl.Walk(branches, func(x bzl.Expr, _ []bzl.Expr) {
+		switch x := x.(type) {
+		case *bzl.KeyValueExpr:
+			key, isString := x.Key.(*bzl.StringExpr)
+			_, isList := x.Value.(*bzl.ListExpr)
+			plain = plain && isString && isList && (key.Value == DefaultCondition || conditions[key.Value] != nil)
+		case *bzl.DictExpr, *bzl.ListExpr, *bzl.StringExpr:
+		default:
+			plain = false
+		}
+		plain = plain && len(x.Comment().Before)+len(x.Comment().Suffix) == 0
+	})
+	return plain
 }

@@ -1,0 +1,210 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/sources"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// Role is what becomes of a file.
+type Role uint8
+
+// The roles.
+const (
+	// Ignored is for a file that gets no rule. One that has a rule stays in it.
+	Ignored Role = iota
+	// Library is for a header, and for a source that is compiled for others to use.
+	Library
+	Binary
+	Test
+	// TestMain is for a source that holds only the main of the tests beside it.
+	TestMain
+	// Text is for a file that is included and not compiled, and is no header.
+	Text
+	// Image is for a source whose device code a program loads at run time.
+	Image
+	// Data is for a file that a program opens at run time.
+	Data
+)
+
+// roleRules is tried in order.
+var roleRules = []struct {
+	role    Role
+	why     string
+	applies func(candidate) bool
+}{
+	{Data, "a directive says so", func(c candidate) bool { return c.Treatment == "data" && !c.isFixed() }},
+	{Image, "a directive says so", func(c candidate) bool { return c.Treatment == "image" && c.Scan != nil && !c.isFixed() }},
+	{Ignored, "it is not code", func(c candidate) bool { return !c.isCode() }},
+	{Ignored, "a .proto file beside it generates it", candidate.isProtoOutput},
+	{Ignored, "it cannot be scanned", func(c candidate) bool { return !c.isListed() && c.isUnscannable() }},
+	{Image, "code loads its image, and nothing links it", func(c candidate) bool { return c.LoadedBy != nil && c.isOnlyFor(existing.Image) }},
+	{Data, "code names it, and nothing compiles it", candidate.isOnlyOpened},
+	{Ignored, "its package's BUILD file has another use for it", func(c candidate) bool { return !c.isListed() && c.pkg.Claims(c.File) }},
+	{Ignored, "what its package's BUILD file owns is unknown", func(c candidate) bool { return !c.isListed() && c.pkg.Doubt != "" }},
+	{Ignored, whyLeftOut, func(c candidate) bool { return c.missingHeader() != nil }},
+	{Text, "it is included, and not compiled", candidate.isText},
+	{Image, "it has OpenCL kernels", func(c candidate) bool { return c.Language() == scan.OpenCL && c.Scan.Kernels != nil }},
+	{TestMain, "it has a main for the tests beside it", candidate.isTestMain},
+	{Test, "it has test cases, or is named as a test", func(c candidate) bool { return isTest(c.File, c.Scan) }},
+	{Binary, "it has main", func(c candidate) bool { return isBinary(c.Scan) }},
+	{Library, "it is neither a program nor an input", func(candidate) bool { return true }},
+}
+
+const whyLeftOut = "it lies among rules that leave it out, and could not be built"
+
+// candidate is a file whose role is to be decided.
+type candidate struct {
+	*facts
+	*tree.File
+	*Class
+	pkg *existing.Package
+	// compiledIn and textIn hold its entries in rules.
+	compiledIn, textIn []existing.Listing
+}
+
+func (facts *facts) decideRole(f *tree.File) {
+	c := candidate{facts: facts, File: f, Class: facts.classes.Of(f), pkg: facts.reader.Existing.Enclosing(f.Folder.Path)}
+	for _, listing := range facts.reader.Existing.Listings(f.Path) {
+		if listing.IsText() {
+			c.textIn = append(c.textIn, listing)
+		} else {
+			c.compiledIn = append(c.compiledIn, listing)
+		}
+	}
+	for _, row := range roleRules {
+		if row.applies(c) {
+			c.Role, c.WhyRole = row.role, row.why
+			break
+		}
+	}
+	if c.WhyRole == whyLeftOut {
+		inc := c.missingHeader()
+		message, cure := facts.reader.Explain(inc)
+		facts.classes.Warnings = append(facts.classes.Warnings, report.Warning{
+			Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because at " + message,
+			Fatal: f.Folder.Settings.Unresolved == "error",
+		})
+	}
+}
+
+func (c candidate) isListed() bool { return c.compiledIn != nil || c.textIn != nil }
+
+func (c candidate) isFixed() bool {
+	return slices.ContainsFunc(c.compiledIn, func(l existing.Listing) bool { return l.Fixed && l.Rule.Form != existing.Files })
+}
+
+func (c candidate) isCode() bool {
+	if c.Kind == tree.Other || c.Kind == tree.Fragment {
+		return c.Includers != nil
+	}
+	return c.Kind == tree.Assembly || !c.reader.IsOtherLanguage(c.File)
+}
+
+func (c candidate) isProtoOutput() bool {
+	stem, _, generated := strings.Cut(c.Path, ".pb.")
+	return generated && !c.isListed() && c.reader.Tree.File(stem+".proto") != nil
+}
+
+// isUnscannable reports whether nothing is known of a file, and no include shows a need for it.
+func (c candidate) isUnscannable() bool {
+	return (c.Generated || c.reader.Err(c.File) != nil) && (c.Kind == tree.Source || c.Includers == nil)
+}
+
+// isOnlyFor reports whether a source shows no sign of being compiled into a program, and is in no rule
+// but of one form.
+func (c candidate) isOnlyFor(form existing.Form) bool {
+	switch {
+	case c.Scan == nil || c.Treatment != "" || isBinary(c.Scan) || isTest(c.File, c.Scan) || c.isText():
+		return false
+	case c.compiledIn != nil:
+		return c.compiledIn[0].Rule.Form == form
+	}
+	return !c.isLinked(c.Scan) && !slices.ContainsFunc(c.Scan.Defines, func(s scan.Symbol) bool { return s.Header != nil })
+}
+
+func (c candidate) isOnlyOpened() bool {
+	switch {
+	case c.NamedBy == nil && !(c.Hint != scan.CC && c.pkg.Mentions(c.Path)):
+		return false
+	case c.Kind == tree.Header:
+		return c.Includers == nil && !c.isListed()
+	case c.Language() == scan.OpenCL && !c.isText():
+		// It may need options that only its program knows, so it is checked at build time only on request.
+		inFilegroup := c.compiledIn != nil && c.compiledIn[0].Rule.Form == existing.Files
+		return (c.compiledIn == nil || inFilegroup) && c.Treatment == "" && !c.Embedded && c.LoadedBy == nil
+	}
+	return c.isOnlyFor(existing.Files)
+}
+
+// missingHeader returns an unresolved include of a file that someone may have left out of the build
+// on purpose, or nil. A rule for it would make "bazel build //..." fail.
+func (c candidate) missingHeader() *sources.Include {
+	if !c.pkg.HasCode || c.isListed() || c.Includers != nil && c.Kind != tree.Source || c.Folder.Settings.Unresolved == "ignore" || c.Kind == tree.Assembly {
+		return nil
+	}
+	s := c.Scan
+	if s == nil {
+		s, _ = Language(c.reader, c.File)
+	}
+	for _, inc := range s.Taken {
+		if inc.IsUnresolved() && c.reader.Existing.Listings(inc.From.Path) == nil {
+			return inc
+		}
+	}
+	return nil
+}
+
+func (c candidate) isText() bool {
+	switch {
+	case c.Kind != tree.Source:
+		return c.Kind == tree.Other || c.Kind == tree.Fragment
+	case c.compiledIn == nil && c.textIn != nil:
+		return true
+	case !c.classes.Usage.Included(c.File) || c.Scan.Main || c.compiledIn != nil && !c.hasComeToBeIncluded():
+		return false
+	}
+	// It is compiled as well when nothing else can supply its symbols.
+	return !c.isLinked(c.Scan) || slices.ContainsFunc(c.Includers, func(by *tree.File) bool {
+		s := c.classes.Of(by).Scan
+		return !isBinary(s) && !isTest(by, s)
+	})
+}
+
+// hasComeToBeIncluded reports whether the rules of the files that include a source cannot build until
+// it is text, and no rule has a reason of its own to compile it.
+func (c candidate) hasComeToBeIncluded() bool {
+	if c.textIn != nil || len(c.compiledIn) > 1 {
+		return false
+	}
+	in := c.compiledIn[0]
+	return !in.Fixed && in.Rule.CanEdit("textual_hdrs") && !in.Rule.Customized && !in.Rule.AlwaysLink && in.Rule.Form == existing.Library &&
+		!slices.ContainsFunc(c.Includers, func(by *tree.File) bool {
+			listings := c.reader.Existing.Listings(by.Path)
+			return listings == nil || slices.ContainsFunc(listings, func(l existing.Listing) bool { return l.Rule == in.Rule || !l.Rule.Editable })
+		})
+}
+
+func (c candidate) isTestMain() bool {
+	return c.Scan != nil && c.Scan.Main && c.Scan.Framework != "" && !c.Scan.TestCases && !c.isListed() && c.lacksTestMain[c.Folder]
+}
+
+func isBinary(s *sources.Scan) bool { return s != nil && s.Main && s.Language != scan.OpenCL }
+
+func isTest(f *tree.File, s *sources.Scan) bool {
+	return s != nil && s.Language != scan.OpenCL &&
+		(s.TestCases || namedAsTest(f) && (s.Main || len(s.Defines) == 0) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder))
+}
+
+// namedAsTest reports whether "test" is a word at either end of f's name, or the name is like x.t.cc.
+func namedAsTest(f *tree.File) bool {
+	words := strings.FieldsFunc(strings.ToLower(f.Stem), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
+	isTest := func(word string) bool { return word == "test" || word == "tests" || word == "unittest" }
+	return len(words) > 0 && (isTest(words[0]) || isTest(words[len(words)-1])) ||
+		strings.HasSuffix(f.Stem, ".t") || strings.HasSuffix(f.Stem, "Test")
+}

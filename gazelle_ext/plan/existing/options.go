@@ -1,0 +1,103 @@
+package existing
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/rule"
+
+	"rules_offload/gazelle_ext/attr"
+	"rules_offload/gazelle_ext/evaluate"
+	"rules_offload/gazelle_ext/plan/tree"
+)
+
+var (
+	// mergeable lists the attributes whose values Gazelle works out, and so can for a merged rule.
+	mergeable = slices.Concat(SourceAttrs, DepAttrs, []string{"name", "includes", "rdc"})
+	// generated lists the other attributes that Gazelle writes, and those that change nothing in a compile.
+	generated = []string{"visibility", "data", "defines", "alwayslink", "language", "strip_include_prefix", "include_prefix", "tags", "testonly", "size", "timeout"}
+	// private lists the attributes that do nothing for those who depend on a rule.
+	private = []string{
+		"visibility", "language", "strip_include_prefix", "include_prefix", "tags", "testonly", "actual", "defines",
+		"local_defines", "features", "linkstatic", "licenses", "deprecation",
+	}
+	// searchOption matches an option that adds a folder to the search for headers, with or without the folder.
+	searchOption = regexp.MustCompile(`^(?:-I|-isystem|-iquote|-idirafter)=? *(.*)`)
+	// hidingOption matches the options that make the compiler see what a scan does not.
+	hidingOption = regexp.MustCompile(`^(-x|-include|-imacros|--pre-include|--sysroot|@|\$)`)
+)
+
+func isCompilerOptions(key string) bool { return strings.HasSuffix(key, "opts") && key != "linkopts" }
+
+func isTrue(value evaluate.Value) bool {
+	return value.Unknown || slices.ContainsFunc(value.Items, func(item evaluate.Item) bool { return item.Text != "False" && item.Text != "0" })
+}
+
+func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.Rule) {
+	for _, key := range slices.Sorted(maps.Keys(call.Attrs)) {
+		value := call.Attrs[key]
+		if isCompilerOptions(key) || strings.HasSuffix(key, "defines") {
+			r.addOptions(key, value)
+		}
+		if syntax := attr.Describe(written, key); !slices.Contains(r.Closed, key) && (syntax.Kept || value.Unknown && !slices.Contains(DepAttrs, key)) {
+			r.Closed = append(r.Closed, key)
+		}
+		if slices.Contains(mergeable, key) || len(value.Items) == 0 && !value.Unknown {
+			continue
+		}
+		r.Text += key + "=" + attr.Spell(written, key) + "\n"
+		r.Customized = r.Customized || !slices.Contains(generated, key)
+		r.SideEffects = r.SideEffects || !slices.Contains(private, key) && !isCompilerOptions(key) && (key != "alwayslink" || isTrue(value))
+	}
+	r.PublicDefines = texts(call.Attrs["defines"])
+	r.SideEffects = r.SideEffects || call.Attrs["defines"].Unknown
+	for _, dir := range texts(call.Attrs["includes"]) {
+		r.Includes = append(r.Includes, path.Join("/", b.pkg.Path, dir)[1:])
+	}
+	r.Renaming = tree.Renaming{Strip: strings.Join(texts(call.Attrs["strip_include_prefix"]), ""), Add: strings.Join(texts(call.Attrs["include_prefix"]), "")}
+	r.AlwaysLink = isTrue(call.Attrs["alwayslink"])
+	r.Constrained = isTrue(call.Attrs["only_archs"]) || isTrue(call.Attrs["target_compatible_with"]) || isTrue(call.Attrs["restricted_to"]) ||
+		slices.Contains(texts(call.Attrs["tags"]), "manual")
+	if value, set := call.Attrs["rdc"]; set {
+		r.RDC = isTrue(value)
+		r.FixedRDC = slices.Contains(r.Closed, "rdc") || attr.Spell(written, "rdc") != "True"
+	}
+	r.TestOnly = r.Form == Test || b.pkg.DefaultTestOnly
+	if value, set := call.Attrs["testonly"]; set {
+		r.TestOnly = isTrue(value)
+	}
+	r.Visibility = b.pkg.DefaultVisibility
+	if value, set := call.Attrs["visibility"]; set {
+		r.Visibility = b.labels(value)
+	}
+}
+
+// addOptions takes macros and include folders from the value of copts, defines or their like.
+func (o *Options) addOptions(key string, value evaluate.Value) {
+	o.UnknownOptions = o.UnknownOptions || value.Unknown
+	for i, item := range value.Items {
+		if !isCompilerOptions(key) {
+			item.Text = "-D" + item.Text
+		}
+		search := searchOption.FindStringSubmatch(item.Text)
+		switch define, isDefine := strings.CutPrefix(item.Text, "-D"); {
+		case isDefine && !item.Conditional:
+			o.Defines = append(o.Defines, tree.ParseDefine(define))
+		case search != nil:
+			dir := search[1]
+			if dir == "" && i+1 < len(value.Items) {
+				dir = value.Items[i+1].Text
+			}
+			if path.IsAbs(dir) || strings.Contains(dir, "$") || strings.HasPrefix(dir, "external/") {
+				o.UnknownOptions = true
+			} else {
+				o.SearchPaths = append(o.SearchPaths, path.Join("/", dir)[1:])
+			}
+		default:
+			o.UnknownOptions = o.UnknownOptions || hidingOption.MatchString(item.Text)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package sources
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"rules_offload/gazelle_ext/libs"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// Include is an #include line with what it refers to.
+type Include struct {
+	*scan.Include
+	From *tree.File
+	// File is the file that it finds in the tree, if any, and Rival another that is just as near.
+	File, Rival *tree.File
+	// Root is the include folder that gives File this name, if Rooted is set.
+	Root   string
+	Rooted bool
+	// Certain is set when no option of the compiler could make it find another file.
+	Certain bool
+	// Unscanned is the path of a file that it finds, but that is excluded or made by a macro.
+	Unscanned string
+	// Proto is the path of the .proto file from which the header is generated.
+	Proto string
+	// Override comes from a resolve directive, and Indexed from an index of other repositories.
+	Override, Indexed label.Label
+	// MissingModule names a module that has the header, but that the workspace does not depend on.
+	MissingModule string
+	// Libraries lists the vendor libraries that have it. Hidden lists them instead when File is a copy
+	// that belongs to another part of the tree.
+	Libraries, Hidden []*libs.Library
+
+	id int
+}
+
+// Header returns the path of the file that it finds in the workspace, or "".
+func (inc *Include) Header() string {
+	if inc.File != nil {
+		return inc.File.Path
+	}
+	return inc.Unscanned
+}
+
+// IsUnresolved reports whether nothing is known to provide it, the toolchain included.
+func (inc *Include) IsUnresolved() bool {
+	return inc.Header() == "" && inc.Proto == "" && inc.Libraries == nil && inc.Override == label.NoLabel && inc.Indexed == label.NoLabel &&
+		!libs.IsStandard(inc.Path) && !(inc.Angled && libs.IsSystem(inc.Path)) && !strings.HasSuffix(inc.Path, embeddedSuffix)
+}
+
+// Spellings returns the paths from the root that it may mean, in the order in which a compiler tries them.
+func (inc *Include) Spellings() []string {
+	if inc.Angled {
+		return []string{path.Clean(inc.Path)}
+	}
+	return []string{path.Join(inc.From.Folder.Path, inc.Path), path.Clean(inc.Path)}
+}
+
+// embeddedSuffix ends the name of the header that an opencl_program generates.
+const embeddedSuffix = ".cl.h"
+
+// Programs returns the labels of the OpenCL programs whose generated header it could name.
+func (inc *Include) Programs() (labels []label.Label) {
+	if inc.File == nil && strings.HasSuffix(inc.Path, embeddedSuffix) {
+		for _, name := range inc.Spellings() {
+			labels = append(labels, label.New("", tree.Parent(name), strings.TrimSuffix(path.Base(name), embeddedSuffix)))
+		}
+	}
+	return labels
+}
+
+// Place returns the file and the line.
+func (inc *Include) Place() string { return fmt.Sprintf("%s:%d", inc.From.Path, inc.Line) }
+
+// resolve finds what an include refers to, once.
+func (r *Reader) resolve(line *scan.Include) *Include {
+	if inc, ok := line.Note.(*Include); ok {
+		return inc
+	}
+	inc := &Include{Include: line, From: FileOf(line.From), id: r.includes}
+	line.Note = inc
+	r.includes++
+	r.texts[inc.From.ID].includes = append(r.texts[inc.From.ID].includes, inc)
+	if !path.IsAbs(inc.Path) {
+		r.locate(inc)
+	}
+	settings := inc.From.Folder.Settings
+	for _, name := range inc.Spellings() {
+		if settings.Override != nil && inc.Override == label.NoLabel {
+			inc.Override, _ = settings.Override(name)
+		}
+	}
+	for _, name := range inc.Spellings() {
+		if settings.Index != nil && inc.IsUnresolved() {
+			inc.Indexed, inc.MissingModule = settings.Index(name)
+		}
+	}
+	return inc
+}
+
+func (r *Reader) locate(inc *Include) {
+	name, dir := path.Clean(inc.Path), inc.From.Folder.Path
+	if f := r.beside(inc.From, inc.Include); f != nil {
+		inc.File, inc.Root, inc.Certain = f, dir, !inc.Angled
+		inc.Rooted = inc.Angled || f.Generated && dir != "" // an output is in another tree
+		return
+	}
+	if libs.IsStandard(name) && inc.Angled {
+		return
+	}
+	if f := r.Tree.File(name); f != nil && f != inc.From {
+		inc.File, inc.Rooted, inc.Certain = f, inc.Angled, !inc.Angled // Bazel searches the root for quoted includes only
+		return
+	}
+	inc.Libraries = r.Catalogue.Providers(name)
+	if r.search(inc, name); inc.File != nil || libs.IsStandard(name) {
+		return
+	}
+	for _, file := range inc.Spellings() {
+		stem, _, isProto := strings.Cut(file, ".pb.")
+		switch {
+		case !fs.ValidPath(file) || inc.Unscanned != "" || inc.Proto != "":
+		case isProto && r.Tree.File(stem+".proto") != nil:
+			inc.Proto = stem + ".proto"
+		case r.Tree.File(file) == nil && r.isUnscanned(file):
+			inc.Unscanned, inc.Certain, inc.Libraries = file, !inc.Angled, nil
+		}
+	}
+}
+
+// isUnscanned reports whether the workspace has a file that the tree lacks.
+func (r *Reader) isUnscanned(file string) bool {
+	listings := r.Existing.Listings(file)
+	return len(listings) > 0 && !listings[0].Gone || r.Existing.Enclosing(tree.Parent(file)).Generates(file)
+}
+
+// beside returns the file that an include names from its own folder. <math.h> is never the local one.
+func (r *Reader) beside(from *tree.File, inc *scan.Include) *tree.File {
+	found := r.Tree.File(path.Join(from.Folder.Path, inc.Path))
+	if found != nil && inc.Angled && (found == from || libs.IsSystem(inc.Path) || r.Catalogue.Providers(inc.Path) != nil) {
+		return nil
+	}
+	return found
+}
+
+// Explain describes an include that nothing provides. cure is the same for all that one edit would mend.
+func (r *Reader) Explain(inc *Include) (message, cure string) {
+	message = fmt.Sprintf("%s: nothing provides %s. ", inc.Place(), inc)
+	name := path.Clean(inc.Path)
+	resolveIt := fmt.Sprintf("# gazelle:resolve cc %s //PACKAGE:TARGET", name)
+	if header := inc.Header(); header != "" {
+		return message + fmt.Sprintf("%s is in no library. List it in the hdrs of one, or add:\n\t%s", header, resolveIt), header
+	}
+	if inc.Proto != "" {
+		return message + fmt.Sprintf("Give %s a cc_proto_library, or add:\n\t%s", inc.Proto, resolveIt), inc.Proto
+	}
+	if f := r.Namesake(inc); f != nil {
+		cure = "# gazelle:offload_include_root " + strings.TrimSuffix(f.Path, "/"+name)
+		return message + fmt.Sprintf("To use %s, add this to the BUILD file at the root:\n\t%s", f.Path, cure), cure
+	}
+	message += "Name its target in a BUILD file here or above:\n\t" + resolveIt
+	if cure, _, _ = strings.Cut(name, "/"); inc.MissingModule != "" {
+		cure = fmt.Sprintf("bazel_dep(name = %q)", inc.MissingModule)
+		message += "\nor, if it is the header of that module, add this to MODULE.bazel, with a version:\n\t" + cure
+	}
+	return message, cure
+}
+
+// Namesake returns the nearest file that an include would find with one more include folder, or nil.
+func (r *Reader) Namesake(inc *Include) *tree.File {
+	var others []*tree.File
+	for _, f := range r.Tree.Namesakes(inc.Path) {
+		if f != inc.From && strings.HasSuffix(f.Path, "/"+path.Clean(inc.Path)) {
+			others = append(others, f)
+		}
+	}
+	return tree.Nearest(others, inc.From.Folder.Path)
+}

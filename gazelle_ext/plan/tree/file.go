@@ -1,0 +1,89 @@
+package tree
+
+import (
+	"path"
+	"strings"
+
+	"rules_offload/gazelle_ext/scan"
+)
+
+// Kind is what a file's name says of it.
+type Kind uint8
+
+// The kinds.
+const (
+	Other Kind = iota
+	Source
+	Header
+	// Fragment is text that is only valid where it is included.
+	Fragment
+	Assembly
+)
+
+// File is a file of the tree, or one that a rule generates.
+type File struct {
+	// ID numbers the files of a tree from 0.
+	ID     int
+	Path   string
+	Folder *Folder
+	Kind   Kind
+	// Hint is the language that the suffix suggests.
+	Hint scan.Language
+	// Plain is set when Bazel's C++ rules take the file in srcs.
+	Plain     bool
+	Generated bool
+	// Stem is the base name without ".cu", ".cu.cc" or the like.
+	Stem string
+	// Treatment is the value of the offload_language directive that matches it.
+	Treatment string
+}
+
+type suffix struct {
+	kind  Kind
+	hint  scan.Language
+	plain bool
+}
+
+// suffixes is searched for a suffix as it is spelt, and then in lower case. Bazel knows only the first.
+var suffixes = map[string]suffix{
+	".c": {Source, scan.CC, true}, ".C": {Source, scan.CC, true}, ".cc": {Source, scan.CC, true},
+	".cpp": {Source, scan.CC, true}, ".cxx": {Source, scan.CC, true}, ".c++": {Source, scan.CC, true},
+	".s": {Assembly, scan.CC, true}, ".S": {Assembly, scan.CC, true},
+	".h": {Header, scan.CC, true}, ".H": {Header, scan.CC, true}, ".hh": {Header, scan.CC, true},
+	".hpp": {Header, scan.CC, true}, ".hxx": {Header, scan.CC, true},
+	".cu": {Source, scan.CUDA, false}, ".cuh": {Header, scan.CUDA, false}, ".hip": {Source, scan.HIP, false},
+	".cl": {Source, scan.OpenCL, false}, ".clcpp": {Source, scan.OpenCL, false}, ".clh": {Header, scan.OpenCL, false},
+	".inc": {Fragment, scan.CC, true}, ".inl": {Fragment, scan.CC, true}, ".ipp": {Fragment, scan.CC, true},
+	".tcc": {Fragment, scan.CC, true}, ".tpp": {Fragment, scan.CC, false},
+}
+
+func suffixOf(name string) suffix {
+	s, known := suffixes[path.Ext(name)]
+	if !known {
+		s = suffixes[strings.ToLower(path.Ext(name))]
+		s.plain = false
+	}
+	return s
+}
+
+// KindOf returns what a name says of a file.
+func KindOf(name string) Kind { return suffixOf(name).kind }
+
+// StemOf returns the base name of a path without ".cu", ".cu.cc" or the like.
+func StemOf(name string) string { return newFile(&Folder{}, name).Stem }
+
+func newFile(d *Folder, name string) *File {
+	s := suffixOf(name)
+	f := &File{Path: path.Join(d.Path, name), Folder: d, Kind: s.kind, Hint: s.hint, Plain: s.plain}
+	f.Stem = strings.TrimSuffix(path.Base(f.Path), path.Ext(name))
+	if inner := suffixes[path.Ext(f.Stem)]; f.Kind != Other && inner.hint.HasQualifiers() {
+		f.Hint, f.Stem = inner.hint, strings.TrimSuffix(f.Stem, path.Ext(f.Stem))
+	}
+	return f
+}
+
+// IsC reports whether f is named as a C source.
+func (f *File) IsC() bool { return path.Ext(f.Path) == ".c" }
+
+// Directed returns the language that a directive gives to f.
+func (f *File) Directed() (scan.Language, bool) { return scan.LanguageNamed(f.Treatment) }
