@@ -14,7 +14,7 @@ require (
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 	github.com/klauspost/compress v1.19.1 // indirect
 	github.com/pmezard/go-difflib v1.0.0 // indirect
-	go.starlark.net v0.0.0-20260102030733-3fee463870c9 // indirect
+	go.starlark.net v0.0.0-20260102030733-3fee463870c9
 	golang.org/x/mod v0.23.0 // indirect
 	golang.org/x/net v0.35.0 // indirect
 	golang.org/x/sync v0.11.0 // indirect
