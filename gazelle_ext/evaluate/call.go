@@ -84,6 +84,13 @@ func (e *evaluation) callMacro(kind string, a arguments, isStatement bool, expan
 }
 
 func (e *evaluation) callUnknown(callee *unknown, a arguments, isStatement bool) (starlark.Value, error) {
+	if g := callee.guess; g != nil {
+		e.doubt("%v", g.reason)
+		switch g.value.(type) {
+		case *rule, *macro, *starlark.Function, *unknown:
+			return e.dispatch(g.value, a, isStatement)
+		}
+	}
 	if callee.changes != nil {
 		callee.changes.absorb(a.values()...)
 		return starlark.None, nil

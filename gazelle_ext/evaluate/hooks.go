@@ -16,16 +16,23 @@ const (
 	hookBinary    = "$binary"
 	hookCount     = "$count"
 	hookFactor    = "$factor"
+
+	hookBeginDefinition = "$begin"
+	hookDefine          = "$define"
+	hookDefineRule      = "$defineRule"
 )
 
 var hooks = standIns(map[string]builtinFunc{
-	hookCall:      func(e *evaluation, a arguments) (starlark.Value, error) { return e.call(a, false) },
-	hookStatement: func(e *evaluation, a arguments) (starlark.Value, error) { return e.call(a, true) },
-	hookCondition: condition,
-	hookSequence:  sequence,
-	hookKeywords:  keywords,
-	hookUnpack:    unpack,
-	hookBinary:    binary,
+	hookCall:            func(e *evaluation, a arguments) (starlark.Value, error) { return e.call(a, false) },
+	hookStatement:       func(e *evaluation, a arguments) (starlark.Value, error) { return e.call(a, true) },
+	hookCondition:       condition,
+	hookSequence:        sequence,
+	hookKeywords:        keywords,
+	hookUnpack:          unpack,
+	hookBinary:          binary,
+	hookBeginDefinition: beginDefinition,
+	hookDefine:          define,
+	hookDefineRule:      defineRule,
 	hookCount: func(e *evaluation, a arguments) (starlark.Value, error) {
 		return a.positional[0], e.spend(size(a.positional[0]))
 	},

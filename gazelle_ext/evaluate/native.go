@@ -1,6 +1,8 @@
 package evaluate
 
 import (
+	"regexp"
+
 	"go.starlark.net/starlark"
 )
 
@@ -15,14 +17,9 @@ var packageFunctions = standIns(inPackage(map[string]builtinFunc{
 	"licenses":        constant(starlark.None),
 	"repository_name": constant(starlark.String("@")),
 	"repo_name":       constant(starlark.String("")),
-	"module_version":  constant(&unknown{name: "module_version()", isDerived: true, frozen: true}),
-	"module_name": func(e *evaluation, _ arguments) (starlark.Value, error) {
-		if names := e.workspace.repoNames; len(names) > 0 {
-			return starlark.String(names[0]), nil
-		}
-		return starlark.String(""), nil
-	},
-	"package_name": func(e *evaluation, _ arguments) (starlark.Value, error) { return starlark.String(e.dir), nil },
+	"module_name":     moduleArgument("name"),
+	"module_version":  moduleArgument("version"),
+	"package_name":    func(e *evaluation, _ arguments) (starlark.Value, error) { return starlark.String(e.dir), nil },
 	"package_relative_label": func(e *evaluation, a arguments) (starlark.Value, error) {
 		return e.workspace.toLabel(a.at(0, "input"), label{pkg: e.dir})
 	},
@@ -46,6 +43,21 @@ func inPackage(functions map[string]builtinFunc) map[string]builtinFunc {
 
 func constant(value starlark.Value) builtinFunc {
 	return func(*evaluation, arguments) (starlark.Value, error) { return value, nil }
+}
+
+// moduleArgument gives an argument of module() in MODULE.bazel. It is None with no such file, and "" when left out.
+func moduleArgument(name string) builtinFunc {
+	return func(e *evaluation, _ arguments) (starlark.Value, error) {
+		text, err := e.workspace.read("MODULE.bazel")
+		if err != nil {
+			return starlark.None, nil
+		}
+		value := ""
+		if match := regexp.MustCompile(`(?m)^module\((?:[^)]*\W)?` + name + `\s*=\s*["']([^"']*)`).FindSubmatch(text); match != nil {
+			value = string(match[1])
+		}
+		return starlark.String(value), e.spend(folderCost + len(text))
+	}
 }
 
 // nativeModule is the global "native". Which rules it has depends on Bazel's version, so it has all.

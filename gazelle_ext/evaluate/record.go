@@ -84,6 +84,11 @@ func (e *evaluation) declare(call Call, a arguments, own *rule) error {
 	if u := unknownIn(a.keyword("name")); u != nil {
 		e.doubt("the name of a target depends on %s", u.describe())
 	}
+	if hasUnknown(call) {
+		if g := guessWithin(a.values()...); g != nil {
+			e.doubt("%v", g.reason)
+		}
+	}
 	if e.macroPackage != "" && a.keyword("visibility") == nil {
 		// The package's default does not reach into a macro().
 		call.Attrs["visibility"] = Value{Items: []Item{{Text: e.macroPackage}}, IsList: true}
@@ -101,6 +106,15 @@ func (e *evaluation) declare(call Call, a arguments, own *rule) error {
 		r.targets = append(r.targets, target{call.Name, call.Kind, a.keywords})
 	}
 	return nil
+}
+
+func hasUnknown(call Call) bool {
+	for _, value := range call.Attrs {
+		if value.Unknown {
+			return true
+		}
+	}
+	return false
 }
 
 // outputs returns the files that the value of an output attribute names, relative to the package.

@@ -46,6 +46,9 @@ func compile(name string, text []byte, isBuildFile bool) (*source, error) {
 	if r.statements(file.Stmts); r.tooDeep {
 		return nil, fmt.Errorf("%s:%d: %w", name, r.line, errTooDeep)
 	}
+	if !isBuildFile {
+		guardDefinitions(file)
+	}
 
 	s := &source{predeclared: starlark.StringDict{}, loaded: map[string][]string{}}
 	for _, statement := range file.Stmts {

@@ -16,6 +16,8 @@ type unknown struct {
 	holds []starlark.Value
 	// changes is set on a method such as append, to the value that it is a method of.
 	changes *unknown
+	// guess is set when it comes from a global that was guessed at.
+	guess *guess
 	// isDerived tells a computed value from a symbol.
 	isDerived, frozen bool
 }
@@ -31,6 +33,9 @@ func (u *unknown) Freeze() {
 }
 
 func (u *unknown) describe() string {
+	if u.guess != nil {
+		return "a guess (" + u.guess.reason.Error() + ")"
+	}
 	if u.module == "" {
 		return u.name
 	}
@@ -39,7 +44,7 @@ func (u *unknown) describe() string {
 
 // derive returns a value that was computed from u and from the values that it is to hold.
 func (u *unknown) derive(holds ...starlark.Value) *unknown {
-	return &unknown{name: u.name, module: u.module, holds: holds, isDerived: true}
+	return &unknown{name: u.name, module: u.module, holds: holds, guess: u.guess, isDerived: true}
 }
 
 // absorb notes that values were put into u.

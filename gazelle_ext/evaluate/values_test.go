@@ -31,6 +31,8 @@ exports_files(["a.h"], visibility = ["//visibility:public"])
 exports_files(srcs = ["b.h"])
 r(a = package_name(), b = repository_name(), c = package_relative_label("x"))`,
 			want: "5 r: a=p b=@ c=//p:x\ndefaults [//a:__pkg__] true\nexported a.h b.h"},
+		{name: "module", build: "r(a = module_name(), b = module_version())", want: "1 r: a=me b=1.2",
+			files: map[string]string{"MODULE.bazel": "module(\n    name = 'me',\n    version = \"1.2\",\n    repo_name = 'other',\n)"}},
 		{name: "labels", build: `load("//q:d/y.bzl", "f")` + "\nr(a = f(), b = Label(':b'))",
 			files: map[string]string{"q/d/y.bzl": `
 def f():
@@ -92,7 +94,14 @@ func TestUnknown(t *testing.T) {
 		{name: "pattern", build: load + "glob(U)", err: "a pattern of a glob"},
 		{name: "in a macro", build: "load(':x.bzl', 'm')\n\nm()", bzl: load + "def m():\n    if U:\n        native.r()",
 			want: "3 macro m:\n3 > r:", err: "p/BUILD:3: p/x.bzl:3: a condition depends on U"},
-		{name: "while loading", build: "load(':x.bzl', 'V')\nr(a = V)", bzl: load + "V = 1 if U else 2",
-			want: "2 r: a=1", err: "p/BUILD:1: p/x.bzl:2: a condition"},
+		{name: "a guess that is used", build: "load(':x.bzl', 'W')\nr(a = W)", bzl: load + "V = [1] if U else [2]\nW = V + [3]",
+			want: "2 r: a=[1?,3]...", err: "p/BUILD:2: p/x.bzl:2: a condition depends on U"},
+		{name: "a guess that is called", build: "load(':x.bzl', 'V')\nV(name = 'a')", bzl: load + "V = lib if U else f",
+			want: "2 @o//:d.bzl%o_library:a", err: "p/BUILD:2: p/x.bzl:2: a condition depends on U"},
+		{name: "a guess that is not used", build: "load(':x.bzl', 'g')\ng(name = 'a', o = 'b')",
+			bzl:  load + "V = {'o': attr.output()} if U else {}\ng = rule(attrs = V, toolchains = [] if U else None)",
+			want: "2 rule g:a o=b -> b"},
+		{name: "a statement while loading", build: "load(':x.bzl', 'V')\nr(a = V)", bzl: load + "V = []\nV.append(1 if U else 2)\nW = 1",
+			want: "2 r: a=[1]", err: "p/BUILD:1: p/x.bzl:3: a condition"},
 	})
 }
