@@ -183,7 +183,7 @@ func (b *describer) addEntry(r *Rule, e Entry, pattern string, depth int) {
 	e.Path = b.pathOf(e.Text)
 	// A pattern that takes any suffix packs a folder up, and says nothing of who compiles its files.
 	if sweeps := strings.HasSuffix(pattern, "*"); sweeps && (r.Form == Files || e.Attr == "data" && tree.Parent(e.Path) == b.pkg.Path) {
-		r.Computed = true
+		r.Computed, r.Closed = r.Computed || e.Attr != "data", append(slices.DeleteFunc(r.Closed, func(key string) bool { return key == e.Attr }), e.Attr)
 		return
 	}
 	if tree.KindOf(e.Path) == tree.Other && e.Attr != "data" && r.Form != Files && depth < maxFilegroupDepth {
