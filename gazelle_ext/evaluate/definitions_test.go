@@ -36,6 +36,18 @@ m = macro(implementation = _impl, inherit_attrs = "common", attrs = {
 2 macro m:a src=a.cc tags=[t] visibility=[//q:__pkg__]
 2 > r:a_a.cc copts=[] level=2 visibility=[//p:__pkg__]
 2 > r:a tags=[t] visibility=[//q:__pkg__]`},
+		{name: "symbolic, with defaults and labels", build: "load(':x.bzl', 'm')\npackage(default_visibility = ['//q:__pkg__'])\nm(name = 'a', srcs = ['a.cc', '//q:b.cc'])", bzl: `
+def _impl(name, visibility, srcs, text, flag, count, env):
+    native.r(name = name, visibility = visibility, srcs = [s.package for s in srcs], rest = [text + "x", flag, count, len(env)])
+m = macro(_impl, attrs = {"srcs": attr.label_list(configurable = False),
+    "text": attr.string(), "flag": attr.bool(), "count": attr.int(), "env": attr.string_dict()})`,
+			want: `
+3 macro m:a srcs=[a.cc,//q:b.cc]
+3 > r:a rest=[x,False,0,0] srcs=[p,q] visibility=[//q:__pkg__,//p:__pkg__]
+defaults [//q:__pkg__] false`},
+		{name: "defaults and spread arguments", build: "load(':x.bzl', 'm')\nm('a', 'b.cc', 'c.cc')",
+			bzl:  "COPTS = select({':c': ['-O3']})\ndef m(name, *srcs, copts = ['-g'] + COPTS):\n    native.r(name = name, srcs = list(srcs), copts = copts)",
+			want: "2 macro m:a =b.cc,c.cc\n2 > r:a copts=[-g,-O3?] srcs=[b.cc,c.cc]"},
 		{name: "one that fails", build: "load(':x.bzl', 'm')\nm()\nr()", bzl: "def m():\n    native.q()\n    fail('no')",
 			want: "2 macro m:\n2 > q:\n3 r:", err: "p/BUILD:2: p/x.bzl:3: fail: no"},
 	})
@@ -49,6 +61,8 @@ func TestOwnRules(t *testing.T) {
 			bzl: "gen = rule(None, attrs = {'header': attr.output(), 'more': attr.output_list(), 'out': attr.string()})\ng = gen"},
 		{name: "merged attributes", build: build, want: call + "h.h o",
 			bzl: "load('@s//:d.bzl', 'dicts')\ngen = rule(None, attrs = dicts.add({'header': attr.output()}, dicts.X))\ng = gen"},
+		{name: "a parent's attributes", build: build, want: call + "h.h o",
+			bzl: "base = rule(None, attrs = {'header': attr.output()})\ngen = rule(None, parent = base)\ng = gen"},
 		{name: "templates", build: build, want: call + "o n.x d/a.cc b.cc", bzl: `
 gen = rule(None, attrs = {"srcs": attr.label_list(), "ext": attr.string(default = "x")},
            outputs = {"a": "%{name}.%{ext}", "b": "%{srcs}.cc"})

@@ -73,6 +73,8 @@ func TestUnknown(t *testing.T) {
 			want: "2 r: a=... b=... c=... d=-D?... e=..."},
 		{name: "changed lists", build: load + "A = ['a']\nA.extend(f(['b']))\nB = f(['c'])\nB.append('d')\nC = ['e'] + U\nC.append('g')\nC += ['h']\nr(a = A, b = B, c = C)",
 			want: "9 r: a=[a,b?]... b=c?,d?... c=[e,g,h]..."},
+		{name: "changed dicts and sums", build: load + "D = f()\nD['k'] = 'v'\nL = ['a'] + U\nL.extend(['b'])\nL.insert(0, 'c')\nr(d = D, l = L, n = -U)",
+			want: "7 r: d=k?,v?... l=[a,b,c]... n=..."},
 		{name: "a comparison as a value", build: load + "r(a = U == 1, b = 'x' in U, c = len(U) > 2, d = sorted(f(['x'])))",
 			want: "2 r: a=... b=... c=... d=x?..."},
 		{name: "what is known of a sum", build: load + "D = ['a'] + U\nr(a = D or [], b = 1 if D != None else 2, c = {'k': 1}.get('k', U))",
