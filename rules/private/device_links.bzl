@@ -50,7 +50,7 @@ def link_images(ctx, stem, libraries, everything):
       A dict from a target's name to the result of `link_libraries`.
     """
     names = {target.name: None for library in libraries for target in library.targets if target.kind != "ptx"}
-    without_rdc = [library.name for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
+    without_rdc = [library for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
     return {
         target.name: link_libraries(ctx, stem, libraries, target, without_rdc)
         for target in checked_targets(names, "the libraries of " + rule_name(ctx))

@@ -5,6 +5,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
+load("//rules/private/actions:undefined.bzl", "declare_notes")
 load(":cc.bzl", "COMPILE_ATTRS", "compile_command", "expand")
 load(":languages.bzl", "COMPILER_ATTR", "RUNTIME_ATTR", "TARGET_ATTRS", "reachable_targets")
 load(":names.bzl", "identifier", "user_label")
@@ -44,7 +45,7 @@ def _source(ctx, file):
 def _options(ctx, name):
     return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + expand(ctx, name)
 
-def make_job(ctx, cc, sources, context, rdc, targets = None):
+def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = False):
     """Describes the compiles of a rule with JOB_ATTRS and a `language`.
 
     Args:
@@ -54,13 +55,15 @@ def make_job(ctx, cc, sources, context, rdc, targets = None):
       context: the target's `CompilationContext`.
       rdc: whether to make relocatable device code.
       targets: the offload targets, if not all that the rule reaches.
+      names_definers: whether, without `rdc`, an undefined symbol is left for `device_library` to report.
 
     Returns:
       The argument of `OffloadCompilerInfo.compile`.
     """
     compiler = ctx.attr._compiler[OffloadCompilerInfo]
     private_deps = getattr(ctx.attr, "implementation_deps", [])
-    neutral_names = merge_offload_infos(ctx.attr.deps + private_deps).neutral_libraries.to_list()
+    below = merge_offload_infos(ctx.attr.deps + private_deps)
+    neutral_names = below.neutral_libraries.to_list()
     for name in neutral_names:
         if name not in compiler.neutral_libraries:
             fail("{} depends on @rules_offload//rules/libs:{}, which its toolkit lacks. Install that part of the toolkit, or use the pinned one.".format(rule_name(ctx), name))
@@ -72,12 +75,14 @@ def make_job(ctx, cc, sources, context, rdc, targets = None):
     if not targets:
         fail("only_archs of {} matches no configured target.".format(rule_name(ctx)))
     own_options = ["-D" + define for define in expand(ctx, "local_defines")] + expand(ctx, "copts")
+    sources = [_source(ctx, file) for file in sources]
     return struct(
         ctx = ctx,
         name = rule_name(ctx),
-        sources = [_source(ctx, file) for file in sources],
+        sources = sources,
         targets = targets,
         rdc = rdc,
+        undefined = declare_notes(ctx, sources, targets, below.definitions) if names_definers and not rdc else None,
         lto = rdc and ctx.attr._device_lto[BuildSettingInfo].value,
         features = [feature for feature in ctx.features if feature not in ctx.disabled_features],
         context = context,

@@ -8,6 +8,7 @@ OffloadTargetsInfo = provider(
 OffloadInfo = provider(
     doc = "The device code of a target and of everything that is linked statically with it.",
     fields = {
+        "definitions": "A depset of the `definitions` of the libraries that device code above this target could call.",
         "device_links": "A depset of the device links below this target, each with its `name` and the tuple of `libraries` below it.",
         "libraries": "A depset of the `DeviceLibraryInfo` that this target reaches other than through a device link.",
         "neutral_libraries": "A depset of the neutral names, such as `thrust`, whose vendor each compile chooses.",
@@ -19,6 +20,7 @@ DeviceLibraryInfo = provider(
     doc = "The device code of one library. It is an element of a depset, so its fields hold no list or dict.",
     fields = {
         "archives": "With RDC, a tuple of the device archives, one for each of `targets`, or None where the target needs no link.",
+        "definitions": "For CUDA and HIP sources, a file that lists the symbols that they define, for errors. Otherwise None.",
         "host_inputs": "A tuple of the host objects or archives that register the device code.",
         "label": "The `Label` of the library.",
         "link_args": "A tuple of options for the device linker.",
@@ -50,7 +52,8 @@ OffloadCompilerInfo = provider(
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
                    "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
-                   "CUDA's also have the `notes` of their fatbin.",
+                   "CUDA's and HIP's also have `defining`, the files whose symbols show all that the source defines. " +
+                   "CUDA's have the `notes` of their fatbin.",
         "linker": "A `DeviceLinkerInfo`.",
         "neutral_libraries": "A dict from a neutral name to the `CompilationContext` of this toolkit's library.",
         "tools": "What `compile` needs of the toolkits.",
@@ -74,6 +77,10 @@ def merge_offload_infos(targets, libraries = []):
     """
     infos = [target[OffloadInfo] for target in targets if OffloadInfo in target]
     return OffloadInfo(
+        definitions = depset(
+            [library.definitions for library in libraries if library.definitions],
+            transitive = [info.definitions for info in infos if hasattr(info, "definitions")],
+        ),
         device_links = depset(transitive = [info.device_links for info in infos]),
         libraries = depset(libraries, transitive = [info.libraries for info in infos]),
         neutral_libraries = depset(transitive = [info.neutral_libraries for info in infos]),

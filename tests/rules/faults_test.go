@@ -18,7 +18,6 @@ func TestDeviceSymbolErrorsNameTheLabelAndTheCure(t *testing.T) {
 	const symbol = "blur::weight(int)"
 	for _, language := range languages {
 		p := "//faults:" + language + "_"
-		contains(t, w.MustFail("build", p+"undefined"), "undefined device symbol "+symbol, p+"caller", "caller.cu", p+"whole_callee", "rdc = True")
 		contains(t, w.MustFail("build", p+"duplicate"), "duplicate device symbol "+symbol, p+"callee", p+"second_callee")
 		contains(t, w.MustFail("build", p+"whole_caller"), symbol, p+"whole_caller", "rdc = True")
 	}
@@ -27,6 +26,23 @@ func TestDeviceSymbolErrorsNameTheLabelAndTheCure(t *testing.T) {
 	out := w.MustFail("build", "-k", flag("archs=sm_80,sm_90,gfx90a,gfx1100"), "//faults:cuda_narrowed", "//faults:hip_narrowed")
 	contains(t, out, symbol+" for sm_90", "//faults:cuda_narrow_callee", "only for sm_80")
 	contains(t, out, symbol+" for gfx1100", "//faults:hip_narrow_callee", "only for gfx90a")
+}
+
+func TestAMissingRDCNamesBothLabelsAndTheCommand(t *testing.T) {
+	for _, c := range []struct{ language, compiler string }{{"cuda", "nvcc"}, {"cuda", "clang"}, {"hip", "nvcc"}} {
+		w, p := workspace(t, "faults"), "//faults:"+c.language+"_"
+		for _, fault := range []struct{ target, caller, callee, lacking string }{
+			{"undefined", "caller", "whole_callee", p + "whole_callee"},
+			{"caller_lacks", "caller_lacks", "callee", p + "caller_lacks"},
+			{"both_lack", "both_lack", "whole_callee", p + "both_lack " + p + "whole_callee"},
+			{"one_library", "one_library", "one_library", p + "one_library"},
+		} {
+			out := w.MustFail("build", flag("cuda_compiler="+c.compiler), p+fault.target)
+			contains(t, out, "undefined device symbol blur::weight(int)", "needed by   "+p+fault.caller+" (faults/caller.cu)",
+				"defined in  "+p+fault.callee+" (faults/callee.cu)", "buildozer 'set rdc True' "+fault.lacking+"\n")
+			lacks(t, out, "bystander")
+		}
+	}
 }
 
 func TestAProgramHasExactlyOneDeviceLink(t *testing.T) {

@@ -50,7 +50,8 @@ func TestDefinitionsThatCannotBeUsed(t *testing.T) {
 
 func TestSourceWithoutRDC(t *testing.T) {
 	w := newWork(t, "filter.ptx", "lone.ptx", "parent.ptx", "filter.bc", "lone.bc")
-	const needs = "  needed by   //a:b (a/f.cu)\n  To use device code from another source, set rdc = True on //a:b and on the library that defines it.\n"
+	const needs = "  needed by   //a:b (a/f.cu)\n  To use device code from another source, set rdc = True on //a:b and on the library that defines it.\n" +
+		"This command sets it:\n  buildozer 'set rdc True' //a:b\n"
 	const ptxas = "linkwrapper ptxas --label //a:b --source a/f.cu --ptxas ptxas -- -o out "
 	w.failsWith(ptxas+"-arch=sm_80 filter.ptx", "linkwrapper: undefined device symbol blur::weight(int)\n"+needs)
 	w.fails(1, ptxas+"-arch=sm_80 parent.ptx", "To launch kernels", "rdc = True on //a:b")

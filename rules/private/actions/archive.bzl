@@ -3,6 +3,7 @@
 load("//rules/private:names.bzl", "file_name")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo")
 load(":linkwrapper.bzl", "language_args", "linkwrapper_args", "run_linkwrapper")
+load(":undefined.bzl", "list_definitions", "refuse_undefined")
 
 def _archive(job, units, target):
     # PTX is not linked: it stays with each source's host object, for the driver to link.
@@ -29,8 +30,11 @@ def device_library(job, compiled, alwayslink):
     Returns:
       A `DeviceLibraryInfo`.
     """
+    definitions = list_definitions(job, compiled.units)
+    refuse_undefined(job, definitions)
     return DeviceLibraryInfo(
         archives = tuple([_archive(job, compiled.units, target) for target in job.targets]),
+        definitions = definitions,
         host_inputs = tuple([file for unit in compiled.units for file in unit.objects]),
         label = job.ctx.label,
         link_args = tuple(compiled.link_args),

@@ -2,7 +2,7 @@
 
 load(":linkwrapper.bzl", "add_images", "linkwrapper_args", "run_linkwrapper")
 
-def embed(ctx, linker, images, output, definition = None, rdc = False, notes = []):
+def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [], after = []):
     """Packs images into a fatbin or a bundle.
 
     Args:
@@ -13,6 +13,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [
       definition: the arguments that say which symbol an object defines. Without them, `output` is the bare container.
       rdc: whether the images are relocatable.
       notes: for a fatbin, the result of `fatbin_notes`.
+      after: files that must be made first.
 
     Returns:
       `output`.
@@ -25,7 +26,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [
         ctx,
         "embed",
         args,
-        inputs = add_images(ctx, args, linker, images),
+        inputs = add_images(ctx, args, linker, images) + after,
         outputs = [output],
         mnemonic = "OffloadEmbed",
         progress_message = "Packing %{output}",

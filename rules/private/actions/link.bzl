@@ -2,6 +2,7 @@
 
 load("//rules/private:names.bzl", "file_name")
 load(":linkwrapper.bzl", "language_args", "linkwrapper_args", "run_linkwrapper")
+load(":undefined.bzl", "add_note")
 
 _EXTENSIONS = {"amdgpu": "co", "cpu": "image", "cubin": "cubin"}
 
@@ -26,7 +27,8 @@ def link_source(job, source, target, code):
     image, args = _start(job.ctx, source.stem, job.linker, target)
     args.add_all(["--source", source.file, code])
     inputs = depset([code], transitive = [job.linker.linker_files])
-    run_linkwrapper(job.ctx, "link", args, inputs = inputs, outputs = [image], mnemonic = "OffloadFinish", progress_message = "Linking %{output}")
+    outputs = [image] + add_note(job, source, target, args)
+    run_linkwrapper(job.ctx, "link", args, inputs = inputs, outputs = outputs, mnemonic = "OffloadFinish", progress_message = "Linking %{output}")
     return image
 
 def link_libraries(ctx, stem, libraries, target, without_rdc):
@@ -37,7 +39,7 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
       stem: the start of the outputs' names.
       libraries: `DeviceLibraryInfo` with RDC.
       target: a target of at least one of them.
-      without_rdc: the names of the program's other libraries, for errors.
+      without_rdc: the vendor's other libraries in the program, for errors.
 
     Returns:
       A struct of the `image`, and the `report` of which members it holds.
@@ -50,9 +52,10 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
     args.add_all(openmp + (list(linker.options) if openmp else []))
     report = ctx.actions.declare_file(image.basename + ".json", sibling = image)
     args.add("--report", report)
-    args.add_all(without_rdc, before_each = "--without-rdc")
+    args.add_all([library.name for library in without_rdc], before_each = "--without-rdc")
+    inputs = [library.definitions for library in without_rdc if library.definitions]
+    args.add_all(inputs, before_each = "--definitions")
 
-    inputs = []
     for library in libraries:
         if target not in library.targets:
             others = [archive for archive in library.archives if archive][:1]

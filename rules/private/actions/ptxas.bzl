@@ -2,6 +2,7 @@
 
 load("//rules/private:names.bzl", "file_name")
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+load(":undefined.bzl", "add_note")
 
 # What nvcc gives ptxas for -lineinfo and for -G.
 LINE_INFO = ["--generate-line-info"]
@@ -41,6 +42,7 @@ def assemble(job, source, ptx, options):
             continue
         images[target.name] = ctx.actions.declare_file("{}.{}.cubin".format(source.stem, file_name(target.name)))
         args = linkwrapper_args(ctx)
+        note = add_note(job, source, target, args)
         args.add_all(["--source", source.file, "--ptxas", job.tools.cuda.ptxas, "--", "-arch", target.processor, "-m64"])
         args.add_all(["--compile-only"] if job.rdc else [])
         args.add_all(options)
@@ -50,7 +52,7 @@ def assemble(job, source, ptx, options):
             "ptxas",
             args,
             inputs = [ptx[target.virtual], job.tools.cuda.ptxas],
-            outputs = [images[target.name]],
+            outputs = [images[target.name]] + note,
             mnemonic = "OffloadPtxas",
             progress_message = "Assembling %{output}",
         )

@@ -5,6 +5,7 @@ load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
+load("//rules/private/actions:undefined.bzl", "before_packing")
 load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
 load(":common.bzl", "check_cuda_targets")
 
@@ -21,7 +22,7 @@ def _check(job):
 def _processor(virtual):
     return virtual.replace("compute_", "sm_")
 
-def _ptx(job, source, shared_args, pinned, inputs, virtual):
+def _compile_device(job, source, shared_args, pinned, inputs, virtual):
     cuda = job.tools.cuda
     stem = "{}.{}".format(source.stem, virtual)
 
@@ -31,7 +32,8 @@ def _ptx(job, source, shared_args, pinned, inputs, virtual):
 
     # clang takes the version of PTX from the toolkit.
     options = ["--target=nvptx64-nvidia-cuda", "-march=" + _processor(virtual), "--cuda-path=" + cuda.root, "-nogpulib", "-S"]
-    return back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"), contraction = "fast")
+    ptx = back_end(job, bitcode, options + lines, job.tools.toolkit_marks, job.ctx.actions.declare_file(stem + ".ptx"), contraction = "fast")
+    return struct(bitcode = bitcode, ptx = ptx)
 
 def _host(job, source, shared_args, pinned, inputs, symbol):
     """Compiles around a placeholder and then points the object at the images, so that the compile need not wait for them."""
@@ -69,10 +71,11 @@ def compile_cuda_with_clang(job):
     units = []
     for source in job.sources:
         pinned, inputs = ["-include", preludes[source.id]], [preludes[source.id]]
-        ptx = {virtual: _ptx(job, source, shared_args, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
-        images = assemble(job, source, ptx, ptxas_options)
+        code = {virtual: _compile_device(job, source, shared_args, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
+        images = assemble(job, source, {virtual: made.ptx for virtual, made in code.items()}, ptxas_options)
         symbol = "offload_image_" + source.id
         notes = fatbin_notes(source, ptxas_options)
-        packed = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".image.o"), ["--symbol", symbol], job.rdc, notes)
-        units.append(struct(images = images, notes = notes, objects = [_host(job, source, shared_args, pinned, inputs, symbol), packed]))
+        packed = embed(job.ctx, job.linker, images, job.ctx.actions.declare_file(source.stem + ".image.o"), ["--symbol", symbol], job.rdc, notes, before_packing(job))
+        objects = [_host(job, source, shared_args, pinned, inputs, symbol), packed]
+        units.append(struct(images = images, notes = notes, objects = objects, defining = [made.bitcode for made in code.values()]))
     return struct(units = units, link_args = ["-g"] if debug else [])

@@ -4,6 +4,7 @@ load("//rules/private:hip_checks.bzl", "check_runtime_loads")
 load("//rules/private:names.bzl", "file_name")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:link.bzl", "link_source")
+load("//rules/private/actions:undefined.bzl", "before_packing")
 load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
 
 def _wavefront_size(job, processor):
@@ -13,10 +14,15 @@ def _wavefront_size(job, processor):
     wave32 = processor.startswith("gfx1") and "-mwavefrontsize64" not in job.clang_copts
     return ["-D__AMDGCN_WAVEFRONT_SIZE=" + ("32" if wave32 else "64")]
 
-def _image(job, source, shared_args, target):
-    stem = "{}.{}".format(source.stem, file_name(target.name))
+def _stem(source, target):
+    return "{}.{}".format(source.stem, file_name(target.name))
+
+def _bitcode(job, source, shared_args, target):
     options = ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
-    bitcode = front_end(job, source, shared_args, options, job.tools.rocm.device_libraries.to_list(), stem, target.name)
+    return front_end(job, source, shared_args, options, job.tools.rocm.device_libraries.to_list(), _stem(source, target), target.name)
+
+def _image(job, source, target, bitcode):
+    stem = _stem(source, target)
     options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-c"]
     if job.rdc:
         # Linked as machine code, a kernel that calls another file would get a dynamic stack and more registers.
@@ -41,10 +47,11 @@ def compile_hip_with_clang(job):
     host_options = ["--offload-host-only", "-nogpulib"] + _wavefront_size(job, "") + (["-include", tools.rdc_guard] if job.rdc else []) + job.host_copts
     units = []
     for source in job.sources:
-        images = {target.name: _image(job, source, shared_args, target) for target in job.targets}
+        bitcode = [_bitcode(job, source, shared_args, target) for target in job.targets]
+        images = {target.name: _image(job, source, target, code) for target, code in zip(job.targets, bitcode)}
         host = ctx.actions.declare_file(source.stem + ".o")
         objects = [compile_source(job, source, shared_args, ["-cuid=" + source.id] + host_options, [tools.rdc_guard], host, "the host")]
         if not job.rdc:
-            objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id]))
-        units.append(struct(images = images, objects = objects))
+            objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id], after = before_packing(job)))
+        units.append(struct(images = images, objects = objects, defining = bitcode))
     return struct(units = units, link_args = [])

@@ -4,6 +4,7 @@ load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
+load("//rules/private/actions:undefined.bzl", "before_packing")
 load(":common.bzl", "add_include_folders", "check_cuda_targets", "compiling", "run_compiler")
 load(":nvcc_options.bzl", "is_plain_define", "quote_for_gcc", "read_nvcc_options", "translate_flags")
 
@@ -121,8 +122,11 @@ def compile_with_nvcc(job):
         images = _images(job, source, preludes[source.id], device_args, ptxas_options)
         packed = job.ctx.actions.declare_file(source.stem + ".image.o")
         notes = fatbin_notes(source, ptxas_options)
-        embed(job.ctx, job.linker, images, packed, ["--symbol", symbol], job.rdc, notes)
-        units.append(struct(images = images, notes = notes, objects = [_host(job, source, preludes[source.id], host_args, symbol), packed]))
+        embed(job.ctx, job.linker, images, packed, ["--symbol", symbol], job.rdc, notes, before_packing(job))
+        host = _host(job, source, preludes[source.id], host_args, symbol)
+
+        # Without RDC an unused device function is dropped, but the host object keeps a function of its name.
+        units.append(struct(images = images, notes = notes, objects = [host, packed], defining = [host, images.values()[0]]))
 
     # With LTO, ptxas runs inside the link.
     link_args = ["-nvvmpath={}/nvvm".format(job.tools.cuda.root)] + ["-Xptxas=" + option for option in ptxas_options] if job.lto else []

@@ -21,6 +21,7 @@ def _device_import_impl(ctx):
         check_runtime_loads(ctx, targets)
     library = DeviceLibraryInfo(
         archives = tuple([None if target.kind == "ptx" else archive for target in targets]),
+        definitions = None,
         host_inputs = (archive,),
         label = ctx.label,
         link_args = (),

@@ -43,6 +43,7 @@ def _device_link_impl(ctx):
         CcInfo(compilation_context = merged.compilation_context, linking_context = without_owners(merged.linking_context, below.replaced)) if below.replaced else merged,
         DefaultInfo(files = depset(files), runfiles = ctx.runfiles().merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
         OffloadInfo(
+            definitions = depset(),
             device_links = depset([link], transitive = [below.device_links]),
             libraries = depset([library for library in reached if str(library.label) in elsewhere]),
             neutral_libraries = below.neutral_libraries,

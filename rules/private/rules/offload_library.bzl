@@ -72,7 +72,7 @@ def _offload_library_impl(ctx):
     if files["source"] and ctx.attr.language == "cc":
         plain = [compile_plain(ctx, cc, files["source"], context)]
     elif files["source"]:
-        job = make_job(ctx, cc, files["source"], context, rdc)
+        job = make_job(ctx, cc, files["source"], context, rdc, names_definers = True)
         libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or rdc)]
         objects = objects + list(libraries[0].host_inputs)
     outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))

@@ -6,7 +6,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:providers.bzl", "OffloadInfo", "VendorLibraryInfo")
 
 def _offload_info(neutral_libraries = [], replaced = []):
-    return OffloadInfo(device_links = depset(), libraries = depset(), neutral_libraries = depset(neutral_libraries), replaced = depset(replaced))
+    return OffloadInfo(definitions = depset(), device_links = depset(), libraries = depset(), neutral_libraries = depset(neutral_libraries), replaced = depset(replaced))
 
 def _vendor_library_impl(ctx):
     if ctx.attr.missing:

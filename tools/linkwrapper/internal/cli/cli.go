@@ -39,6 +39,8 @@ var verbs = []verb{
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"defined", "list the symbols that a library defines", definedUsage, runDefined},
+	{"undefined", "say which library defines what a source without RDC needs", undefinedUsage, runUndefined},
 	{"managed", "refuse HIP's managed variables in a narrowed library", managedUsage, runManaged},
 	{"ompcc", "run clang's front end on an OpenMP source", ompCompileUsage, runOMPCompile},
 	{"ompadapt", "adapt the pinned OpenMP runtime to an older glibc", ompRuntimeUsage, runOMPRuntime},

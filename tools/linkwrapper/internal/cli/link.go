@@ -33,7 +33,10 @@ These only improve messages:
   --input-label PATH=LABEL  the Bazel target that an input comes from
   --elsewhere ARCHIVE       a library that is built for other targets
   --without-rdc LABEL       a library that is built without RDC
-  --source FILE             the one source of the input, which is built without RDC`
+  --definitions FILE        the output of the verb defined for such a library
+  --source FILE             the one source of the input, which is built without RDC
+  --undefined-out NOTE      with --source, do not fail on an undefined symbol: leave OUT empty,
+                            and the error to the verb undefined`
 
 // addInputOptions adds the options that link and nvlink share.
 func addInputOptions(set *args.Set, j *job.Job, o *link.Options) {
@@ -58,7 +61,7 @@ func addInputOptions(set *args.Set, j *job.Job, o *link.Options) {
 
 func runLink(j *job.Job, words []string) (err error) {
 	o := link.Options{Labels: map[string]string{}}
-	var arch string
+	var arch, note string
 	set := options(j, nil)
 	addInputOptions(set, j, &o)
 	set.Required("--arch", &arch)
@@ -73,6 +76,8 @@ func runLink(j *job.Job, words []string) (err error) {
 	set.List("--linker-arg", &o.LinkerArgs)
 	set.List("--elsewhere", &o.Elsewhere)
 	set.List("--without-rdc", &o.WithoutRDC)
+	set.List("--definitions", &o.Definitions)
+	set.String("--undefined-out", &note)
 	set.Value("--lazy", func(path string) error {
 		o.Inputs = append(o.Inputs, link.Input{Path: path, Lazy: true})
 		return nil
@@ -94,7 +99,7 @@ func runLink(j *job.Job, words []string) (err error) {
 	if o.Target.Kind == target.PTX {
 		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)
 	}
-	return link.Run(j, o)
+	return noteUndefined(j, link.Run(j, o), note, o.Output)
 }
 
 func addLabelOption(set *args.Set, labels map[string]string) {

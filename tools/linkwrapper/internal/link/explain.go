@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -35,9 +34,9 @@ func symbolsIn(messages, pattern string) []string {
 	return slices.Compact(names)
 }
 
-// explain returns a paragraph for each symbol.
+// explain returns a paragraph for each symbol, and then any command that mends some.
 func (l *linker) explain(undefined, duplicate []string) []string {
-	var problems []string
+	var problems, lackingRDC []string
 	total := len(undefined) + len(duplicate)
 	for _, name := range duplicate[:min(len(duplicate), maxProblems)] {
 		problems = append(problems, l.explainDuplicate(name))
@@ -46,11 +45,14 @@ func (l *linker) explain(undefined, duplicate []string) []string {
 	sightings := l.search(undefined)
 	for _, name := range undefined {
 		problems = append(problems, l.explainUndefined(name, sightings[name]))
+		if found := sightings[name]; len(found) > 0 && found[0].lacksRDC {
+			lackingRDC = append(lackingRDC, found[0].Label)
+		}
 	}
 	if total > len(problems) {
 		problems = append(problems, fmt.Sprintf("and %d more symbols", total-len(problems)))
 	}
-	return problems
+	return append(problems, setRDC(lackingRDC)...)
 }
 
 // rows formats places under a heading, which must be as wide as "defined in".
@@ -104,8 +106,6 @@ func (l *linker) explainUndefined(name string, sightings []sighting) string {
 		return text + "  " + sightings[0].cure
 	case l.OpenMP:
 		return text + "  " + l.openMPCure(name)
-	case l.Source != "":
-		return text + "  " + NeedsRDC(l.job.Label, name)
 	case inDeviceRuntime(name):
 		return text + "  It is part of CUDA's device runtime: link " + deviceRuntime + "."
 	case strings.HasPrefix(name, "__ockl_") || strings.HasPrefix(name, "__ocml_"):
@@ -117,15 +117,6 @@ func (l *linker) explainUndefined(name string, sightings []sighting) string {
 		return text + "  Add the library that defines it to deps, with rdc = True."
 	}
 	return text + "  Add the file or library that defines it, compiled as relocatable device code."
-}
-
-// NeedsRDC is the cure for an undefined symbol in a source that was compiled to stand alone.
-func NeedsRDC(label, name string) string {
-	label = cmp.Or(label, "this library")
-	if inDeviceRuntime(name) {
-		return fmt.Sprintf("To launch kernels or call the CUDA runtime from device code, set rdc = True on %s itself.", label)
-	}
-	return fmt.Sprintf("To use device code from another source, set rdc = True on %s and on the library that defines it.", label)
 }
 
 func inDeviceRuntime(name string) bool {

@@ -35,10 +35,11 @@ type Options struct {
 	Bitcode BitcodeTools // for OpenMP on NVIDIA GPUs; AMD's may need Clang
 
 	// These serve only messages.
-	Labels     map[string]string // of prebuilt inputs, by path
-	Elsewhere  []string          // archives of libraries that are not built for the target
-	WithoutRDC []string          // labels
-	Source     string            // the one source, if this link finishes code that was built without RDC
+	Labels      map[string]string // of prebuilt inputs, by path
+	Elsewhere   []string          // archives of libraries that are not built for the target
+	WithoutRDC  []string          // labels
+	Definitions []string          // the lists of what those define
+	Source      string            // the one source, if this link finishes code that was built without RDC
 
 	Why     bool // print what pulled in each member
 	Verbose bool // print the linker's command
@@ -87,6 +88,7 @@ func Run(j *job.Job, o Options) error {
 		l.vendor = nvptx{}
 	}
 	j.Store.NoteInputs(o.Elsewhere...)
+	j.Store.NoteInputs(o.Definitions...)
 	j.Store.NoteInputs(o.Bitcode.Runtime)
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
 	l.chooser = choose.New(l.load, l.compareOffers)
@@ -149,6 +151,9 @@ func (l *linker) link() (*io.SectionReader, error) {
 			} else if more {
 				continue
 			}
+		}
+		if l.Source != "" && !l.OpenMP && len(undefined) > 0 {
+			return nil, &Unfinished{input.Origin{Label: l.job.Label, Source: l.Source}, l.Target.String(), undefined}
 		}
 		if problems := l.explain(undefined, symbolsIn(messages, duplicateMessages)); len(problems) > 0 {
 			return nil, errors.New(strings.Join(problems, "\n"))

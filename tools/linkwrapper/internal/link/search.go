@@ -14,6 +14,7 @@ type sighting struct {
 	input.Origin
 	images         []input.Image // only their targets
 	obstacle, cure string
+	lacksRDC       bool // setting rdc on its label is the cure
 }
 
 type searcher struct {
@@ -39,6 +40,7 @@ func (l *linker) search(names []string) map[string][]sighting {
 			l.job.Warnf("while looking for the missing symbols: %v", err)
 		}
 	}
+	s.sightWithoutRDC()
 	return s.sightings
 }
 

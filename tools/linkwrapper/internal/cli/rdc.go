@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/definitions"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/link"
+)
+
+const definedUsage = `--arch TARGET [--rdc] -o OUT (--source SOURCE FILE)...
+
+Lists the symbols that a library defines, for the --definitions of link and undefined.
+Each FILE is a compiler's output for its SOURCE: an image, bitcode or a host object.
+
+  --arch TARGET  any target of the library
+  --rdc          the library is built with RDC`
+
+func runDefined(j *job.Job, words []string) error {
+	var arch, output string
+	var sources, files []string
+	var library definitions.Library
+	set := options(j, &files)
+	set.Required("--arch", &arch)
+	set.Required("-o --output", &output)
+	set.Switch("--rdc", &library.RDC, true)
+	set.List("--source", &sources)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	if len(sources) != len(files) {
+		return args.Usagef("each file needs one --source, but there are %d and %d", len(files), len(sources))
+	}
+	t, err := parseGPU(arch)
+	if err != nil {
+		return err
+	}
+	library.Label, library.Vendor = j.Label, t.Vendor()
+	for i, file := range files {
+		if err := library.Add(j.Store, sources[i], file); err != nil {
+			return err
+		}
+	}
+	return j.Output(output, library.Write)
+}
+
+const undefinedUsage = `--arch TARGET -o OUT [--definitions FILE]... NOTE...
+
+Fails if a source without RDC needs a symbol from elsewhere, and says which library defines it. Otherwise leaves OUT empty.
+Each NOTE is the --undefined-out of ptxas or link.
+
+  --arch TARGET       any target of the library
+  --definitions FILE  the output of defined`
+
+func runUndefined(j *job.Job, words []string) error {
+	var arch, output string
+	var notes, lists []string
+	set := options(j, &notes)
+	set.Required("--arch", &arch)
+	set.Required("-o --output", &output)
+	set.List("--definitions", &lists)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	t, err := parseGPU(arch)
+	if err != nil {
+		return err
+	}
+	sources, err := readNotes(j, notes)
+	if err != nil {
+		return err
+	}
+	if len(sources) == 0 {
+		return j.OutputData(output, blob.Of(nil))
+	}
+	libraries, err := definitions.Read(j.Store, lists, t.Vendor())
+	if err != nil {
+		j.Warnf("while looking for the missing symbols: %v", err)
+	}
+	return errors.New(link.ExplainUnfinished(sources, libraries))
+}
+
+// noteUndefined takes the result of making the image of a source without RDC. If there is a path for a note, undefined
+// symbols go there and are no error, and the image is left empty. Any other result leaves the note empty.
+func noteUndefined(j *job.Job, result error, note, image string) error {
+	var unfinished *link.Unfinished
+	switch {
+	case note == "":
+		return result
+	case result == nil:
+		return j.OutputData(note, blob.Of(nil))
+	case !errors.As(result, &unfinished):
+		return result
+	}
+	if err := j.OutputData(image, blob.Of(nil)); err != nil {
+		return err
+	}
+	return j.Output(note, func(w io.Writer) error { return json.NewEncoder(w).Encode(unfinished) })
+}
+
+func readNotes(j *job.Job, paths []string) ([]link.Unfinished, error) {
+	var sources []link.Unfinished
+	for _, path := range paths {
+		data, err := j.Store.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if data.Size() == 0 {
+			continue
+		}
+		var source link.Unfinished
+		if err := json.NewDecoder(blob.Tail(data, 0)).Decode(&source); err != nil || len(source.Symbols) == 0 {
+			return nil, fmt.Errorf("%s is not a note of --undefined-out", path)
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
