@@ -100,9 +100,7 @@ func (p *parser) declareFunction(s scope, h head, body []token) {
 		e.trait |= implicit
 	}
 	p.findTriggers(e, h)
-	for _, t := range body {
-		e.body = mix(e.body, t)
-	}
+	e.body = p.names.hashOf(0, body...)
 	if body != nil && e.has(onHost) && !e.has(onDevice) {
 		body = p.extractLambdas(e, body, append(p.qualifiers(h.tokens, nameAt), s.names...))
 	}
@@ -191,7 +189,7 @@ func (p *parser) mention(e *entity, runs ...[]token) {
 			}
 			n := &p.names.all[t]
 			if n.listed != p.clock {
-				n.listed, n.listedAt = p.clock, len(e.mentions)
+				n.listed, n.listedAt = p.clock, int32(len(e.mentions))
 				e.mentions = append(e.mentions, mention{name: t})
 			}
 			if m := &e.mentions[n.listedAt]; before != dot && before != arrow {

@@ -21,16 +21,17 @@ type directive struct {
 	kind directiveKind
 	// inBraces is set for an include in the middle of a declaration or a function.
 	inBraces bool
-	// offset is the number of the file's tokens that come before it.
-	offset int
-	line   int
-	// next is the index of the #elif or #endif that ends this branch.
-	next int
-	// operand is a condition, the name in an #undef, or the macros that spell an include's path.
-	operand []token
-	macro   *macro
-	// includes holds the one include of a plain line, or each that a computed line has named so far.
-	includes []*Include
+	// fails is set for a branch with an #error, which no build takes. onlyUses is set for one that
+	// holds no definition and no directive, so that leaving it out can add no need.
+	fails, onlyUses bool
+	// offset is where it lies in the file's code.
+	offset int32
+	line   int32
+	// next is the index of the #elif or #endif that ends this branch, or of the include in File.Includes.
+	next int32
+	// macro is the macro defined. Or else its body is a condition, the name in an #undef, or the macros
+	// that spell an include's path. It is nil for an include that spells out its own.
+	macro *macro
 }
 
 // openConditional is an #if whose #endif is still to come.
@@ -40,21 +41,21 @@ type openConditional struct{ line, lastBranch int }
 func (l *lexer) directive() {
 	l.inDirective = true
 	defer func() { l.inDirective = false }()
-	d := directive{offset: len(l.file.tokens), line: l.line()}
+	d := directive{offset: int32(len(l.code)), line: int32(l.line())}
 	l.pos++
 	verb := l.names.text(l.optionalWord())
 	switch verb {
 	case "if", "ifdef", "ifndef":
-		d.kind, d.operand = dirIf, l.condition(verb)
+		d.kind, d.macro = dirIf, l.operand(l.condition(verb))
 	case "elif", "elifdef", "elifndef", "else":
-		d.kind, d.operand = dirElif, l.condition(verb)
+		d.kind, d.macro = dirElif, l.operand(l.condition(verb))
 	case "endif":
 		d.kind = dirEndif
 		l.restOfLine()
 	case "define":
 		d.kind, d.macro = dirDefine, l.definition()
 	case "undef":
-		d.kind, d.operand = dirUndef, l.restOfLine()
+		d.kind, d.macro = dirUndef, l.operand(l.restOfLine())
 	case "include", "include_next":
 		d.kind, d.inBraces = dirInclude, l.braces > 0
 		l.include(&d)
@@ -62,7 +63,9 @@ func (l *lexer) directive() {
 		if rest := l.restOfLine(); verb == "pragma" && l.names.text(at(rest, 0)) == "once" {
 			l.file.once = true
 		} else if verb == "pragma" && at(rest, 0) == idOmp {
-			l.file.tokens = append(append(append(l.file.tokens, ompLine), rest[1:]...), ompLineEnd)
+			l.code = l.code.with(ompLine).with(rest[1:]...).with(ompLineEnd)
+		} else if n := len(l.conditionals); verb == "error" && n > 0 {
+			l.file.directives[l.conditionals[n-1].lastBranch].fails = true
 		}
 		return
 	}
@@ -71,6 +74,8 @@ func (l *lexer) directive() {
 	}
 	l.file.directives = append(l.file.directives, d)
 }
+
+func (l *lexer) operand(tokens []token) *macro { return l.share(macro{body: tokens}) }
 
 func (l *lexer) optionalWord() token {
 	if l.skipBlanks(); !isWordByte(l.peek(0)) {
@@ -85,7 +90,7 @@ func (l *lexer) condition(verb string) []token {
 	case verb == "else":
 		return []token{kwTrue}
 	case strings.HasSuffix(verb, "ndef"):
-		return []token{l.names.intern("!"), idDefined, at(rest, 0)}
+		return []token{logicalNot, idDefined, at(rest, 0)}
 	case strings.HasSuffix(verb, "def"):
 		return []token{idDefined, at(rest, 0)}
 	}
@@ -94,17 +99,20 @@ func (l *lexer) condition(verb string) []token {
 
 // linkBranch points the previous branch of d's conditional at d, which is about to be appended.
 func (l *lexer) linkBranch(verb string, d *directive) {
+	line := int(d.line)
 	index, depth := len(l.file.directives), len(l.conditionals)
 	switch {
 	case d.kind == dirIf && depth == MaxNesting:
-		l.fail(d.line, tooDeep("conditionals"))
+		l.fail(line, tooDeep("conditionals"))
 	case d.kind == dirIf:
-		l.conditionals = append(l.conditionals, openConditional{d.line, index})
+		l.conditionals = append(l.conditionals, openConditional{line, index})
 	case depth == 0:
-		l.fail(d.line, "this #"+verb+" has no #if")
+		l.fail(line, "this #"+verb+" has no #if")
 	default:
 		open := &l.conditionals[depth-1]
-		l.file.directives[open.lastBranch].next = index
+		branch := &l.file.directives[open.lastBranch]
+		branch.next = int32(index)
+		branch.onlyUses = open.lastBranch == index-1 && l.lastDefining < int(branch.offset)
 		open.lastBranch = index
 		if d.kind == dirEndif {
 			l.conditionals = l.conditionals[:depth-1]
@@ -117,13 +125,13 @@ func (l *lexer) include(d *directive) {
 	line, _, _ := strings.Cut(l.text[l.pos:], "\n")
 	inc := parseHeaderName(line)
 	if inc == nil {
-		d.operand = l.restOfLine()
+		d.macro = l.operand(l.restOfLine())
 		return
 	}
 	l.pos += len(inc.Path) + 2
 	l.restOfLine()
-	inc.From, inc.Line = l.file, d.line
-	d.includes = []*Include{inc}
+	inc.From, inc.Line = l.file, int(d.line)
+	d.next = int32(len(l.file.Includes))
 	l.file.Includes = append(l.file.Includes, inc)
 }
 
@@ -139,41 +147,22 @@ func parseHeaderName(text string) *Include {
 	return nil
 }
 
-// definition reads what follows #define.
-func (l *lexer) definition() *macro {
-	m := &macro{name: l.optionalWord()}
-	m.takesArgs = l.peek(0) == '('
-	m.body = l.restOfLine()
-	if m.takesArgs {
-		end := closing(m.body, 0)
-		for i, t := range m.body[:end] {
-			if l.names.is(t, identifier) {
-				m.params = append(m.params, t)
-			} else if t == ellipsis {
-				m.variadic = true
-				if !l.names.is(m.body[i-1], identifier) {
-					m.params = append(m.params, idVaArgs)
-				}
-			}
-		}
-		m.body = m.body[end+1:]
+// suppliesDefault reports whether directive i and the next are "#ifndef X" and "#define X".
+func (f *File) suppliesDefault(i int) bool {
+	d, next := &f.directives[i], &f.directives[i+1]
+	if d.kind != dirIf || next.kind != dirDefine {
+		return false
 	}
-	if n := &l.names.all[m.name]; !n.isMacro {
-		n.isMacro = true
-		l.epoch++
-	}
-	return m
+	name := next.macro.name
+	return slices.Equal(d.macro.body, []token{logicalNot, idDefined, name}) ||
+		slices.Equal(d.macro.body, []token{logicalNot, idDefined, lParen, name, rParen})
 }
 
 // findGuard recognizes an include guard, and marks the includes that are under any other conditional.
 func (f *File) findGuard() {
 	body := f.directives
-	if n := len(body); n >= 3 && body[0].kind == dirIf && body[0].next == n-1 && body[1].kind == dirDefine &&
-		body[0].offset == 0 && body[n-1].offset == len(f.tokens) {
-		test := slices.DeleteFunc(slices.Clone(body[0].operand), func(t token) bool { return t == lParen || t == rParen })
-		if len(test) == 3 && test[1] == idDefined && test[2] == body[1].macro.name {
-			f.guard, body = test[2], body[1:n-1]
-		}
+	if n := len(body); n >= 3 && f.suppliesDefault(0) && int(body[0].next) == n-1 && body[0].offset == 0 && int(body[n-1].offset) == len(f.code) {
+		f.guard, body = body[1].macro.name, body[1:n-1]
 	}
 	depth := 0
 	for _, d := range body {
@@ -182,8 +171,8 @@ func (f *File) findGuard() {
 			depth++
 		case d.kind == dirEndif:
 			depth--
-		case d.includes != nil:
-			d.includes[0].Conditional = depth > 0
+		case d.kind == dirInclude && d.macro == nil:
+			f.Includes[d.next].Conditional = depth > 0
 		}
 	}
 }

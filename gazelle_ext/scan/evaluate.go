@@ -28,27 +28,48 @@ type evaluator struct {
 }
 
 func (p *pass) evaluate(f *File, d *directive) value {
-	// Expansion hides which macros gave the numbers, so their certainty is gathered first.
-	certain := true
-	for i, t := range d.operand {
-		tested := at(d.operand, i-1) == idDefined || at(d.operand, i-2) == idDefined && d.operand[i-1] == lParen
-		if b := p.consult(t); b != nil && !tested {
-			certain = certain && b.certain
-		}
+	switch test := d.macro.body; {
+	case len(test) == 2 && test[0] == idDefined:
+		return p.isDefined(test[1])
+	case len(test) == 3 && test[0] == logicalNot && test[1] == idDefined:
+		v := p.isDefined(test[2])
+		return truth(v.n == 0, v.certain)
 	}
-	e := evaluator{pass: p, tokens: p.expandLine(f, d.line, d.operand)}
+	tokens, least := p.expandLine(f, d)
+	e := evaluator{pass: p, tokens: tokens}
 	v := e.ternary()
-	v.certain = v.certain && certain && len(e.tokens) == 0
+	v.certain = v.certain && len(e.tokens) == 0 && (least == certain || least == certainlyDefined && p.onlyTestsForZero(d))
 	return v
 }
 
+// onlyTestsForZero reports whether a condition is like "__CUDA_ARCH__ > 0", which holds for any GPU.
+func (p *pass) onlyTestsForZero(d *directive) bool {
+	return !slices.ContainsFunc(d.macro.body, func(t token) bool {
+		b := p.lookup(t, p.time)
+		return p.names.is(t, literal) && t != zero || b != nil && b.macro != nil && b.certainty != certainlyDefined
+	})
+}
+
+func (p *pass) isDefined(t token) value {
+	b := p.consult(t)
+	return truth(b.macro != nil, b.certainty != uncertain)
+}
+
 // consult looks a name up for a conditional.
-func (p *pass) consult(t token) *binding {
+func (p *pass) consult(t token) binding {
 	b := p.lookup(t, p.time)
 	if b != nil && b.asked != nil {
 		*b.asked = true
 	}
-	return b
+	// What a source needs without RDC must not rest on the code that it has for RDC.
+	if p.tour != nil && p.tour.steering && !p.tour.relocatable && p.names.is(t, aboutRDC) && (b == nil || b.macro == nil) {
+		p.tour.askedRDC = true
+		return binding{certainty: certain}
+	}
+	if b == nil {
+		return binding{}
+	}
+	return *b
 }
 
 func (e *evaluator) next() token {
@@ -80,26 +101,26 @@ func (e *evaluator) ternary() value {
 	return value{chosen.n, chosen.certain && v.certain}
 }
 
-// precedence lists the binary operators from the loosest to the tightest.
-var precedence = [][]string{
-	{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"},
+// precedence ranks the binary operators from the loosest to the tightest.
+var precedence = map[string]int{
+	"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
+	"<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
 }
 
+// binary reads operands and the operators between them that rank above a level.
 func (e *evaluator) binary(level int) value {
-	if level == len(precedence) {
-		return e.unary()
-	}
-	left := e.binary(level + 1)
+	left := e.unary()
 	for len(e.tokens) > 0 {
 		op, length := e.names.text(e.tokens[0]), 1
 		if e.tokens[0] == greater && at(e.tokens, 1) == greater {
 			op, length = ">>", 2
 		}
-		if !slices.Contains(precedence[level], op) {
+		rank := precedence[op]
+		if rank <= level {
 			break
 		}
 		e.tokens = e.tokens[length:]
-		left = apply(op, left, e.binary(level+1))
+		left = apply(op, left, e.binary(rank))
 	}
 	return left
 }
@@ -168,8 +189,7 @@ func (e *evaluator) unary() value {
 	case "true", "false":
 		return truth(t == kwTrue, true)
 	case "defined":
-		b := e.consult(e.next())
-		return truth(b != nil && b.macro != nil, b != nil && b.certain)
+		return e.isDefined(e.next())
 	default:
 		if e.names.is(t, literal) {
 			n, err := strconv.ParseUint(strings.TrimRight(strings.ReplaceAll(text, "'", ""), "uUlL"), 0, 64)
@@ -180,6 +200,5 @@ func (e *evaluator) unary() value {
 		e.tokens = e.tokens[closing(e.tokens, 0)+1:]
 		return value{}
 	}
-	b := e.consult(t)
-	return value{0, b != nil && b.certain}
+	return value{0, e.consult(t).certainty == certain}
 }

@@ -6,71 +6,90 @@ import (
 	"strings"
 )
 
-type macro struct {
-	name                token
-	takesArgs, variadic bool
-	params, body        []token
-	// busy is set while its expansion is being read, which is what ends a recursive macro.
-	busy bool
-}
-
 // frame is a run of tokens still to be read.
 type frame struct {
 	tokens []token
 	macro  *macro // whose expansion they are, if any
-	span   int    // their index in the code, when macro is nil
 }
 
-// expansion is the state that one file's macro calls share.
+// expansion is the state that the macro calls of one file, or of one directive, share.
 type expansion struct {
 	*pass
-	code *code
-	span int
+	// code is nil in a directive. span is the index of the span being read, and when is its time.
+	code       *code
+	span, when int
 	// watched records each lookup of a name that is a macro somewhere, unless it is nil.
-	watched  map[lookupKey]*macro
+	watched map[watch]struct{}
+	// traces records what the code held before expansion, and written is the length of the result so far.
+	traces  []trace
+	written int
+	// least is the lowest certainty among a directive's macros.
+	least    certainty
 	produced int
 	depth    int
 	fault    string
 }
 
-type lookupKey struct {
-	name token
-	span int
+// watch is the macro that a name stood for in one span, or nil.
+type watch struct {
+	macro *macro
+	name  token
+	span  int32
 }
 
-// expandCode returns a file's code with its macros expanded.
+// trace is a name that expansion took out of the code, before the token at position.
+type trace struct {
+	position int32
+	mention
+}
+
+// expandCode returns a file's code with its macros expanded. The next call overwrites it.
 func (e *expansion) expandCode() []token {
-	stack := make([]frame, 0, len(e.code.spans))
-	for i, s := range slices.Backward(e.code.spans) {
-		stack = append(stack, frame{tokens: s.file.tokens[s.start:s.end], span: i})
-	}
-	return e.expand(stack)
+	e.span = -1
+	e.expanded = e.expand(reader{expansion: e, readsCode: true}, e.expanded[:0])
+	return e.expanded
 }
 
-// expandLine expands the operand of a directive.
-func (p *pass) expandLine(f *File, line int, tokens []token) []token {
-	e := expansion{pass: p, code: &code{times: []int{p.time}}}
-	out := e.expand([]frame{{tokens: tokens}})
+// expandLine expands the operand of a directive, and returns the lowest certainty among its macros.
+// The next call overwrites the tokens.
+func (p *pass) expandLine(f *File, d *directive) ([]token, certainty) {
+	e := expansion{pass: p, when: p.time, least: certain}
+	p.expanded = e.expand(e.readerOf(d.macro.body), p.expanded[:0])
 	if e.fault != "" {
-		p.fail(f, line, e.fault)
+		p.fail(f, d.line, e.fault)
 	}
-	return out
+	return p.expanded, e.least
 }
 
 // reader takes tokens from a stack of frames.
 type reader struct {
 	*expansion
 	stack []frame
+	// readsCode is set when the file's spans lie under the stack.
+	readsCode bool
+}
+
+func (e *expansion) readerOf(tokens []token) reader {
+	return reader{expansion: e, stack: append(make([]frame, 0, 2), frame{tokens: tokens})}
+}
+
+// nextSpan puts the file's next span on the stack, and reports whether there is one.
+func (r *reader) nextSpan() bool {
+	if !r.readsCode || r.fault != "" || r.span+1 == len(r.code.spans) {
+		return false
+	}
+	r.span++
+	r.when = r.code.times[r.span]
+	r.unpacked = r.code.spans[r.span].code().appendTo(r.unpacked[:0])
+	r.stack = append(r.stack, frame{tokens: r.unpacked})
+	return true
 }
 
 // peek returns the next token, or none at the end.
 func (r *reader) peek() token {
-	for len(r.stack) > 0 {
+	for len(r.stack) > 0 || r.nextSpan() {
 		top := &r.stack[len(r.stack)-1]
 		if len(top.tokens) > 0 && r.fault == "" {
-			if top.macro == nil {
-				r.span = top.span
-			}
 			return top.tokens[0]
 		}
 		if top.macro != nil {
@@ -91,10 +110,9 @@ func (r *reader) next() token {
 	return t
 }
 
-func (e *expansion) expand(stack []frame) (out []token) {
-	r := reader{e, stack}
+func (e *expansion) expand(r reader, out []token) []token {
 	for t := r.next(); len(r.stack) > 0; t = r.next() {
-		if t == idDefined && e.watched == nil {
+		if t == idDefined && e.code == nil {
 			out = append(out, t, r.definedOperand())
 			continue
 		}
@@ -106,6 +124,10 @@ func (e *expansion) expand(stack []frame) (out []token) {
 		if e.depth++; e.depth > MaxNesting {
 			e.fault = tooDeep("macro calls")
 		}
+		if r.readsCode {
+			e.written = len(out)
+		}
+		e.leaveTrace(t)
 		var args [][]token
 		if m.takesArgs {
 			args = r.arguments(m)
@@ -128,14 +150,35 @@ func (r *reader) definedOperand() token {
 }
 
 func (e *expansion) macroOf(t token) *macro {
-	if !e.names.all[t].isMacro {
+	n := &e.names.all[t]
+	switch {
+	case e.code == nil:
+		if n.class&identifier == 0 {
+			return nil
+		}
+		b := e.consult(t)
+		if b.macro != nil {
+			e.least = min(e.least, b.certainty)
+		}
+		return b.macro
+	case !n.isMacro:
+		n.unwatched = n.unwatched || e.watched != nil
 		return nil
 	}
-	m := e.macroAt(t, e.code.times[e.span])
+	m := e.macroAt(t, e.when)
 	if e.watched != nil {
-		e.watched[lookupKey{t, e.span}] = m
+		e.watched[watch{m, t, int32(e.span)}] = struct{}{}
 	}
 	return m
+}
+
+// leaveTrace records names that are gone from the code. Another build may define a macro to use them.
+func (e *expansion) leaveTrace(tokens ...token) {
+	for _, t := range tokens {
+		if e.code != nil && e.names.isName(t) {
+			e.traces = append(e.traces, trace{int32(e.written), mention{name: t}})
+		}
+	}
 }
 
 // spend counts work towards MaxExpansion, and reports whether any more may be done.
@@ -193,7 +236,7 @@ func (e *expansion) substitute(m *macro, args [][]token) (out []token) {
 			piece = args[param]
 		case param >= 0:
 			if expanded[param] == nil {
-				expanded[param] = e.expand([]frame{{tokens: args[param], span: e.span}})
+				expanded[param] = e.expand(e.readerOf(args[param]), nil)
 			}
 			piece = expanded[param]
 		}
@@ -207,13 +250,18 @@ func (e *expansion) substitute(m *macro, args [][]token) (out []token) {
 		e.spend(len(piece))
 		out = append(out, piece...)
 	}
+	for i, arg := range args {
+		if expanded[i] == nil {
+			e.leaveTrace(arg...)
+		}
+	}
 	return out
 }
 
 // stringize spells out an argument. Only a computed include and an OpenMP pragma need the text.
 func (e *expansion) stringize(arg []token) token {
 	pragma := at(arg, 0) == idOmp
-	if !pragma && (e.watched != nil || len(arg) > maxLiteral) {
+	if !pragma && (e.code != nil || len(arg) > maxLiteral) {
 		return anyString
 	}
 	var text strings.Builder

@@ -219,13 +219,10 @@ func (p *parser) signature(params []token) (arity int, sum uint32) {
 				continue
 			}
 			typed = typed || isName || p.names.is(t, builtinType)
-			sum = mix(sum, t)
+			sum = p.names.hashOf(sum, t)
 		}
-		sum = mix(sum, comma)
+		sum = p.names.hashOf(sum, comma)
 		start = end + 1
 	}
 	return arity, sum
 }
-
-// mix is one step of the FNV hash.
-func mix(sum uint32, t token) uint32 { return (sum ^ uint32(t)) * 16777619 }

@@ -22,8 +22,10 @@ type lexer struct {
 	counted, lines int
 	inDirective    bool
 	braces         int
-	conditionals   []openConditional
-	err            error
+	// lastDefining is the offset in the code of the last token that may be part of a definition.
+	lastDefining int
+	conditionals []openConditional
+	err          error
 }
 
 // Lex reads one file. It fails with an [*Error] on binary data, on a comment, raw string or
@@ -35,17 +37,19 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	if slices.Contains(data, 0) {
 		return nil, &Error{Path: path, Reason: "holds NUL bytes, so it is binary or UTF-16"}
 	}
-	l := lexer{Scanner: s, file: &File{Path: path}}
+	l := lexer{Scanner: s, file: &File{Path: path}, lastDefining: -1}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	if strings.Contains(text, "\r") {
 		text = newlines.Replace(text)
 	}
 	l.text, l.splices = joinLines(text)
+	s.code = s.code[:0]
 	l.run()
 	if l.err != nil {
 		return nil, l.err
 	}
-	l.file.tokens = slices.Clone(l.file.tokens) // drops the spare capacity
+	// The copies have no spare capacity.
+	l.file.code, l.file.directives, l.file.Includes = slices.Clone(s.code), slices.Clone(l.file.directives), slices.Clone(l.file.Includes)
 	l.file.findGuard()
 	return l.file, nil
 }
@@ -92,7 +96,10 @@ func (l *lexer) run() {
 			case rBrace:
 				l.braces--
 			}
-			l.file.tokens = append(l.file.tokens, t)
+			if t == lBrace || l.names.is(t, keyword) && specifiers[t]&^constant != 0 {
+				l.lastDefining = len(l.code)
+			}
+			l.code = l.code.with(t)
 		}
 	}
 	if len(l.conditionals) > 0 {
@@ -140,12 +147,13 @@ func (l *lexer) skipBlanks() {
 	}
 }
 
-// restOfLine returns the tokens up to the end of the line.
-func (l *lexer) restOfLine() (tokens []token) {
+// restOfLine returns the tokens up to the end of the line. The next call overwrites them.
+func (l *lexer) restOfLine() []token {
+	l.words = l.words[:0]
 	for l.skipBlanks(); l.pos < len(l.text) && l.text[l.pos] != '\n'; l.skipBlanks() {
-		tokens = append(tokens, l.token())
+		l.words = append(l.words, l.token())
 	}
-	return tokens
+	return l.words
 }
 
 // operators lists the punctuators of several characters that matter, longest first. ">>" is left out

@@ -7,11 +7,15 @@ import (
 
 // takePragmas removes OpenMP's pragmas from expanded code, and reports whether one of them offloads.
 // The lexer leaves a #pragma omp line between ompLine and ompLineEnd, so that its macros are expanded.
-func (s *Scanner) takePragmas(tokens []token) (rest []token, offloads bool) {
+// It moves the traces along with the code.
+func (s *Scanner) takePragmas(tokens []token, traces []trace) (rest []token, offloads bool) {
 	if !slices.ContainsFunc(tokens, func(t token) bool { return t == ompLine || t == kwPragma }) {
 		return tokens, false
 	}
 	for i := 0; i < len(tokens); i++ {
+		for ; len(traces) > 0 && int(traces[0].position) <= i; traces = traces[1:] {
+			traces[0].position = int32(len(rest))
+		}
 		var words []string
 		switch {
 		case tokens[i] == ompLine:

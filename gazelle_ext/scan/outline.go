@@ -15,7 +15,7 @@ type outline struct {
 	opened []token
 
 	spans   []span
-	watched map[lookupKey]*macro
+	watched map[watch]struct{}
 	epoch   int
 }
 
@@ -92,10 +92,10 @@ func (p *pass) outline(f *File, c *code) *outline {
 			return o
 		}
 	}
-	o := &outline{file: f, spans: c.spans, watched: map[lookupKey]*macro{}, epoch: p.epoch}
+	o := &outline{file: f, spans: c.spans, watched: map[watch]struct{}{}, epoch: p.epoch}
 	e := expansion{pass: p, code: c, watched: o.watched}
 	ps := parser{Scanner: p.Scanner, outline: o}
-	ps.tokens, o.offloads = p.takePragmas(e.expandCode())
+	ps.tokens, o.offloads = p.takePragmas(e.expandCode(), e.traces)
 	if e.fault != "" {
 		p.fail(f, 0, e.fault)
 	} else if ps.parse(); ps.tooDeep {
@@ -110,8 +110,8 @@ func (p *pass) holds(o *outline, c *code) bool {
 	if o.epoch != p.epoch || !slices.Equal(o.spans, c.spans) {
 		return false
 	}
-	for key, m := range o.watched {
-		if p.macroAt(key.name, c.times[key.span]) != m {
+	for w := range o.watched {
+		if p.macroAt(w.name, c.times[w.span]) != w.macro {
 			return false
 		}
 	}

@@ -111,8 +111,8 @@ func (p Platform) macros() []Define {
 func (s *Scanner) IncludesOn(f *File, p Platform) []*Include {
 	run := s.newPass(&Unit{})
 	run.alone = true
-	run.defineAll(p.macros(), true)
+	run.defineAll(p.macros(), certain)
 	w := walk{pass: run, file: f, code: &code{}}
-	w.block(0, len(f.directives), true)
+	w.block(0, len(f.directives), certain)
 	return run.unit.Includes
 }

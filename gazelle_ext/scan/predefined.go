@@ -8,13 +8,15 @@ import (
 // Programs are built on Linux, so these are certain to be set or unset. Any other macro that the tree
 // does not define counts as unset, but might be set by a flag or by a header outside the tree.
 var (
-	hostMacros  = defines("__linux__ __linux __unix__ __unix __GNUC__=12 __STDC__")
+	hostMacros  = defines("__linux__ __linux __unix__ __unix __STDC__")
 	neverMacros = strings.Fields(`_WIN32 _WIN64 WIN32 WIN64 __WIN32__ _MSC_VER __CYGWIN__ __MINGW32__ __APPLE__
 		__MACH__ __QNX__ __FreeBSD__ __CUDACC_RTC__ __HIPCC_RTC__`)
 	// likelyMacros depend on the machine and the toolkit, and have a typical value.
 	likelyMacros = defines(`__x86_64__ __LP64__ CUDA_VERSION=12090 CUDART_VERSION=12090 HIP_VERSION=60400000
 		HIP_VERSION_MAJOR=6`)
-	cxxMacros = defines("__cplusplus=201703L")
+	// versionMacros and cxxMacros are always set, and have a typical value.
+	versionMacros = defines("__GNUC__=12")
+	cxxMacros     = defines("__cplusplus=201703L")
 )
 
 // qualifiers are macros in both toolkits, and portable headers test for them.
@@ -65,16 +67,17 @@ func defines(list string) (all []Define) {
 	return all
 }
 
-// predefine binds the macros that a pass starts with. device is the value of the language's device
-// macro, and empty in the host pass.
-func (p *pass) predefine(source *File, lang Language, device string, given []Define) {
-	p.defineAll(hostMacros, true)
-	p.defineAll(likelyMacros, false)
+// predefine binds the macros that a pass starts with.
+func (p *pass) predefine(in input, device string) {
+	lang := in.lang
+	p.defineAll(hostMacros, certain)
+	p.defineAll(versionMacros, certainlyDefined)
+	p.defineAll(likelyMacros, uncertain)
 	for _, name := range neverMacros {
-		p.bind(p.names.intern(name), nil, true)
+		p.bind(p.names.intern(name), nil, certain)
 	}
-	if suffix := path.Ext(source.Path); lang.HasQualifiers() || suffix != ".c" && suffix != ".cl" {
-		p.defineAll(cxxMacros, false)
+	if suffix := path.Ext(in.source.Path); lang.HasQualifiers() || suffix != ".c" && suffix != ".cl" {
+		p.defineAll(cxxMacros, certainlyDefined)
 	}
 	for other := CUDA; other < Languages; other++ {
 		c := compilers[other]
@@ -83,32 +86,36 @@ func (p *pass) predefine(source *File, lang Language, device string, given []Def
 			if other == lang {
 				m = p.macroFor(d)
 			}
-			// A flag turns OpenMP's threads on in any language.
-			p.bind(p.names.intern(d.Name), m, other == lang || other != OpenMP).asked = &p.unit.Asks[other]
+			sure := certain
+			// A flag turns OpenMP's threads on in any language, and clang may stand in for nvcc.
+			if other == OpenMP && lang != OpenMP || d.Name == "__NVCC__" && lang == CUDA {
+				sure = uncertain
+			}
+			p.bind(p.names.intern(d.Name), m, sure).asked = &p.unit.Asks[other]
 		}
 		if c.deviceMacro != "" {
-			p.bind(p.names.intern(c.deviceMacro), nil, true)
+			p.bind(p.names.intern(c.deviceMacro), nil, certain)
 		}
 	}
-	p.defineAll(compilers[lang].likely, false)
+	p.defineAll(compilers[lang].likely, uncertain)
 	if c := compilers[lang]; lang.HasQualifiers() {
-		p.defineAll(qualifiers, true)
-		p.bind(p.names.intern(c.deviceMacro), nil, true).asked = &p.asksForDevice
+		p.defineAll(qualifiers, certain)
+		p.bind(p.names.intern(c.deviceMacro), nil, certain).asked = &p.asksForDevice
 		if device != "" {
-			p.defineAll([]Define{{c.deviceMacro, device}}, false)
+			p.defineAll([]Define{{c.deviceMacro, device}}, certainlyDefined)
 		}
 	}
-	p.defineAll(given, true)
+	p.defineAll(in.given, certain)
 }
 
-func (p *pass) defineAll(all []Define, certain bool) {
+func (p *pass) defineAll(all []Define, c certainty) {
 	for _, d := range all {
 		m := p.macroFor(d)
-		p.bind(m.name, m, certain)
+		p.bind(m.name, m, c)
 	}
 }
 
-// macroFor returns the same macro for the same Define, since outlines compare macros by address.
+// macroFor lexes a Define, once.
 func (s *Scanner) macroFor(d Define) *macro {
 	m := s.predefined[d]
 	if m == nil {

@@ -2,27 +2,8 @@ package scan
 
 import (
 	"fmt"
-	"slices"
-	"sort"
 	"strings"
 )
-
-// binding is one #define or #undef. A name's bindings form a history, so that a file's code can be
-// expanded after its directives have run, or not at all when an earlier outline still holds.
-type binding struct {
-	macro *macro // nil after #undef
-	// certain is false when another build could bind the name otherwise.
-	certain bool
-	time    int
-	// asked, when set, is where to record that a conditional tested the name.
-	asked *bool
-}
-
-// span is a stretch of code between two directives.
-type span struct {
-	file       *File
-	start, end int
-}
 
 // code is what is left of a file once its conditionals are decided.
 type code struct {
@@ -36,14 +17,22 @@ type pass struct {
 	*Scanner
 	id   int
 	unit *Unit
-	// time counts the bindings made.
-	time              int
+	// tour is nil unless the pass is part of one.
+	tour *tour
+	// time counts the bindings made, and latestSpan is the time of the last span still to be expanded.
+	time, latestSpan  int
 	depth, inclusions int
-	outlines          []*outline
-	asksForDevice     bool
+	// outlines has one for each file entered, with the source's last, and spans is the source's code.
+	outlines      []*outline
+	spans         []span
+	asksForDevice bool
+	// outside lists the includes that lead out of the tree.
+	outside []*Include
 	// alone is set when no include is followed.
 	alone bool
-	err   error
+	// branches is a stack of the results of openBranches.
+	branches []int
+	err      error
 }
 
 func (s *Scanner) newPass(u *Unit) *pass {
@@ -51,47 +40,22 @@ func (s *Scanner) newPass(u *Unit) *pass {
 	return &pass{Scanner: s, id: s.clock, unit: u}
 }
 
-func (s *Scanner) preprocess(u *Unit, source *File, lang Language, device string, given []Define) *pass {
+// preprocess makes a pass, and adds the includes that it meets to u. device is the value of the
+// language's device macro, and empty for the host. t may be nil.
+func (s *Scanner) preprocess(u *Unit, in input, device string, t *tour) *pass {
 	p := s.newPass(u)
-	p.predefine(source, lang, device, given)
-	p.enter(source, nil)
+	if p.tour = t; t != nil {
+		t.startPass()
+	}
+	p.predefine(in, device)
+	p.enter(in.source, nil)
 	return p
 }
 
-func (p *pass) fail(f *File, line int, reason string) {
+func (p *pass) fail(f *File, line int32, reason string) {
 	if p.err == nil {
-		p.err = &Error{Path: f.Path, Line: line, Reason: reason}
+		p.err = &Error{Path: f.Path, Line: int(line), Reason: reason}
 	}
-}
-
-func (p *pass) bind(t token, m *macro, certain bool) *binding {
-	p.time++
-	n := &p.names.all[t]
-	if n.bound != p.id {
-		n.history, n.bound = n.history[:0], p.id
-	}
-	n.history = append(n.history, binding{macro: m, certain: certain, time: p.time})
-	return &n.history[len(n.history)-1]
-}
-
-// lookup returns the binding that t had at a time, or nil.
-func (p *pass) lookup(t token, time int) *binding {
-	n := &p.names.all[t]
-	if n.bound != p.id {
-		return nil
-	}
-	later := sort.Search(len(n.history), func(i int) bool { return n.history[i].time > time })
-	if later == 0 {
-		return nil
-	}
-	return &n.history[later-1]
-}
-
-func (p *pass) macroAt(t token, time int) *macro {
-	if b := p.lookup(t, time); b != nil {
-		return b.macro
-	}
-	return nil
 }
 
 // enter runs a file's directives. Its code is added to into, or outlined by itself when into is nil.
@@ -99,16 +63,17 @@ func (p *pass) enter(f *File, into *code) {
 	f.entered = p.id
 	f.open++
 	p.depth++
-	c := into
+	c, outerSpan := into, p.latestSpan
 	if c == nil {
 		c = &code{}
 	}
 	w := walk{pass: p, file: f, code: c}
-	w.block(0, len(f.directives), true)
+	w.block(0, len(f.directives), certain)
 	p.depth--
 	f.open--
 	if into == nil && p.err == nil {
 		p.outlines = append(p.outlines, p.outline(f, c))
+		p.spans, p.latestSpan = c.spans, outerSpan
 	}
 }
 
@@ -119,9 +84,9 @@ type walk struct {
 	code *code
 }
 
-// block runs the directives from first up to end, in a branch that the compiler takes. certain is
-// false when another build might not take it.
-func (w *walk) block(first, end int, certain bool) {
+// block runs the directives from first up to end, in a branch that the compiler takes. c is uncertain
+// when another build might not take it.
+func (w *walk) block(first, end int, c certainty) {
 	directives := w.file.directives
 	for i := first; w.err == nil; i++ {
 		w.addCodeBefore(i)
@@ -130,11 +95,14 @@ func (w *walk) block(first, end int, certain bool) {
 		}
 		switch d := &directives[i]; d.kind {
 		case dirIf:
-			i = w.conditional(i, true, certain)
+			i = w.conditional(i, true, c)
 		case dirDefine:
-			w.bind(d.macro.name, d.macro, certain)
+			w.bind(d.macro.name, d.macro, c)
+			if w.tour != nil {
+				w.tour.noteMacro(d.macro)
+			}
 		case dirUndef:
-			w.bind(at(d.operand, 0), nil, certain)
+			w.bind(at(d.macro.body, 0), nil, c)
 		case dirInclude:
 			w.include(d)
 		}
@@ -146,38 +114,67 @@ func (w *walk) optionalBlock(first, end int) {
 	for i := first; i < end; i++ {
 		switch d := &w.file.directives[i]; {
 		case d.kind == dirIf:
-			i = w.conditional(i, false, false)
-		case d.kind == dirInclude && d.operand == nil:
-			w.unit.Optional = append(w.unit.Optional, d.includes...)
+			i = w.conditional(i, false, uncertain)
+		case d.kind == dirInclude && d.macro == nil:
+			w.unit.Optional = append(w.unit.Optional, w.file.Includes[d.next])
 		}
 	}
 }
 
-// conditional runs the branches of the #if at index i, and returns the index of its #endif.
-func (w *walk) conditional(i int, live, certain bool) int {
-	settled := false // an earlier branch is taken in every build
-	for ; w.file.directives[i].kind != dirEndif; i = w.file.directives[i].next {
-		if settled {
-			continue
+// conditional runs the branches of the #if at index i, and returns the index of its #endif. live is
+// false inside a branch that is not taken.
+func (w *walk) conditional(i int, live bool, c certainty) int {
+	base := len(w.branches)
+	taken, endif := w.openBranches(i)
+	branches := w.branches[base:]
+	if len(branches) > 1 {
+		if c = uncertain; live && w.tour != nil {
+			taken = w.tour.enter(w.file, branches, taken)
+			defer w.tour.leave()
 		}
-		d := &w.file.directives[i]
-		v := w.evaluate(w.file, d)
-		v.certain = v.certain || i == 0 && w.file.guard != none
-		certain = certain && v.certain
-		if v.n != 0 && live {
-			w.block(i+1, d.next, certain)
-			live = false
-		} else if v.n != 0 || !v.certain {
-			w.optionalBlock(i+1, d.next)
-		}
-		settled = v.n != 0 && v.certain
 	}
-	return i
+	for _, b := range branches {
+		switch end := int(w.file.directives[b].next); {
+		case b == endif:
+		case b == taken && live:
+			w.block(b+1, end, c)
+		case w.tour == nil || !w.tour.steering:
+			w.optionalBlock(b+1, end)
+		}
+	}
+	w.branches = w.branches[:base]
+	return endif
+}
+
+// openBranches pushes on w.branches each branch of the #if at i that some build takes, and the #endif
+// if some build takes none. It returns the one that this build takes, and the #endif.
+func (w *walk) openBranches(i int) (taken, endif int) {
+	taken = -1
+	for settled := false; ; i = int(w.file.directives[i].next) {
+		d := &w.file.directives[i]
+		if !settled {
+			v := value{1, true}
+			if d.kind != dirEndif {
+				v = w.evaluate(w.file, d)
+			}
+			v.certain = v.certain || i == 0 && w.file.guard != none
+			if v.n != 0 || !v.certain {
+				w.branches = append(w.branches, i)
+			}
+			if v.n != 0 && taken < 0 {
+				taken = i
+			}
+			settled = v.n != 0 && v.certain
+		}
+		if d.kind == dirEndif {
+			return taken, i
+		}
+	}
 }
 
 // addCodeBefore adds the code between directive i and the one before it.
 func (w *walk) addCodeBefore(i int) {
-	s := span{file: w.file, end: len(w.file.tokens)}
+	s := span{file: w.file, end: int32(len(w.file.code))}
 	if i > 0 {
 		s.start = w.file.directives[i-1].offset
 	}
@@ -187,13 +184,14 @@ func (w *walk) addCodeBefore(i int) {
 	if s.start < s.end {
 		w.code.spans = append(w.code.spans, s)
 		w.code.times = append(w.code.times, w.time)
+		w.latestSpan = w.time
 	}
 }
 
 func (w *walk) include(d *directive) {
 	if w.alone {
-		if d.operand == nil {
-			w.unit.Includes = append(w.unit.Includes, d.includes...)
+		if d.macro == nil {
+			w.unit.Includes = append(w.unit.Includes, w.file.Includes[d.next])
 		}
 		return
 	}
@@ -204,7 +202,9 @@ func (w *walk) include(d *directive) {
 	w.unit.Includes = append(w.unit.Includes, inc)
 	f := w.resolve(inc)
 	switch {
-	case f == nil, f.once && f.entered == w.id, f.guard != none && w.macroAt(f.guard, w.time) != nil:
+	case f == nil:
+		w.outside = append(w.outside, inc)
+	case f.once && f.entered == w.id, f.guard != none && w.macroAt(f.guard, w.time) != nil:
 	case f.open > 1: // a cycle with no guard: a file may include itself once, to take another branch
 	case w.depth >= MaxNesting:
 		w.fail(w.file, d.line, tooDeep("includes"))
@@ -219,25 +219,31 @@ func (w *walk) include(d *directive) {
 	}
 }
 
+// computedInclude is one of the paths that the macros of an #include line have spelt.
+type computedInclude struct {
+	line   *directive
+	path   string
+	angled bool
+}
+
 // includeOf returns the include that d makes, or nil when its macros do not spell a path.
 func (w *walk) includeOf(d *directive) *Include {
-	if d.operand != nil {
-		var spelling strings.Builder
-		for _, t := range w.expandLine(w.file, d.line, d.operand) {
-			spelling.WriteString(w.names.text(t))
-		}
-		inc := parseHeaderName(spelling.String())
-		if inc == nil {
-			return nil
-		}
-		if i := slices.IndexFunc(d.includes, func(old *Include) bool { return old.Path == inc.Path }); i >= 0 {
-			return d.includes[i]
-		}
-		inc.From, inc.Line, inc.Conditional = w.file, d.line, true
-		d.includes = append(d.includes, inc)
+	if d.macro == nil {
+		return w.file.Includes[d.next]
 	}
-	if len(d.includes) == 0 {
+	var spelling strings.Builder
+	tokens, _ := w.expandLine(w.file, d)
+	for _, t := range tokens {
+		spelling.WriteString(w.names.text(t))
+	}
+	inc := parseHeaderName(spelling.String())
+	if inc == nil {
 		return nil
 	}
-	return d.includes[len(d.includes)-1]
+	key := computedInclude{d, inc.Path, inc.Angled}
+	if w.computed[key] == nil {
+		inc.From, inc.Line, inc.Conditional = w.file, int(d.line), true
+		w.computed[key] = inc
+	}
+	return w.computed[key]
 }

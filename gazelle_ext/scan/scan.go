@@ -3,7 +3,8 @@
 // [Scanner.Lex] turns a file into tokens, once. [Scanner.Translate] then preprocesses a source with
 // its includes, as a compiler of one language would, and reports its kernels and the symbols that it
 // defines and needs. Names are matched without resolving types, so the scanner errs towards
-// reporting a need. The package knows nothing of Bazel or of the file system.
+// reporting a need: code that it cannot parse, templates outside the tree and the branches that
+// another build would take all count as uses. The package knows nothing of Bazel or of the file system.
 package scan
 
 // Limits on the input. A file past one of them is refused with an [Error].
@@ -58,13 +59,13 @@ type File struct {
 	// Note is the caller's.
 	Note any
 
-	tokens     []token
+	code       packed
 	directives []directive
-	once       bool       // it has #pragma once
-	guard      token      // the macro of its include guard, if any
 	outlines   []*outline // how it parsed under the macros of earlier sources
 	entered    int        // the last pass that entered it
-	open       int        // how many times it is on the include stack
+	guard      token      // the macro of its include guard, if any
+	open       uint8      // how many times it is on the include stack
+	once       bool       // it has #pragma once
 }
 
 // Include is one #include line.
@@ -121,14 +122,24 @@ type Unit struct {
 
 	// Defines lists what the unit defines for other units.
 	Defines []Symbol
-	// OptionalDefines lists what it defines only under conditions that the build decides.
+	// OptionalDefines lists the device symbols that it may define: those under a condition that the
+	// build decides, and overloads that one of its definitions may be, with its types spelt another way.
 	OptionalDefines []Symbol
-	// Needs lists what it declares and uses, but does not define.
+	// Needs lists what it declares and uses, but does not define. A symbol is listed more than once
+	// when its uses differ in being Implicit or Conditional.
 	Needs []Need
 	// Calls lists the functions that its host code calls and that none of its files declares.
 	Calls []string
 
+	input    input
 	outlines []*outline
+}
+
+// input is what a Unit was made from.
+type input struct {
+	source *File
+	lang   Language
+	given  []Define
 }
 
 // Symbol is a function or a variable with external linkage.
@@ -138,7 +149,7 @@ type Symbol struct {
 	Scope, Path string
 	// Arity is the number of a function's parameters, and -1 for anything else.
 	Arity int
-	// Signature is a hash of the parameters' types as they are spelt.
+	// Signature is a hash of the parameters' types as they are spelt. It is the same in every Scanner.
 	Signature uint32
 	// Device is set for a kernel, a device function and a device variable.
 	Device bool
@@ -164,7 +175,7 @@ const (
 	ByHost Use = 1 << iota
 	// ByKernel is a use in device code that every build keeps.
 	ByKernel
-	// ByExported is a use in device code that is kept when other files may call it.
+	// ByExported is a use in device code that is kept only with RDC, as when other files may call it.
 	ByExported
 )
 
@@ -187,14 +198,28 @@ type Scanner struct {
 	resolve    func(*Include) *File
 	names      names
 	predefined map[Define]*macro
-	// epoch counts the names known to be macros: an outline of an earlier epoch did not watch them all.
+	// macros holds each distinct macro by its hash.
+	macros map[uint64]*macro
+	// computed holds the includes that macros have spelt.
+	computed map[computedInclude]*Include
+	// epoch rises when a name that outlines took for plain turns out to be a macro in some file.
 	epoch int
-	// clock numbers the passes and the searches, so that their marks never need clearing.
-	clock int
+	// clock numbers the passes and the lists of mentions, and searches numbers the searches, so that
+	// their marks never need clearing.
+	clock    int
+	searches uint32
+	// The rest is working space, which each use overwrites.
+	code                      packed
+	words, unpacked, expanded []token
+	mentions                  []mention
 }
 
-// New returns a Scanner that asks resolve for the file behind each include it follows.
-// resolve returns nil for a file outside the tree, and may call [Scanner.Lex].
+// New returns a Scanner that asks resolve for the file behind each include it follows, which may be one
+// of [Unit.Optional] or of their files. resolve returns nil for a file outside the tree, and may call
+// [Scanner.Lex]. No result depends on which other files were lexed or translated, nor on their order.
 func New(resolve func(*Include) *File) *Scanner {
-	return &Scanner{resolve: resolve, names: newNames(), predefined: map[Define]*macro{}}
+	return &Scanner{
+		resolve: resolve, names: newNames(),
+		predefined: map[Define]*macro{}, macros: map[uint64]*macro{}, computed: map[computedInclude]*Include{},
+	}
 }

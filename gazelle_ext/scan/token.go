@@ -18,19 +18,26 @@ const (
 	testCase   // a macro that opens a test case
 	runtimeAPI // a CUDA runtime function that needs the device runtime when device code calls it
 	launcher   // a function or macro that launches a kernel
+	aboutRDC   // a macro that tells code that it is compiled with RDC
 )
 
 // name is what the scanner knows of one spelling.
 type name struct {
-	text  string
+	text string
+	// hash stands for the text in signatures, since a token depends on the order of lexing.
+	hash  uint32
 	class class
-	// isMacro is set when any file, or any Define, makes a macro of it.
-	isMacro bool
-	// history holds each #define and #undef of it, and is valid when bound is the current pass.
+	// isMacro is set when any file, or any Define, makes a macro of it. unwatched is set when an
+	// outline was made of it before then.
+	isMacro, unwatched bool
+	// hidden counts the local variables of this name that are in scope, while mentions are listed.
+	hidden int32
+	// listed is the last list of mentions that took it, and listedAt its place there.
+	listedAt int32
+	listed   int
+	// history holds its bindings, and is valid when bound is the current pass.
 	history []binding
 	bound   int
-	// listed is the last list of mentions that took it, and listedAt its place there.
-	listed, listedAt int
 }
 
 type names struct {
@@ -77,15 +84,22 @@ var (
 	kwShared, kwForceInline         = fixed("__shared__"), fixed("__forceinline__")
 	kwGNUInline, kwAttribute        = fixed("__inline__"), fixed("__attribute__")
 
+	kwExplicit, kwFinal, kwVolatile = fixed("explicit"), fixed("final"), fixed("volatile")
+	kwAuto, kwFor, kwCatch          = fixed("auto"), fixed("for"), fixed("catch")
+	kwTypename, kwInt, kwReturn     = fixed("typename"), fixed("int"), fixed("return")
+	logicalAnd, logicalNot          = fixed("&&"), fixed("!")
+
 	kwPragma, kwOpenCLKernel = fixed("_Pragma"), fixed("__opencl_kernel")
 
 	// No source can spell these two.
 	ompLine, ompLineEnd = fixed("#pragma omp"), fixed("#pragma end")
 
-	idOmp             = fixed("omp")
-	idMain, idDefined = fixed("main"), fixed("defined")
-	idVaArgs, idVaOpt = fixed("__VA_ARGS__"), fixed("__VA_OPT__")
-	idCallOperator    = fixed("operator()")
+	idOmp                 = fixed("omp")
+	idMain, idDefined     = fixed("main"), fixed("defined")
+	idVaArgs, idVaOpt     = fixed("__VA_ARGS__"), fixed("__VA_OPT__")
+	idBegin, idEnd, idGet = fixed("begin"), fixed("end"), fixed("get")
+	idStd, idUnnamed      = fixed("std"), fixed("unnamed class")
+	idCallOperator        = fixed("operator()")
 )
 
 var wordClasses = map[class]string{
@@ -93,7 +107,8 @@ var wordClasses = map[class]string{
 		const constexpr consteval constinit volatile mutable register thread_local virtual friend explicit
 		override final public private protected true false nullptr this return if else for while do switch
 		case default break continue goto try catch new delete static_cast const_cast reinterpret_cast
-		dynamic_cast restrict __restrict __restrict__ __global__ __device__ __host__ __constant__ __managed__
+		dynamic_cast and or not xor bitand bitor compl not_eq and_eq or_eq xor_eq
+		restrict __restrict __restrict__ __global__ __device__ __host__ __constant__ __managed__
 		__shared__ __forceinline__ __noinline__ __inline__ __grid_constant__ __opencl_kernel`,
 	keyword | builtinType: `void bool char short int long float double signed unsigned auto wchar_t`,
 	keyword | attribute: `__attribute__ __declspec alignas alignof decltype typeof __typeof__ sizeof noexcept
@@ -130,7 +145,11 @@ func (n *names) intern(text string) token {
 	text = strings.Clone(text) // or the table would keep every file's text alive
 	t := token(len(n.all))
 	n.byText[text] = t
-	n.all = append(n.all, name{text: text, class: classify(text)})
+	sum := uint32(len(text))
+	for i := range len(text) {
+		sum = mix(sum, uint32(text[i]))
+	}
+	n.all = append(n.all, name{text: text, hash: sum, class: classify(text)})
 	return t
 }
 
@@ -143,9 +162,28 @@ func classify(text string) class {
 	case !isWordByte(text[0]):
 		return 0
 	case len(text) > 2 && text == strings.ToUpper(text):
+		if namesRDC(text) {
+			return identifier | shouting | aboutRDC
+		}
 		return identifier | shouting
 	}
 	return identifier
+}
+
+// namesRDC recognizes __CUDACC_RDC__, __CLANG_RDC__, and the macros that libraries keep in step with them.
+func namesRDC(text string) bool {
+	return strings.Contains("_"+text+"_", "_RDC_") || strings.Contains(text, "RELOCATABLE_DEVICE") || strings.Contains(text, "SEPARABLE_COMPILATION")
+}
+
+// mix is one step of the FNV hash.
+func mix(sum, next uint32) uint32 { return (sum ^ next) * 16777619 }
+
+// hashOf adds some tokens to a hash.
+func (n *names) hashOf(sum uint32, tokens ...token) uint32 {
+	for _, t := range tokens {
+		sum = mix(sum, n.all[t].hash)
+	}
+	return sum
 }
 
 func (n *names) text(t token) string { return n.all[t].text }

@@ -15,8 +15,8 @@ var frameworks = [][2]string{
 // As a compiler does, it reads GPU code once for the host and again for the device when the two differ.
 // It fails with an [*Error] past a limit.
 func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit, error) {
-	u := &Unit{}
-	host := s.preprocess(u, source, lang, "", given)
+	u := &Unit{input: input{source, lang, given}}
+	host := s.preprocess(u, u.input, "", nil)
 	if host.err != nil {
 		return nil, host.err
 	}
@@ -34,7 +34,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 		needs.addDevice(hostCode)
 	} else {
 		for _, value := range compilers[lang].deviceValues {
-			device := s.preprocess(u, source, lang, value, given)
+			device := s.preprocess(u, u.input, value, nil)
 			if device.err != nil {
 				return nil, device.err
 			}
@@ -72,7 +72,7 @@ func (u *Unit) findTests(s *Scanner) {
 	}
 	// Cases are looked for before expansion, because a framework in the tree defines its macros.
 	for _, span := range u.outlines[len(u.outlines)-1].spans {
-		u.TestCases = u.TestCases || slices.ContainsFunc(span.file.tokens[span.start:span.end], func(t token) bool {
+		u.TestCases = u.TestCases || slices.ContainsFunc(span.code().appendTo(nil), func(t token) bool {
 			return s.names.is(t, testCase)
 		})
 	}
