@@ -4,6 +4,7 @@ package need
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
@@ -190,13 +191,15 @@ func (f *finder) warnOfDivergence(t *group.Target, warned map[*tree.File]bool) {
 	}
 	for _, s := range f.needs[t].Scans {
 		for _, lang := range []scan.Language{scan.CUDA, scan.HIP} {
-			if !s.Asks[lang] || s.File.Treatment != "" {
+			if !s.Asks[lang] || s.File.Treatment != "" || s.File.IsC() {
 				continue
 			}
 			name, header := f.reader.Diverges(s, f.reader.Scan(s.File, lang, t.Rule))
 			if header != nil && !warned[header] && slices.Contains(f.Usage.Languages(header), lang) {
 				warned[header] = true
-				f.warn(t, report.Language, "", "DIVERGE %s %s %s", name, header.Path, s.File.Path)
+				f.warn(t, report.Language, "", "%s is plain C++, where %s in %s has another body than under %s, and a program keeps only one. "+
+					"If they must agree, add this to the BUILD file at the root:\n\t# gazelle:offload_language %s %s",
+					s.File.Path, name, header.Path, strings.ToUpper(lang.String()), s.File.Path, lang)
 			}
 		}
 	}

@@ -1,0 +1,216 @@
+package connect
+
+import (
+	"slices"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/group"
+	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// meetNeeds adds the edges that are lacking. New targets come first, because whether one is testonly
+// decides who may depend on it.
+func (g *graph) meetNeeds() {
+	for _, n := range g.planned {
+		if n.IsNew() {
+			g.meetNeedsOf(n)
+		}
+	}
+	needsTestOnly := g.reaches(func(n *node) bool { return n.TestOnly })
+	for _, n := range g.planned {
+		if n.IsNew() {
+			n.TestOnly = needsTestOnly(n)
+		}
+	}
+	for _, n := range g.planned {
+		if !n.IsNew() {
+			g.meetNeedsOf(n)
+		}
+	}
+}
+
+func (g *graph) meetNeedsOf(n *node) {
+	var unmet []need.Need
+	for _, wanted := range n.needs.List {
+		if wanted.Kind == need.Header && wanted.Providers[0] == n.Target {
+			g.addIncludeFolder(n, n, wanted, false)
+		} else if !g.useEdges(n, wanted) {
+			unmet = append(unmet, wanted)
+		}
+	}
+	// The surest come first, since the edges that they add may meet the others.
+	slices.SortStableFunc(unmet, func(a, b need.Need) int { return int(a.Strength) - int(b.Strength) })
+	for _, wanted := range unmet {
+		if g.useEdges(n, wanted) {
+			continue
+		}
+		if !g.meet(n, wanted) {
+			n.borrowed = append(n.borrowed, wanted)
+		}
+	}
+}
+
+// meets reports whether the target of an edge is one that a need asks for.
+func (g *graph) meets(e *edge, wanted need.Need) bool {
+	switch wanted.Kind {
+	case need.Vendor:
+		name := g.vendorName(e.label)
+		return name != "" && (name == wanted.Library || slices.Contains(wanted.Alternatives, name))
+	case need.Named:
+		return e.label == wanted.Label
+	case need.Proto:
+		return e.proto == wanted.Include.Proto || e.to != nil && e.to == g.protoLibrary(wanted.Include.Proto)
+	}
+	return e.to != nil && slices.Contains(wanted.Providers, e.to.Target)
+}
+
+// useEdges marks n's own edges that meet a need, and reports whether there are any.
+func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
+	for _, e := range n.edges {
+		if !g.meets(e, wanted) {
+			continue
+		}
+		met, e.used, e.included = true, true, e.included || wanted.Include != nil
+		if e.written == nil && wanted.Strength != need.Possible {
+			e.private = e.private && !wanted.Public
+			if e.platforms == nil || wanted.Platforms == nil {
+				e.platforms = nil
+			} else {
+				e.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.platforms, wanted.Platforms))))
+			}
+		} else if e.written != nil && e.private && wanted.Public && wanted.Include != nil && wanted.Strength == need.Required && !e.written.Fixed && n.CanEdit("deps") {
+			n.Drop = append(n.Drop, *e.written) // a header has come to include it
+			e.written, e.private = nil, false
+		}
+		if wanted.Kind == need.Header {
+			g.addIncludeFolder(n, e.to, wanted, e.written == nil)
+		}
+	}
+	return met
+}
+
+// meet deals with a need that none of n's edges meets, and reports whether it added one that does.
+func (g *graph) meet(n *node, wanted need.Need) bool {
+	reached := false
+	if !n.IsNew() {
+		var served bool
+		if reached, served = g.useRoutes(n, wanted); served {
+			return false
+		}
+	}
+	e := g.edgeFor(n, wanted)
+	if e == nil || !n.CanEdit("deps") || !g.isWorthAdding(n, e.to, wanted) || !n.IsNew() && !g.isSafeToAdd(n, e.to, wanted, reached) {
+		return false
+	}
+	if e.to != nil && !g.permit(n, e, wanted, reached) {
+		return false
+	}
+	e.used, e.included, e.platforms = true, wanted.Include != nil, wanted.Platforms
+	e.private = !wanted.Public && n.Form == existing.Library && n.CanEdit("implementation_deps") &&
+		(n.IsPlain() || n.Rule != nil && n.Rule.Has("implementation_deps"))
+	n.edges = append(n.edges, e)
+	if wanted.Kind == need.Header {
+		g.addIncludeFolder(n, g.node(wanted.Providers[0]), wanted, !reached)
+	}
+	return true
+}
+
+// useRoutes finds the written edges below which a need is met. served reports that one of them is there
+// for that purpose: an alias or an umbrella, or a library of which n uses nothing else.
+func (g *graph) useRoutes(n *node, wanted need.Need) (reached, served bool) {
+	passesOn := func(_ *node, e *edge) bool { return !e.private || wanted.Kind == need.Symbol }
+	var routes []*edge
+	for _, first := range n.edges {
+		if first.to != nil && first.written != nil && slices.ContainsFunc(g.below(passesOn, first.to), func(via *node) bool {
+			return slices.ContainsFunc(g.edgesOf(via), func(e *edge) bool { return passesOn(via, e) && g.meets(e, wanted) })
+		}) {
+			routes = append(routes, first)
+		}
+	}
+	for _, e := range routes {
+		if !e.used || e.route || e.to.Members == nil || e.written.Conditional {
+			e.used, e.route, served = true, true, true
+		}
+	}
+	return routes != nil, served
+}
+
+// edgeFor returns the edge that would meet a need, or nil.
+func (g *graph) edgeFor(n *node, wanted need.Need) *edge {
+	var e edge
+	switch wanted.Kind {
+	case need.Vendor:
+		e.label = g.vendorLabel(wanted.Library)
+	case need.Named:
+		e.to, e.label = g.find(wanted.Label), wanted.Label
+	case need.Proto:
+		if e.to = g.protoLibrary(wanted.Include.Proto); e.to == nil {
+			e.proto = wanted.Include.Proto
+		} else {
+			e.label = e.to.Label()
+		}
+	default:
+		e.to = g.node(wanted.Providers[0])
+		e.label = labelToDependOn(e.to.Target)
+	}
+	if e.to == n {
+		return nil
+	}
+	return &e
+}
+
+func labelToDependOn(t *group.Target) label.Label {
+	l := t.Label()
+	if t.Rule != nil && t.Rule.Kind == "offload_shared_library" {
+		l.Name += ".lib"
+	}
+	return l
+}
+
+// isWorthAdding reports whether a need is a reason for an edge. to is nil for a target outside the workspace.
+func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
+	isNew := n.IsNew() || to != nil && to.IsNew()
+	switch {
+	case wanted.Strength == need.Possible:
+		return false
+	case wanted.Kind == need.Symbol:
+		// Far from GPU code, people say which libraries link together, as they do with gazelle_cc.
+		besideGPU := g.Groups.BesideGPUCode(n.Target) || g.Groups.BesideGPUCode(to.Target)
+		return (besideGPU || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
+	case wanted.Strength == need.Required:
+		return true
+	case wanted.Kind == need.Named && wanted.Include.Override != label.NoLabel:
+		return n.IsNew()
+	case to == nil:
+		return n.IsNew() && n.IsPlain() && !g.Groups.BesideGPUCode(n.Target)
+	}
+	// Whoever sets the macro must find the header, but no vendor is forced on them for that.
+	return isNew && (to.Language() == scan.CC || to.Language() == n.Language())
+}
+
+// isSafeToAdd reports whether a rule that works would still work with one more edge.
+func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
+	constrained := to != nil && to.anyRule(func(r *existing.Rule) bool { return r.Constrained })
+	switch wanted.Kind {
+	case need.Symbol:
+		alwaysLinked := to.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink })
+		return !reached && !constrained && !alwaysLinked && !g.inDoubt(n) && !(wanted.Contested && n.Form == existing.Library) &&
+			(to.IsNew() || n.Form != existing.Library || !g.isLinkedByUsers(n, to))
+	case need.Header:
+		if constrained && (reached || wanted.Public) {
+			return false
+		}
+		return wanted.Include.Certain || !reached && !g.inDoubt(n)
+	}
+	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
+}
+
+// isLinkedByUsers reports whether something that depends on n brings another library along itself.
+func (g *graph) isLinkedByUsers(n, library *node) bool {
+	u := g.users()
+	theirs := u.above(library)
+	return slices.ContainsFunc(u.above(n), func(user *node) bool { return slices.Contains(theirs, user) })
+}

@@ -1,0 +1,139 @@
+package connect
+
+import (
+	"slices"
+
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/group"
+	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/plan/sources"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// pruner removes the dependencies that provably nothing uses.
+type pruner struct {
+	*graph
+	// borrowed holds the targets, and borrowedLibraries the vendor libraries, that some code uses
+	// without depending on them itself.
+	borrowed          map[*group.Target]bool
+	borrowedLibraries map[string]bool
+	// exposed holds the nodes that may be linked together with code whose needs are not known.
+	exposed map[*node]bool
+}
+
+func (g *graph) prune() {
+	p := &pruner{graph: g}
+	for dropped := true; dropped && !g.unsure; {
+		dropped = false
+		for _, n := range g.planned {
+			for _, e := range slices.Clone(n.edges) {
+				if !g.unsure && p.isCandidate(n, e) && p.isUnneeded(n, e) {
+					n.edges = slices.DeleteFunc(n.edges, func(other *edge) bool { return other == e })
+					n.Drop, dropped = append(n.Drop, *e.written), true
+					p.exposed = nil
+				}
+			}
+		}
+	}
+}
+
+// isCandidate reports whether nothing at or below an edge speaks for it.
+func (p *pruner) isCandidate(n *node, e *edge) bool {
+	if e.used || e.written == nil || e.written.Fixed || e.to == nil || !n.CanEdit(e.written.Attr) || p.isObscure(n) || n.Rule.Has("linkshared") {
+		return false
+	}
+	// A library with no sources of its own may be there to bundle others.
+	if !n.Compiles() && (n.Members == nil || slices.ContainsFunc(p.below(anyEdge, e.to), (*node).Compiles)) {
+		return false
+	}
+	return !slices.ContainsFunc(p.below(anyEdge, e.to), func(d *node) bool {
+		return d.AlwaysLink || d.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink || r.RDC && d.needs.Partial })
+	}) && !slices.ContainsFunc(p.lostWithout(n, e), func(d *node) bool { return p.mattersByItself(n, d) })
+}
+
+// isObscure reports whether n may need more than is known.
+func (p *pruner) isObscure(n *node) bool {
+	return n.needs.Partial || n.needs.Unresolved != nil || p.inDoubt(n) || n.Form != existing.Files && !n.IsNew() && !n.Rule.Understood
+}
+
+// lostWithout returns the nodes that n may no longer reach when an edge goes.
+func (p *pruner) lostWithout(n *node, gone *edge) []*node {
+	kept := p.below(func(_ *node, e *edge) bool {
+		return e != gone && !e.private && e.platforms == nil && (e.written == nil || !e.written.Conditional)
+	}, n)
+	return slices.DeleteFunc(p.below(anyEdge, gone.to), func(d *node) bool { return slices.Contains(kept, d) })
+}
+
+// mattersByItself reports whether depending on d can change n's build though no code names anything of d.
+func (p *pruner) mattersByItself(n, d *node) bool {
+	// Nothing can include a library that has no header, so whoever listed it wanted it linked.
+	headerless := d.Compiles() && !slices.ContainsFunc(d.Members, func(m group.Member) bool { return !m.Compiled })
+	return headerless || d.Form != existing.Library ||
+		slices.ContainsFunc(p.edgesOf(d), func(e *edge) bool { return e.to == nil && p.vendorName(e.label) == "" }) ||
+		d.anyRule(func(r *existing.Rule) bool {
+			foreignDefines := slices.ContainsFunc(r.PublicDefines, func(define string) bool { return !slices.Contains(n.Rule.PublicDefines, define) })
+			return !r.Understood || r.Opaque || r.SideEffects || r.Constrained || foreignDefines
+		})
+}
+
+// isUnneeded reports whether no code anywhere uses what an edge leads to, other than through edges of its own.
+func (p *pruner) isUnneeded(n *node, e *edge) bool {
+	if p.exposed == nil {
+		p.survey()
+	}
+	return !p.exposed[n] && !slices.ContainsFunc(p.lostWithout(n, e), func(d *node) bool {
+		return p.borrowed[d.Target] || d.needs.HasMain() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) ||
+			slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] })
+	})
+}
+
+// survey notes what the whole workspace relies on.
+func (p *pruner) survey() {
+	p.borrowed, p.borrowedLibraries, p.exposed = map[*group.Target]bool{}, map[string]bool{}, map[*node]bool{}
+	var obscure []*node
+	for _, n := range p.all() {
+		if n.Form != existing.Files && (n.Folder == nil || p.isObscure(n)) {
+			obscure = append(obscure, n)
+		}
+		for _, wanted := range n.borrowed {
+			for _, t := range wanted.Providers {
+				p.borrowed[t] = true
+			}
+			if wanted.Kind == need.Named {
+				p.borrowed[p.Groups.Find(wanted.Label)] = true
+			}
+			if wanted.Kind == need.Vendor && wanted.Strength == need.Required {
+				p.borrowedLibraries[wanted.Library] = true
+			}
+		}
+		for _, e := range n.edges {
+			if e.written == nil && e.to != nil && !p.Updated(n.Package) {
+				p.borrowed[e.to.Target] = true
+			}
+		}
+	}
+	for _, n := range p.below(anyEdge, p.users().above(obscure...)...) {
+		p.exposed[n] = true
+	}
+}
+
+// implementsForeignHeader reports whether d defines something that a header of another target declares.
+func (p *pruner) implementsForeignHeader(d *node) bool {
+	return slices.ContainsFunc(d.needs.Scans, func(s *sources.Scan) bool {
+		return slices.ContainsFunc(s.Defines, func(symbol scan.Symbol) bool {
+			return symbol.Header != nil && !slices.Contains(p.Groups.Owners(sources.FileOf(symbol.Header)), d.Target)
+		})
+	})
+}
+
+// givesSearchedFolder reports whether d's includes may be how some code finds another target's header.
+func (p *pruner) givesSearchedFolder(d *node) bool {
+	return d.anyRule(func(r *existing.Rule) bool {
+		return slices.ContainsFunc(r.Includes, func(root string) bool {
+			return slices.ContainsFunc(p.Classes.Code, func(f *tree.File) bool {
+				return tree.Within(f.Path, root) && p.Classes.Of(f).Includers != nil && !slices.Contains(p.Groups.Owners(f), d.Target)
+			})
+		})
+	})
+}

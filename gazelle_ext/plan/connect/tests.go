@@ -1,0 +1,59 @@
+package connect
+
+import (
+	"slices"
+	"strings"
+
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// frameworkMains gives, for the library of a test framework, the one beside it that has a main.
+var frameworkMains = map[string]string{"gtest": "gtest_main", "catch2": "catch2_main"}
+
+// addTestMains gives each test that has no main that of its package, or else that of its framework.
+func (g *graph) addTestMains() {
+	runners := map[string][]*node{}
+	for _, n := range g.planned {
+		if n.Form == existing.Library && n.needs.HasMain() {
+			runners[n.Package] = append(runners[n.Package], n)
+		}
+	}
+	for _, n := range g.planned {
+		if n.Form != existing.Test || n.needs.Scans == nil || n.needs.HasMain() || g.useMain(n) || !n.CanEdit("deps") || n.needs.Partial || g.inDoubt(n) {
+			continue
+		}
+		if i := slices.IndexFunc(runners[n.Package], func(r *node) bool { return r.Language() == scan.CC || r.Language() == n.Language() }); i >= 0 {
+			runner := runners[n.Package][i]
+			n.edges = append(n.edges, &edge{to: runner, label: runner.Label(), used: true})
+			continue
+		}
+		for _, wanted := range n.needs.List {
+			if main := wanted.Label; wanted.Kind == need.Named && frameworkMains[main.Name] != "" && wanted.Strength == need.Required {
+				main.Name = frameworkMains[main.Name]
+				n.edges = append(n.edges, &edge{to: g.find(main), label: main, used: true})
+				break
+			}
+		}
+	}
+}
+
+// useMain marks the edges that may bring a test its main, and reports whether there are any.
+func (g *graph) useMain(n *node) (found bool) {
+	namedMain := func(e *edge) bool { return strings.HasSuffix(e.label.Name, "main") }
+	hasMain := g.reaches(func(d *node) bool { return d.needs.HasMain() || slices.ContainsFunc(g.edgesOf(d), namedMain) })
+	for _, e := range n.edges {
+		if namedMain(e) || e.to != nil && hasMain(e.to) {
+			e.used, found = true, true
+		}
+	}
+	if !found && slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool { return d.Folder == nil && d.Compiles() }) && g.hasFrameworkMain(n) {
+		g.all() // a source that was not scanned may have one
+	}
+	return found
+}
+
+func (g *graph) hasFrameworkMain(n *node) bool {
+	return slices.ContainsFunc(n.needs.List, func(wanted need.Need) bool { return frameworkMains[wanted.Label.Name] != "" })
+}
