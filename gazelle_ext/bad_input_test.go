@@ -12,7 +12,7 @@ import (
 )
 
 // mustRefuse checks that Gazelle fails with a message and changes nothing.
-func (tr *tree) mustRefuse(parts ...string) {
+func (tr *testTree) mustRefuse(parts ...string) {
 	tr.t.Helper()
 	before := tr.buildFiles()
 	output, status := tr.run()

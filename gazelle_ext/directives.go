@@ -3,17 +3,17 @@ package offload
 import (
 	"errors"
 	"fmt"
+	"log"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bmatcuk/doublestar/v4"
 
-	"rules_offload/gazelle_ext/plan"
+	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -33,21 +33,32 @@ var directives = map[string]func(*folder, directive) error{
 		return choose(&d.Settings.RDC, line.Value, "auto", "on", "off")
 	},
 	"offload_unresolved": func(d *folder, line directive) error {
-		return choose(&d.unresolved, line.Value, "ignore", "warn", "error")
+		return choose(&d.Settings.Unresolved, line.Value, "ignore", "warn", "error")
 	},
 	"offload_define": func(d *folder, line directive) error { return define(&d.Settings.Defines, line.Value) },
 	"offload_assume": func(d *folder, line directive) error { return define(&d.Settings.Assumed, line.Value) },
 }
 
-func directiveNames() []string { return slices.Sorted(maps.Keys(directives)) }
+func directiveNames() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(directives)), slices.Sorted(maps.Keys(ccDirectives)))
+}
 
 // applyDirectives applies those of d's BUILD file, and returns a message for each bad one.
 func (d *folder) applyDirectives() (failures []string) {
 	for _, line := range d.directives() {
-		if apply := directives[line.Key]; apply == nil {
-			d.observe(line.Directive)
-		} else if err := apply(d, line); err != nil {
-			failures = append(failures, fmt.Sprintf("%s: gazelle:%s: %v.", line.where, line.Key, err))
+		switch ours, theirs := directives[line.Key], ccDirectives[line.Key]; {
+		case ours != nil:
+			if err := ours(d, line); err != nil {
+				failures = append(failures, fmt.Sprintf("%s: gazelle:%s: %v.", line.where, line.Key, err))
+			}
+		case theirs != nil:
+			if err := theirs(d, line.Value); err != nil {
+				log.Printf("%s: gazelle:%s is ignored: %v.", line.where, line.Key, err)
+			}
+		case line.Key == "ignore":
+			d.Untouched = true
+		case line.Key == "generation_mode":
+			d.Settings.UpdateOnly = line.Value == "update_only"
 		}
 	}
 	return failures
@@ -67,27 +78,6 @@ func (d *folder) directives() (all []directive) {
 	return all
 }
 
-// observe notes the directives of Gazelle and gazelle_cc that the plan must respect. Their owners check them.
-func (d *folder) observe(line rule.Directive) {
-	switch line.Key {
-	case "ignore":
-		d.Untouched = true
-	case "generation_mode":
-		d.Settings.UpdateOnly = line.Value == "update_only"
-	case "cc_group":
-		d.Settings.PlainGrouping = line.Value
-	case "cc_generate":
-		generate, err := strconv.ParseBool(line.Value)
-		d.Settings.NoPlain = err == nil && !generate
-	case "cc_strip_include_prefix":
-		d.Settings.Renaming.Strip = line.Value
-	case "cc_include_prefix":
-		d.Settings.Renaming.Add = line.Value
-	case "cc_unresolved_deps":
-		d.plainUnresolved = line.Value
-	}
-}
-
 func choose(setting *string, value string, choices ...string) error {
 	if !slices.Contains(choices, value) {
 		return fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", "))
@@ -99,20 +89,12 @@ func choose(setting *string, value string, choices ...string) error {
 var macroName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func define(defines *[]scan.Define, text string) error {
-	added := parseDefine(text)
+	added := tree.ParseDefine(text)
 	if !macroName.MatchString(added.Name) {
 		return fmt.Errorf("%q is not NAME or NAME=VALUE", text)
 	}
 	*defines = append(slices.DeleteFunc(slices.Clone(*defines), func(d scan.Define) bool { return d.Name == added.Name }), added)
 	return nil
-}
-
-func parseDefine(text string) scan.Define {
-	name, value, valued := strings.Cut(text, "=")
-	if !valued {
-		value = "1"
-	}
-	return scan.Define{Name: name, Value: value}
 }
 
 // globAndWord splits a value at its last blank, so that the glob may hold some. It returns the glob
@@ -146,14 +128,14 @@ func (d *folder) setLanguage(line directive) error {
 	if err := choose(&as, as, choices...); err != nil {
 		return err
 	}
-	d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), plan.Treatment{Glob: glob, As: as})
+	d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), tree.Treatment{Glob: glob, As: as})
 	return nil
 }
 
 func (d *folder) attach(line directive) error {
 	glob, to, err := d.globAndWord(line.Value, "GLOB FILE")
 	if err == nil {
-		d.Attachments = append(d.Attachments, plan.Attachment{Glob: glob, To: path.Join(d.Path, to), Where: line.where})
+		d.Attachments = append(d.Attachments, tree.Attachment{Glob: glob, To: path.Join(d.Path, to), Where: line.where})
 	}
 	return err
 }

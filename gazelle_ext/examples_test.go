@@ -9,11 +9,12 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestExamplesAreCurrent(t *testing.T) {
-	examples := &tree{t, filepath.Join(bazeltest.Checkout(), "examples"), gazelle(t, gazellebin.Offload)}
+	examples := &testTree{t, filepath.Join(bazeltest.Checkout(), "examples"), gazelle(t, gazellebin.Offload)}
 	if output, status := examples.run("-mode=diff"); status != 0 || output != "" {
 		t.Errorf("In examples, run \"../bazelw run @rules_offload//gazelle_ext:gazelle\".\n%s", output)
 	}
@@ -35,7 +36,7 @@ func TestExamplesAreGenerated(t *testing.T) {
 		f, err := rule.LoadFile(tr.path(name), "")
 		must(t, err)
 		for _, r := range f.Rules {
-			if _, ours := kinds[r.Kind()]; ours {
+			if _, ours := existing.Kinds[r.Kind()]; ours {
 				r.DelAttr("deps")
 				r.DelAttr("rdc")
 				if r.Attr("srcs") != nil {

@@ -5,80 +5,103 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bazelbuild/bazel-gazelle/config"
-	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/merger"
 	"github.com/bazelbuild/bazel-gazelle/rule"
+	bzl "github.com/bazelbuild/buildtools/build"
 
-	"rules_offload/gazelle_ext/plan"
-	"rules_offload/gazelle_ext/scan"
+	"rules_offload/gazelle_ext/plan/existing"
 )
 
-// kind describes a kind of rule that the extension writes.
-type kind struct {
-	form plan.Form
-	lang scan.Language
-	// generic is set when the language is an attribute.
-	generic bool
-}
-
-var kinds = func() map[string]kind {
-	all := map[string]kind{
-		"device_image":   {form: plan.Image, generic: true},
-		"opencl_library": {form: plan.Library, lang: scan.OpenCL},
-		"opencl_program": {form: plan.Image, lang: scan.OpenCL},
-	}
-	for form, suffix := range formSuffixes {
-		all["offload"+suffix] = kind{form: form, generic: true}
-		for _, lang := range []scan.Language{scan.CC, scan.CUDA, scan.HIP, scan.OpenMP} {
-			all[lang.String()+suffix] = kind{form: form, lang: lang}
-		}
-	}
-	return all
-}()
-
-var formSuffixes = map[plan.Form]string{plan.Library: "_library", plan.Binary: "_binary", plan.Test: "_test"}
-
-func (k kind) isPlain() bool { return k.lang == scan.CC && !k.generic }
-
-// Kinds lists no attribute as mergeable, because the extension edits existing rules itself.
-func (l *offloadLang) Kinds() map[string]rule.KindInfo {
-	all := l.cc.Kinds()
-	for name := range kinds {
+// Kinds lists no attribute of the compiling rules as mergeable, because the extension edits those itself.
+func (*offloadLang) Kinds() map[string]rule.KindInfo {
+	all := map[string]rule.KindInfo{protoKind: {
+		MatchAttrs: []string{"deps"}, NonEmptyAttrs: map[string]bool{"deps": true}, MergeableAttrs: map[string]bool{"deps": true},
+	}}
+	for name := range existing.Kinds {
 		all[name] = rule.KindInfo{}
 	}
 	return all
 }
 
+// ApparentLoads leaves the loads to Gazelle only when [folder.fixLoads] would not get to see new files.
 func (l *offloadLang) ApparentLoads(apparent func(string) string) []rule.LoadInfo {
-	symbols := slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(name string) bool { return kinds[name].isPlain() })
-	loads := l.cc.(language.ModuleAwareLanguage).ApparentLoads(apparent)
-	repo := "@" + rulesRepo(apparent)
-	if apparent("rules_offload") != "" && apparent("rules_cc") == "" {
-		// The module cannot see rules_cc, but it can see us.
-		loads = append(loads, rule.LoadInfo{Name: repo + "//gazelle_ext:cc.bzl", Symbols: []string{"cc_binary", "cc_library", "cc_test"}})
-		loads = slices.DeleteFunc(loads, func(load rule.LoadInfo) bool { return load.Name == "@rules_cc//cc:defs.bzl" })
+	if l.options.indexes {
+		return nil
 	}
-	return append(loads, rule.LoadInfo{Name: repo + "//rules:defs.bzl", Symbols: symbols})
+	return knownLoads(apparent)
 }
 
-// rulesRepo returns the name by which the user's module knows these rules.
-func rulesRepo(apparent func(string) string) string {
-	return cmp.Or(apparent("rules_offload"), "rules_offload")
+func knownLoads(apparent func(string) string) []rule.LoadInfo {
+	repo := "@" + apparentName(apparent, "rules_offload")
+	plain := rule.LoadInfo{Name: "@" + apparentName(apparent, "rules_cc") + "//cc:defs.bzl"}
+	if apparent("rules_offload") != "" && apparent("rules_cc") == "" { // the module cannot see rules_cc, but it can see us
+		plain.Name = repo + "//gazelle_ext:cc.bzl"
+	}
+	ours := rule.LoadInfo{Name: repo + "//rules:defs.bzl"}
+	for _, name := range slices.Sorted(maps.Keys(existing.Kinds)) {
+		if existing.Kinds[name].IsPlain() {
+			plain.Symbols = append(plain.Symbols, name)
+		} else {
+			ours.Symbols = append(ours.Symbols, name)
+		}
+	}
+	protos := "@" + cmp.Or(apparent("protobuf"), "com_google_protobuf") + "//bazel:cc_proto_library.bzl"
+	return []rule.LoadInfo{plain, {Name: protos, Symbols: []string{protoKind}}, ours}
 }
 
-// baseKind undoes alias_kind and map_kind.
-func baseKind(c *config.Config, name string) string {
-	name = cmp.Or(c.AliasMap[name], name)
+// fixLoads loads the kinds that d's BUILD file calls, and unloads those that it no longer names. Gazelle
+// alone would also unload or move a symbol that is used in a way it does not recognise.
+func (d *folder) fixLoads() {
+	f := d.output
+	f.Sync()
+	named, loaded := map[string]bool{}, map[string]bool{}
+	for _, stmt := range f.File.Stmt {
+		if _, isLoad := stmt.(*bzl.LoadStmt); !isLoad {
+			bzl.Walk(stmt, func(x bzl.Expr, _ []bzl.Expr) {
+				if name, ok := x.(*bzl.Ident); ok {
+					named[name.Name] = true
+				}
+			})
+		}
+		if assign, ok := stmt.(*bzl.AssignExpr); ok {
+			loaded[bzl.FormatString(assign.LHS)] = true
+		}
+	}
+	for _, load := range f.Loads {
+		for _, name := range load.Symbols() {
+			loaded[name] = true
+		}
+	}
+	loads := knownLoads(d.config.ModuleToApparentName)
+	for _, from := range slices.Sorted(maps.Keys(d.config.KindMap)) {
+		if mapped := d.config.KindMap[from]; named[mapped.KindName] && !loaded[mapped.KindName] {
+			loads = append(loads, rule.LoadInfo{Name: mapped.KindLoad, Symbols: []string{mapped.KindName}})
+		}
+	}
+	for i := range loads {
+		loads[i].Symbols = slices.DeleteFunc(loads[i].Symbols, func(name string) bool {
+			return named[name] == loaded[name] || name == protoKind && !d.wrapsProtos
+		})
+	}
+	if loads = slices.DeleteFunc(loads, func(load rule.LoadInfo) bool { return len(load.Symbols) == 0 }); len(loads) > 0 {
+		merger.FixLoads(f, loads)
+	}
+}
+
+// unwrap undoes alias_kind and map_kind.
+func (d *folder) unwrap(kind string) (base string, aliased bool) {
+	c := d.config
+	base, aliased = cmp.Or(c.AliasMap[kind], kind), c.AliasMap[kind] != ""
 	for range c.KindMap { // mappings chain, and may loop
-		if _, known := kinds[name]; known {
+		if _, known := existing.Kinds[base]; known {
 			break
 		}
 		for _, from := range slices.Sorted(maps.Keys(c.KindMap)) {
-			if c.KindMap[from].KindName == name {
-				name = from
+			if c.KindMap[from].KindName == base {
+				base = from
 				break
 			}
 		}
 	}
-	return name
+	return base, aliased
 }

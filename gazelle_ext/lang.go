@@ -1,27 +1,29 @@
 // Package offload is a Gazelle language that writes the BUILD files of CUDA, HIP, OpenMP and OpenCL
 // code, and of the plain C and C++ beside it.
 //
-// It holds gazelle_cc and decides which files that sees, so a gazelle_binary lists this language in
-// place of gazelle_cc. Package plan makes the decisions; this one reads and writes BUILD files.
-// docs/gazelle.md is the manual.
+// A gazelle_binary lists it in place of gazelle_cc, whose directives it takes. Package plan makes the
+// decisions; this one reads directives and writes BUILD files. docs/gazelle.md is the manual.
 package offload
 
 import (
 	"context"
 	"flag"
 	"log"
-	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/EngFlow/gazelle_cc/language/cc"
 	"github.com/bazelbuild/bazel-gazelle/config"
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/resolve"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_offload/gazelle_ext/libs"
 	"rules_offload/gazelle_ext/plan"
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/rules/private/toolkits/catalogue"
 )
 
@@ -29,69 +31,97 @@ const (
 	languageName = "offload"
 	// ccName is gazelle_cc's name, and the language of a header in a resolve directive.
 	ccName = "cc"
+	// warningsFlag chooses between a summary of the warnings and all of them.
+	warningsFlag = "offload_warnings"
 )
 
 type offloadLang struct {
 	language.BaseLang
 	language.BaseLifecycleManager
-	cc language.Language
+	options options
 
 	// folders holds every folder of the tree, by its path from the root.
-	folders map[string]*folder
-	// sources leads from the planner's rules back to the BUILD files'.
-	sources map[*plan.Rule]*rule.Rule
-	plan    *plan.Plan
-	// plain holds what gazelle_cc generated for each of its groups.
-	plain map[*plan.PlainGroup]plainRule
-	// removed holds the rules whose sources are gone.
-	removed map[label.Label]bool
-
-	// answers is what gazelle_cc is told of each header while it resolves a rule, and otherwise nil.
-	answers func(header string) label.Label
-	probes  map[string]any
+	folders   map[string]*folder
+	workspace *existing.Workspace
+	plan      *plan.Plan
+	// visited lists the folders that Gazelle updates.
+	visited []*folder
+	// renamed holds the new targets whose names another language took, and protos the
+	// cc_proto_library that was generated for each .proto file.
+	renamed map[label.Label]label.Label
+	protos  map[string]label.Label
 	// failures holds what must end the run before any file is written.
 	failures []string
 }
 
+// options holds what the command line says.
+type options struct {
+	// dirs lists the folders to update, relative to the root, and recursive adds those below them.
+	dirs      []string
+	recursive bool
+	// writes is set when Gazelle is to change the files in place, and print0 when it is to list them.
+	writes, print0 bool
+	// indexes is set when Gazelle shows each language the rules of every file.
+	indexes  bool
+	warnings string
+}
+
 // NewLanguage returns the extension. gazelle_binary calls it.
 func NewLanguage() language.Language {
-	return &offloadLang{
-		cc:      cc.NewLanguage(),
-		folders: map[string]*folder{}, sources: map[*plan.Rule]*rule.Rule{},
-		plain: map[*plan.PlainGroup]plainRule{}, removed: map[label.Label]bool{}, probes: map[string]any{},
-	}
+	return &offloadLang{folders: map[string]*folder{}, renamed: map[label.Label]label.Label{}, protos: map[string]label.Label{}}
 }
 
 func (*offloadLang) Name() string { return languageName }
 
-func (l *offloadLang) RegisterFlags(fs *flag.FlagSet, cmd string, c *config.Config) {
-	l.cc.RegisterFlags(fs, cmd, c)
+func (l *offloadLang) RegisterFlags(fs *flag.FlagSet, _ string, _ *config.Config) {
+	l.options.warnings = "summary"
+	fs.Func(warningsFlag, "summary: one screen of warnings, grouped by cause\n\tall: every warning", func(value string) error {
+		return choose(&l.options.warnings, value, "summary", "all")
+	})
 }
 
+// CheckFlags reads Gazelle's own flags too, since it tells a language of them in no other way.
 func (l *offloadLang) CheckFlags(fs *flag.FlagSet, c *config.Config) error {
-	return l.cc.CheckFlags(fs, c)
+	is := func(name, value string) bool {
+		return fs.Lookup(name) != nil && fs.Lookup(name).Value.String() == value
+	}
+	o := &l.options
+	o.recursive, o.print0, o.indexes = is("r", "true"), is("print0", "true"), c.IndexLibraries
+	o.writes = is("mode", "fix") && c.ReadBuildFilesDir == "" && c.WriteBuildFilesDir == ""
+	dirs := fs.Args()
+	if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(c.WorkDir, dir)
+		}
+		dir, _ = filepath.EvalSymlinks(dir) // Gazelle has checked both
+		dir, _ = filepath.Rel(c.RepoRoot, dir)
+		o.dirs = append(o.dirs, filepath.ToSlash(filepath.Join("/", dir))[1:])
+	}
+	return nil
 }
 
-func (l *offloadLang) KnownDirectives() []string {
-	return slices.Concat(directiveNames(), l.cc.KnownDirectives())
+func (l *offloadLang) isUpdated(dir string) bool {
+	return slices.ContainsFunc(l.options.dirs, func(given string) bool { return dir == given || l.options.recursive && tree.Within(dir, given) })
 }
 
-// Configure reads the whole tree when it is called for the root. A folder's rules depend on code that
-// Gazelle has yet to visit, and may never visit.
+func (*offloadLang) KnownDirectives() []string { return directiveNames() }
+
+// Configure reads the directives of the whole tree when it is called for the root. A folder's rules
+// depend on code that Gazelle has yet to visit, and may never visit.
 func (l *offloadLang) Configure(c *config.Config, rel string, f *rule.File) {
 	if rel == "" {
-		l.refuseSecondCC(c.Exts[ccName] != nil)
+		l.refuseSecondCC(c)
 		l.survey(c, f)
 		l.stopIfFailed()
 	}
-	if d := l.folders[rel]; d != nil {
-		c.Exts[ccName] = d.config.Exts[ccName]
-	}
 }
 
-func (l *offloadLang) refuseSecondCC(found bool) {
-	if found {
-		l.failures = append(l.failures, "gazelle_cc would claim the same files as rules_offload's language, which runs it for you. "+
+func (l *offloadLang) refuseSecondCC(c *config.Config) {
+	if c.Exts[ccName] != nil {
+		l.failures = append(l.failures, "gazelle_cc would claim the same files as rules_offload's language, which does its work for you. "+
 			`Take "@gazelle_cc//language/cc" out of the languages of your gazelle_binary.`)
 		l.stopIfFailed()
 	}
@@ -107,24 +137,56 @@ func (l *offloadLang) makePlan() {
 		l.failures = append(l.failures, err.Error())
 		l.stopIfFailed()
 	}
-	root := l.folders[""]
-	l.plan = plan.New(os.DirFS(root.config.RepoRoot), root.Folder, libraries, l.generatePlain)
-	for _, d := range l.folders {
-		for _, r := range d.Rules {
-			if t := r.Target(); t == nil && !d.Untouched || t != nil && t.Rule != r {
-				l.removed[label.New("", d.Path, r.Name)] = true
-			}
-		}
-		for _, t := range d.Targets { // a successor may have the name
-			delete(l.removed, t.Label())
+	l.workspace = l.readWorkspace()
+	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
+	l.report(l.plan.Warnings)
+	l.stopIfFailed()
+}
+
+func (l *offloadLang) report(warnings []report.Warning) {
+	texts := report.All
+	if l.options.warnings != "all" {
+		texts = func(some []report.Warning) []string { return report.Summarize(some, "-"+warningsFlag+"=all") }
+	}
+	fatal := slices.DeleteFunc(slices.Clone(warnings), func(w report.Warning) bool { return !w.Fatal })
+	if l.failures = append(l.failures, texts(fatal)...); len(fatal) == 0 {
+		for _, text := range texts(warnings) {
+			log.Print(text)
 		}
 	}
 }
 
-// AfterResolvingDeps is the last call before Gazelle writes the files.
-func (l *offloadLang) AfterResolvingDeps(ctx context.Context) {
-	l.cc.(language.LifecycleManager).AfterResolvingDeps(ctx)
-	l.stopIfFailed()
+// Imports indexes nothing, since the plan knows every header. It is where a language first sees a new BUILD file.
+func (l *offloadLang) Imports(_ *config.Config, _ *rule.Rule, f *rule.File) []resolve.ImportSpec {
+	if d := l.folders[f.Pkg]; d != nil && d.output == nil {
+		d.output = f
+	}
+	return nil
+}
+
+// CrossResolve answers another extension that asks for a C++ header by its path.
+func (l *offloadLang) CrossResolve(c *config.Config, _ *resolve.RuleIndex, imp resolve.ImportSpec, _ string) []resolve.FindResult {
+	if imp.Lang != ccName || l.plan == nil || l.workspace.Tree.File(imp.Imp) == nil {
+		return nil
+	}
+	for _, t := range l.plan.Groups.Owners(l.workspace.Tree.File(imp.Imp)) {
+		if t.Form == existing.Library {
+			return []resolve.FindResult{{Label: label.New(c.RepoName, t.Package, l.finalLabel(t.Label()).Name)}}
+		}
+	}
+	return nil
+}
+
+// AfterResolvingDeps is the last call before Gazelle would write the files.
+func (l *offloadLang) AfterResolvingDeps(context.Context) {
+	for _, d := range l.visited {
+		if d.output != nil {
+			d.fixLoads()
+		}
+	}
+	if l.options.writes {
+		l.writeFiles()
+	}
 }
 
 // stopIfFailed ends the program, because Gazelle gives a language no way to return an error.

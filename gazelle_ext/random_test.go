@@ -50,7 +50,7 @@ func randomTree(random *rand.Rand) files {
 
 // checkSound checks what holds for any tree: each name and each source is used once, and each label
 // and each file exists.
-func (tr *tree) checkSound(sources files) {
+func (tr *testTree) checkSound(sources files) {
 	tr.t.Helper()
 	rules, owners := map[label.Label]*rule.Rule{}, map[string]int{}
 	for name := range tr.buildFiles() {

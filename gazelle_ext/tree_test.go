@@ -54,21 +54,21 @@ const defaultModule = `bazel_dep(name = "rules_cc", version = "0.1.5")
 bazel_dep(name = "rules_offload", version = "0.1.0")
 `
 
-// tree is a workspace in a temporary folder.
-type tree struct {
+// testTree is a workspace in a temporary folder.
+type testTree struct {
 	t            *testing.T
 	dir, program string
 }
 
-func newTree(t *testing.T, contents files) *tree {
+func newTree(t *testing.T, contents files) *testTree {
 	t.Helper()
-	tr := &tree{t, t.TempDir(), gazelle(t, gazellebin.Offload)}
+	tr := &testTree{t, t.TempDir(), gazelle(t, gazellebin.Offload)}
 	return tr.write(files{"MODULE.bazel": defaultModule}).write(contents)
 }
 
-func (tr *tree) path(name string) string { return filepath.Join(tr.dir, name) }
+func (tr *testTree) path(name string) string { return filepath.Join(tr.dir, name) }
 
-func (tr *tree) write(contents files) *tree {
+func (tr *testTree) write(contents files) *testTree {
 	tr.t.Helper()
 	for name, text := range contents {
 		must(tr.t, os.MkdirAll(filepath.Dir(tr.path(name)), 0o777))
@@ -77,7 +77,7 @@ func (tr *tree) write(contents files) *tree {
 	return tr
 }
 
-func (tr *tree) remove(names ...string) *tree {
+func (tr *testTree) remove(names ...string) *testTree {
 	tr.t.Helper()
 	for _, name := range names {
 		must(tr.t, os.Remove(tr.path(name)))
@@ -86,7 +86,7 @@ func (tr *tree) remove(names ...string) *tree {
 }
 
 // run runs Gazelle, and returns all that it prints.
-func (tr *tree) run(args ...string) (output string, status int) {
+func (tr *testTree) run(args ...string) (output string, status int) {
 	tr.t.Helper()
 	command := exec.Command(tr.program, args...)
 	command.Dir = tr.dir
@@ -98,7 +98,7 @@ func (tr *tree) run(args ...string) (output string, status int) {
 }
 
 // update runs Gazelle, which must succeed, and checks that a second run would change nothing.
-func (tr *tree) update(args ...string) (output string) {
+func (tr *testTree) update(args ...string) (output string) {
 	tr.t.Helper()
 	output, status := tr.run(args...)
 	if status != 0 {
@@ -110,7 +110,7 @@ func (tr *tree) update(args ...string) (output string) {
 	return output
 }
 
-func (tr *tree) buildFiles() files {
+func (tr *testTree) buildFiles() files {
 	tr.t.Helper()
 	found := files{}
 	must(tr.t, fs.WalkDir(os.DirFS(tr.dir), ".", func(name string, _ fs.DirEntry, err error) error {
@@ -124,7 +124,7 @@ func (tr *tree) buildFiles() files {
 }
 
 // rules returns a package's BUILD file on one line, which is easier to search.
-func (tr *tree) rules(pkg string) string {
+func (tr *testTree) rules(pkg string) string {
 	text := strings.Join(strings.Fields(tr.buildFiles()[path.Join(pkg, "BUILD.bazel")]), " ")
 	return strings.NewReplacer("( ", "(", ", )", ")", "[ ", "[", ", ]", "]").Replace(text)
 }

@@ -73,7 +73,9 @@ func (g *Groups) PackageOf(d *tree.Folder) *tree.Folder {
 }
 
 // BesideGPUCode reports whether a file of t's package is GPU code or includes a vendor's header.
-func (g *Groups) BesideGPUCode(t *Target) bool { return g.gpu[t.Folder] || !t.IsPlain() && t.Compiles() }
+func (g *Groups) BesideGPUCode(t *Target) bool {
+	return g.gpu[t.Folder] || !t.IsPlain() && t.Compiles()
+}
 
 // Owners returns the targets that hold a file.
 func (g *Groups) Owners(f *tree.File) []*Target {

@@ -56,7 +56,9 @@ func (t *Target) IsNew() bool { return t.Rule == nil }
 func (t *Target) Editable() bool { return t.Folder != nil && (t.IsNew() || t.Rule.Editable) }
 
 // CanEdit reports whether the plan may add to an attribute of t's rule.
-func (t *Target) CanEdit(attr string) bool { return t.Editable() && (t.IsNew() || t.Rule.CanEdit(attr)) }
+func (t *Target) CanEdit(attr string) bool {
+	return t.Editable() && (t.IsNew() || t.Rule.CanEdit(attr))
+}
 
 // Rules returns the rules that t continues.
 func (t *Target) Rules() []*existing.Rule {

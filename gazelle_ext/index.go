@@ -1,0 +1,67 @@
+package offload
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/EngFlow/gazelle_cc/language/cc"
+	"github.com/bazelbuild/bazel-gazelle/config"
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"rules_offload/gazelle_ext/plan/tree"
+)
+
+// headerIndex tells which target of another repository has a header.
+type headerIndex struct {
+	// files holds the contents of each cc_indexfile.
+	files      []map[string]string
+	noRegistry bool
+}
+
+func (x *headerIndex) load(file string) error {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	var labels map[string]string
+	if err := json.Unmarshal(text, &labels); err != nil {
+		return fmt.Errorf("%s is not a JSON object from headers to labels: %w", file, err)
+	}
+	x.files = append(slices.Clip(x.files), labels)
+	return nil
+}
+
+// find returns the target that has a header. When the workspace does not depend on its module, it
+// returns the module's name alone.
+func (x *headerIndex) find(c *config.Config, header string) (found label.Label, missingModule string) {
+	for _, labels := range x.files {
+		if text, ok := labels[header]; ok {
+			return tree.ParseLabel(text, "", repoNames(c)), ""
+		}
+	}
+	if x.noRegistry {
+		return label.NoLabel, ""
+	}
+	entry := registry().MapIndex(reflect.ValueOf(header))
+	if !entry.IsValid() {
+		return label.NoLabel, ""
+	}
+	module := entry.FieldByName("Repo").String()
+	switch apparent := c.ModuleToApparentName(module); {
+	case module == c.RepoName:
+		return label.NoLabel, ""
+	case apparent != "":
+		return label.New(apparent, entry.FieldByName("Pkg").String(), entry.FieldByName("Name").String()), ""
+	}
+	return label.NoLabel, module
+}
+
+// registry returns gazelle_cc's map from the headers of the Bazel Central Registry to their labels. It
+// does not export the map, so a test watches the field's name. Loading it takes a while.
+var registry = sync.OnceValue(func() reflect.Value {
+	return reflect.ValueOf(cc.NewLanguage()).Elem().FieldByName("bzlmodBuiltInIndex")
+})

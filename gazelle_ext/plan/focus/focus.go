@@ -1,0 +1,154 @@
+// Package focus finds the part of a tree that bears on the rules of some folders, so that a run on one
+// folder need not scan the others. It only reads the other files for words, which costs far less.
+package focus
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"rules_offload/gazelle_ext/plan/classify"
+	"rules_offload/gazelle_ext/plan/sources"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+)
+
+// MinFiles is the size below which a tree is always planned whole.
+const MinFiles = 500
+
+// maxShare is the part of a tree's files past which it is as quick to plan all of it.
+const maxShare = 0.25
+
+// Whole returns the scope of everything.
+func Whole(t *tree.Tree) tree.Scope { return tree.Scope{Folders: t.Folders} }
+
+// On returns a scope in which some folders get the rules that they would in the whole tree.
+func On(r *sources.Reader, updated func(dir string) bool) tree.Scope {
+	t := r.Tree
+	s := &search{Reader: r, regions: map[*tree.Folder]bool{}, consulted: map[*tree.File]bool{}}
+	for _, d := range t.Folders {
+		s.regions[d.Region] = s.regions[d.Region] || updated(d.Path)
+	}
+	var scope tree.Scope
+	var own []*tree.File
+	for _, d := range t.Folders {
+		if s.regions[d.Region] {
+			scope.Folders, own = append(scope.Folders, d), append(own, d.Files...)
+		}
+	}
+	limit := int(maxShare * float64(len(t.Files)))
+	if len(t.Files) < MinFiles || len(own) > limit {
+		return Whole(t)
+	}
+	s.consult(own)
+	scope.Consulted = slices.SortedFunc(maps.Keys(s.consulted), func(a, b *tree.File) int { return a.ID - b.ID })
+	// Only the whole plan can tell which target a file with no rule will be in.
+	unlisted := func(f *tree.File) bool {
+		return !s.regions[f.Folder.Region] && f.Kind != tree.Other && r.Existing.Listings(f.Path) == nil
+	}
+	if len(own)+len(scope.Consulted) > limit || slices.ContainsFunc(scope.Consulted, unlisted) || slices.ContainsFunc(s.included, unlisted) {
+		return Whole(t)
+	}
+	return scope
+}
+
+// search finds the files of other regions that bear on those of some.
+type search struct {
+	*sources.Reader
+	regions   map[*tree.Folder]bool
+	consulted map[*tree.File]bool
+	// included lists the files that the code of the regions includes.
+	included []*tree.File
+	// clues lists what to look for, and named holds the stems of the files that the code opens.
+	clues []clue
+	named map[string]bool
+}
+
+// clue is a set of words. A file that has them all may define or use something of the regions' code.
+type clue struct {
+	words []string
+	// throughHeaders is set when a header that has them brings in the sources that include it.
+	throughHeaders bool
+	// declaration is a header that is known to have them.
+	declaration *tree.File
+}
+
+func (s *search) consult(own []*tree.File) {
+	s.named = map[string]bool{}
+	for _, f := range own {
+		s.gatherClues(f)
+	}
+	index := readWords(s.Reader, s.clues)
+	for _, f := range own {
+		for _, by := range index.includers(s.Tree, f) {
+			s.add(by)
+		}
+	}
+	visited := map[*tree.File]bool{}
+	var outward func(*tree.File)
+	outward = func(f *tree.File) {
+		if !visited[f] {
+			visited[f] = true
+			s.add(f)
+			for _, by := range index.includers(s.Tree, f) {
+				outward(by)
+			}
+		}
+	}
+	for _, c := range s.clues {
+		for _, f := range index.withAll(c.words) {
+			if f != c.declaration && (f.Kind != tree.Header || c.throughHeaders) {
+				outward(f)
+			}
+		}
+	}
+	for _, f := range s.Tree.Files {
+		if s.named[f.Stem] && (f.Hint != scan.CC || f.Treatment != "") {
+			s.add(f)
+		}
+	}
+}
+
+func (s *search) add(f *tree.File) {
+	if !s.regions[f.Folder.Region] {
+		s.consulted[f] = true
+	}
+}
+
+func (s *search) gatherClues(f *tree.File) {
+	if f.Hint != scan.CC || f.Treatment != "" { // other code may open it, or its image
+		for _, suffix := range append(slices.Collect(maps.Keys(classify.ImageFormats)), path.Ext(f.Path)) {
+			s.clues = append(s.clues, clue{words: wordsOf(f.Stem + suffix)})
+		}
+	}
+	if f.Kind == tree.Other || s.Lex(f) == nil {
+		return
+	}
+	for _, name := range s.Lex(f).FileNames {
+		s.named[tree.StemOf(name)], s.named[strings.TrimSuffix(tree.StemOf(name), "64")] = true, true
+	}
+	for _, inc := range s.Includes(f) {
+		if inc.File != nil {
+			s.included = append(s.included, inc.File)
+		}
+	}
+	if f.Kind != tree.Source {
+		return
+	}
+	unit, _ := classify.Language(s.Reader, f)
+	for _, need := range unit.Needs {
+		s.clues = append(s.clues, clueOf(need.Symbol, false))
+	}
+	// Who uses a source decides what becomes of it only while it has no rule, and later only its rdc.
+	unlisted := s.Existing.Listings(f.Path) == nil
+	for _, symbol := range slices.Concat(unit.Defines, unit.OptionalDefines) {
+		if symbol.Device || unlisted && symbol.Name != "main" {
+			s.clues = append(s.clues, clueOf(symbol, symbol.Device))
+		}
+	}
+}
+
+func clueOf(symbol scan.Symbol, throughHeaders bool) clue {
+	return clue{wordsOf(symbol.Scope + " " + symbol.Name), throughHeaders, sources.FileOf(symbol.Header)}
+}

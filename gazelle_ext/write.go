@@ -1,0 +1,79 @@
+package offload
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/bazelbuild/bazel-gazelle/rule"
+)
+
+// replacement is the new text of a BUILD file, in a temporary file beside it.
+type replacement struct {
+	file              *rule.File
+	text              []byte
+	temporary, target string
+}
+
+// writeFiles replaces the BUILD files that have changed, once all their new texts are on the disk.
+// Gazelle would write each in place, and report success after a failure. It then finds nothing left to write.
+func (l *offloadLang) writeFiles() {
+	var staged []replacement
+	for _, d := range l.visited {
+		if d.output == nil {
+			continue
+		}
+		r := replacement{file: d.output, text: d.output.Format()}
+		if bytes.Equal(r.text, r.file.Content) {
+			continue
+		}
+		err := r.stage()
+		if staged = append(staged, r); err != nil {
+			for _, r := range staged {
+				_ = os.Remove(r.temporary) // the first error is the one to tell
+			}
+			l.failures = append(l.failures, fmt.Sprintf("%s cannot be written: %v.", r.file.Path, err))
+			l.stopIfFailed()
+		}
+	}
+	for _, r := range staged {
+		if err := os.Rename(r.temporary, r.target); err != nil {
+			log.Fatalf("%s cannot be replaced: %v.", r.file.Path, err)
+		}
+		if r.file.Content = r.text; l.options.print0 {
+			fmt.Printf("%s\x00", r.file.Path)
+		}
+	}
+}
+
+// stage writes the temporary file, with the permissions of the old one. A link is followed, and stays.
+func (r *replacement) stage() error {
+	r.target = r.file.Path
+	var old fs.FileInfo
+	if r.file.Content != nil {
+		f, err := os.OpenFile(r.target, os.O_WRONLY, 0) // a file that is read-only stays as it is
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		if old, err = f.Stat(); err != nil {
+			return err
+		}
+		if r.target, err = filepath.EvalSymlinks(r.target); err != nil {
+			return err
+		}
+	}
+	r.temporary = fmt.Sprintf("%s.%d.new", r.target, os.Getpid())
+	err := os.WriteFile(r.temporary, r.text, 0o666)
+	if err == nil && old != nil {
+		err = os.Chmod(r.temporary, old.Mode())
+	}
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return pathErr.Err
+	}
+	return err
+}
