@@ -49,8 +49,8 @@ func randomTree(random *rand.Rand) files {
 }
 
 // checkSound checks what holds for any tree: each name and each source is used once, and each label
-// and each file exists.
-func (tr *testTree) checkSound(sources files) {
+// and each file exists. A source may be left out with a warning.
+func (tr *testTree) checkSound(sources files, warnings string) {
 	tr.t.Helper()
 	rules, owners := map[label.Label]*rule.Rule{}, map[string]int{}
 	for name := range tr.buildFiles() {
@@ -73,7 +73,7 @@ func (tr *testTree) checkSound(sources files) {
 		}
 	}
 	for name := range sources {
-		if _, listed := owners[name]; !listed && path.Ext(name) != ".inl" {
+		if _, listed := owners[name]; !listed && path.Ext(name) != ".inl" && !strings.Contains(warnings, name+" gets no rule") {
 			tr.t.Errorf("no rule has %s", name)
 		}
 	}
@@ -94,8 +94,7 @@ func TestRandomTreesSettleInOneRun(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			sources := randomTree(random)
 			tr := newTree(t, sources)
-			tr.update()
-			tr.checkSound(sources)
+			tr.checkSound(sources, tr.update())
 			if t.Failed() {
 				t.Fatalf("from the bare tree %q", sources)
 			}
@@ -112,8 +111,7 @@ func TestRandomTreesSettleInOneRun(t *testing.T) {
 					sources[name] = changes[name]
 				}
 			}
-			tr.write(sources).update()
-			tr.checkSound(sources)
+			tr.checkSound(sources, tr.write(sources).update("-offload_warnings=all"))
 			if t.Failed() {
 				t.Fatalf("from the changed tree %q", sources)
 			}

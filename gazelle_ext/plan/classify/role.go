@@ -153,7 +153,9 @@ func (c candidate) missingHeader() *sources.Include {
 		s, _ = Language(c.reader, c.File)
 	}
 	for _, inc := range s.Taken {
-		if inc.IsUnresolved() && c.reader.Existing.Listings(inc.From.Path) == nil {
+		if inc.IsUnresolved() && !slices.ContainsFunc(c.reader.Existing.Listings(inc.From.Path), func(l existing.Listing) bool {
+			return c.reader.Existing.MayGiveAnything(l.Rule)
+		}) {
 			return inc
 		}
 	}
@@ -198,11 +200,11 @@ func isBinary(s *sources.Scan) bool { return s != nil && s.Main && s.Language !=
 
 func isTest(f *tree.File, s *sources.Scan) bool {
 	return s != nil && s.Language != scan.OpenCL &&
-		(s.TestCases || namedAsTest(f) && (s.Main || len(s.Defines) == 0) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder))
+		(s.TestCases || NamedAsTest(f) && (s.Main || len(s.Defines) == 0) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder))
 }
 
-// namedAsTest reports whether "test" is a word at either end of f's name, or the name is like x.t.cc.
-func namedAsTest(f *tree.File) bool {
+// NamedAsTest reports whether "test" is a word at either end of f's name, or the name is like x.t.cc.
+func NamedAsTest(f *tree.File) bool {
 	words := strings.FieldsFunc(strings.ToLower(f.Stem), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
 	isTest := func(word string) bool { return word == "test" || word == "tests" || word == "unittest" }
 	return len(words) > 0 && (isTest(words[0]) || isTest(words[len(words)-1])) ||

@@ -118,7 +118,7 @@ func (g *graph) edgesOf(n *node) []*edge {
 			}
 			repeated := slices.ContainsFunc(n.edges, func(old *edge) bool { return old.label == e.label && old.written != nil && !old.written.Conditional }) ||
 				slices.ContainsFunc(r.Deps, func(other existing.Dep) bool { return other.Label == e.label && other.Fixed && !other.Conditional })
-			gone := e.to == nil && (g.Reader.Existing.IsMissing(dep.Label) || g.isRemoved(dep.Label))
+			gone := g.isRemoved(dep.Label) || e.to == nil && g.Reader.Existing.IsMissing(dep.Label)
 			if i == 0 && (renamed || repeated || gone || e.to == n) {
 				n.Drop = append(n.Drop, *dep)
 			}
@@ -134,8 +134,11 @@ func (g *graph) edgesOf(n *node) []*edge {
 	return n.edges
 }
 
+// isRemoved reports whether the rule of a label goes, and no library takes its name.
 func (g *graph) isRemoved(l label.Label) bool {
-	return slices.ContainsFunc(g.Groups.Removed, func(r *existing.Rule) bool { return r.Label == l })
+	successor := g.Groups.Find(l)
+	return (successor == nil || successor.IsNew() && successor.Form != existing.Library) &&
+		slices.ContainsFunc(g.Groups.Removed, func(r *existing.Rule) bool { return r.Label == l })
 }
 
 // below returns the nodes that some lead to over the edges that count, themselves included.

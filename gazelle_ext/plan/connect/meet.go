@@ -75,7 +75,7 @@ func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
 		}
 		met, e.used, e.included = true, true, e.included || wanted.Include != nil
 		if e.written == nil && wanted.Strength != need.Possible {
-			e.private = e.private && !wanted.Public
+			e.private = e.private && !(wanted.Public && wanted.Include != nil)
 			if e.platforms == nil || wanted.Platforms == nil {
 				e.platforms = nil
 			} else {

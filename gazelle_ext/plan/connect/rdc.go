@@ -152,6 +152,13 @@ func (s *rdcSolver) keepOrRemove() {
 		return !n.hasUnseenRDC() && !foreign && !(n.Language().HasQualifiers() && (n.Folder == nil || s.inDoubt(n) || n.needs.Unresolved != nil))
 	})
 	exposed := s.below(anyEdge, u.above(unseen...)...)
+	for caller := range s.needed {
+		for _, call := range caller.needs.DeviceCalls {
+			for _, t := range call.Definers {
+				exposed = append(exposed, s.node(t))
+			}
+		}
+	}
 	for _, n := range idle {
 		if damaged || slices.Contains(exposed, n) || s.mayServeOthers(n, u) {
 			s.need(n)

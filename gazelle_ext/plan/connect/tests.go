@@ -6,6 +6,7 @@ import (
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -27,6 +28,10 @@ func (g *graph) addTestMains() {
 		if i := slices.IndexFunc(runners[n.Package], func(r *node) bool { return r.Language() == scan.CC || r.Language() == n.Language() }); i >= 0 {
 			runner := runners[n.Package][i]
 			n.edges = append(n.edges, &edge{to: runner, label: runner.Label(), used: true})
+			continue
+		}
+		// Far from GPU code, a file with no test cases gets what gazelle_cc would give it.
+		if !g.Groups.BesideGPUCode(n.Target) && !slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.TestCases }) {
 			continue
 		}
 		for _, wanted := range n.needs.List {

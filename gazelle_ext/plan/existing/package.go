@@ -193,7 +193,7 @@ func (b *describer) indexEntries(r *Rule) {
 		if local {
 			p.listings[e.Path] = append(p.listings[e.Path], Listing{r, e})
 		}
-		p.HasCode = p.HasCode || r.Form != Files && tree.KindOf(e.Path) != tree.Other
+		p.HasCode = p.HasCode || r.Form != Files && !e.Gone && tree.KindOf(e.Path) != tree.Other
 	}
 	r.Editable = r.Editable && slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Attr != "data" || r.Form == Files })
 }

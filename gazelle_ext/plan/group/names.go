@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -30,7 +31,7 @@ func (p *grouper) name() {
 		return namingOrder[t.Form]
 	}
 	slices.SortStableFunc(p.targets, func(a, b *Target) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), falseFirst(a.IsPlain(), b.IsPlain()), cmp.Compare(a.stem, b.stem))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), falseFirst(a.looksPlain(), b.looksPlain()), cmp.Compare(a.stem, b.stem))
 	})
 	type twin struct {
 		form existing.Form
@@ -56,6 +57,13 @@ func (p *grouper) name() {
 		given[t.Name] = true
 	}
 	slices.SortStableFunc(p.targets, func(a, b *Target) int { return falseFirst(a.Form == existing.Test, b.Form == existing.Test) })
+}
+
+// looksPlain reports whether the names of t's files alone would lead to its rule, as one of plain C++.
+func (t *Target) looksPlain() bool {
+	return t.IsPlain() && !slices.ContainsFunc(t.Members, func(m Member) bool {
+		return !m.Plain || m.Compiled && t.Form == existing.Library && classify.NamedAsTest(m.File)
+	})
 }
 
 func falseFirst(a, b bool) int {

@@ -22,6 +22,8 @@ type DeviceCall struct {
 	From *tree.File
 	// To is nil when no scanned source defines the symbol.
 	To *group.Target
+	// Definers lists every target that defines such a symbol, though To is likelier to be meant.
+	Definers []*group.Target
 }
 
 // Always reports whether the call is kept even when its file is compiled without RDC.
@@ -88,10 +90,10 @@ func (f *finder) findSymbols(t *group.Target) {
 			best, instances := f.narrow(u, slices.Clone(all))
 			if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
 				if best == nil && !u.Implicit && !u.Overloaded && !u.Conditional && !isBuiltin(u.Name) {
-					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil})
+					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil, nil})
 				}
 				for _, to := range best {
-					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to})
+					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, targetsOf(all)})
 				}
 			}
 			if instances { // each may hold another instantiation
