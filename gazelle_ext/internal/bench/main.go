@@ -1,8 +1,9 @@
-// Command bench times the Gazelle language against gazelle_cc, and on a tree of ten times the size.
-// It exits with status 1 when a goal is missed.
+// Command bench times the Gazelle language against gazelle_cc, on one folder, and on a tree of ten times
+// the size. It exits with status 1 when a goal is missed.
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
@@ -30,6 +31,10 @@ type benchmark struct {
 	name, language string
 	files          int
 	suffix         string
+	// edited is set when the tree keeps its BUILD files. It is the folder that gains a source before each run.
+	edited string
+	// args go to Gazelle.
+	args []string
 
 	program, tree string
 	costs         []cost
@@ -52,14 +57,22 @@ func run() error {
 	peer := &benchmark{name: "gazelle_cc", language: gazellebin.CC, files: *size, suffix: ".cc"}
 	ours := &benchmark{name: "rules_offload", language: gazellebin.Offload, files: *size, suffix: ".cu"}
 	large := &benchmark{name: "rules_offload", language: gazellebin.Offload, files: 10 * *size, suffix: ".cu"}
-	all := []*benchmark{peer, ours, large}
+	middle := folderOf(*size/filesPerPackage/2/layers*layers + layers/2)
+	again := &benchmark{name: "  one edit", language: gazellebin.Offload, files: *size, suffix: ".cu", edited: middle}
+	folder := &benchmark{name: "  its folder", language: gazellebin.Offload, files: *size, suffix: ".cu", edited: middle, args: []string{middle}}
+	all := []*benchmark{peer, ours, again, folder, large}
 	for i, b := range all {
 		b.tree = filepath.Join(scratch, fmt.Sprint("tree", i))
-		if b.program, err = gazellebin.Build(filepath.Join(scratch, b.name), b.language); err != nil {
+		if b.program, err = gazellebin.Build(filepath.Join(scratch, filepath.Base(b.language)), b.language); err != nil {
 			return err
 		}
 		if err := writeTree(b.tree, b.files, b.suffix); err != nil {
 			return err
+		}
+		if b.edited != "" {
+			if _, err := b.runGazelle(); err != nil {
+				return err
+			}
 		}
 	}
 	for range *runs { // in turns, so that a change in the machine's load falls on all
@@ -75,8 +88,10 @@ func run() error {
 		fmt.Printf("%-14s %8d %8.2f %8.2f %10.0f\n", b.name, b.files, c.wall, c.cpu, c.memory)
 	}
 	p, o, l := peer.median(), ours.median(), large.median()
-	met := goal("wall time, against gazelle_cc", o.wall/p.wall, 1.5)
+	met := goal("wall time, against gazelle_cc", o.wall/p.wall, 1)
 	met = goal("CPU time, against gazelle_cc", o.cpu/p.cpu, 1.5) && met
+	met = goal("memory, against gazelle_cc", o.memory/p.memory, 1.5) && met
+	met = goal("wall time, one folder", folder.median().wall/min(o.wall, again.median().wall), 0.25) && met
 	met = goal("wall time, ten times the files", l.wall/o.wall, 12) && met
 	met = goal("CPU time, ten times the files", l.cpu/o.cpu, 12) && met
 	met = goal("memory, ten times the files", l.memory/o.memory, 12) && met
@@ -91,20 +106,47 @@ func goal(name string, ratio, limit float64) bool {
 	return ratio <= limit
 }
 
-// measure runs Gazelle on the bare tree, and checks and removes what it writes.
-func (b *benchmark) measure() error {
-	command := exec.Command(b.program)
+func (b *benchmark) runGazelle(args ...string) (cost, error) {
+	command := exec.Command(b.program, args...)
 	command.Dir = b.tree
 	start := time.Now()
 	out, err := command.CombinedOutput()
 	wall := time.Since(start)
 	if err != nil || len(out) > 0 {
-		return fmt.Errorf("%s: %v\n%.2000s", b.name, err, out)
+		return cost{}, fmt.Errorf("%s: %v\n%.2000s", b.name, err, out)
 	}
 	state := command.ProcessState
-	b.costs = append(b.costs, cost{
-		wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024,
-	})
+	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
+}
+
+// measureEdit adds a source to a tree that has its BUILD files, runs Gazelle, and checks that the source got a rule.
+func (b *benchmark) measureEdit() error {
+	name := fmt.Sprintf("added%d.cu", len(b.costs))
+	if err := os.WriteFile(filepath.Join(b.tree, b.edited, name), []byte("#include \"lib0.h\"\nint main() {}\n"), 0o666); err != nil {
+		return err
+	}
+	c, err := b.runGazelle(b.args...)
+	if err != nil {
+		return err
+	}
+	b.costs = append(b.costs, c)
+	text, err := os.ReadFile(filepath.Join(b.tree, b.edited, "BUILD.bazel"))
+	if err == nil && !bytes.Contains(text, []byte(name)) {
+		return fmt.Errorf("%s got no rule", name)
+	}
+	return err
+}
+
+// measure runs Gazelle on the bare tree, and checks and removes what it writes.
+func (b *benchmark) measure() error {
+	if b.edited != "" {
+		return b.measureEdit()
+	}
+	c, err := b.runGazelle()
+	if err != nil {
+		return err
+	}
+	b.costs = append(b.costs, c)
 	written := 0
 	err = filepath.WalkDir(b.tree, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == "BUILD.bazel" {

@@ -80,14 +80,15 @@ int main() {
 }
 `
 
+func folderOf(pkg int) string { return fmt.Sprintf("area%d/pkg%d", pkg/50, pkg) }
+
 // writeTree writes some files, whose sources have a suffix. Each header includes two others and each
 // source three, and a quarter of the sources call device code in another package.
 func writeTree(root string, files int, suffix string) error {
 	random := rand.New(rand.NewPCG(1, 2))
 	packages := files / filesPerPackage
-	folder := func(pkg int) string { return fmt.Sprintf("area%d/pkg%d", pkg/50, pkg) }
 	name := func(pkg, lib int) string { return fmt.Sprintf("p%d_l%d", pkg, lib) }
-	include := func(pkg, lib int) string { return fmt.Sprintf("#include \"%s/lib%d.h\"\n", folder(pkg), lib) }
+	include := func(pkg, lib int) string { return fmt.Sprintf("#include \"%s/lib%d.h\"\n", folderOf(pkg), lib) }
 	for pkg := range packages {
 		// below returns the includes of some libraries of the layer below, and the name of the last.
 		below := func(count int) (includes, last string) {
@@ -111,11 +112,11 @@ func writeTree(root string, files int, suffix string) error {
 		for lib, program := range []string{"tool", "lib1_test"} {
 			texts[program+suffix] = strings.NewReplacer("NAME", name(pkg, lib), "INCLUDES", include(pkg, lib)).Replace(programText)
 		}
-		if err := os.MkdirAll(filepath.Join(root, folder(pkg)), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Join(root, folderOf(pkg)), 0o777); err != nil {
 			return err
 		}
 		for file, text := range texts {
-			if err := os.WriteFile(filepath.Join(root, folder(pkg), file), []byte(text), 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(root, folderOf(pkg), file), []byte(text), 0o666); err != nil {
 				return err
 			}
 		}
