@@ -45,7 +45,9 @@ func (l *offloadLang) apply(d *folder, edits *edit.Package, others []*rule.Rule)
 		byName[name].Delete()
 	}
 	d.written = make(map[*edit.Rule]*rule.Rule, len(edits.Rules))
+	d.changed = d.changed || edits.Delete != nil
 	for _, e := range edits.Rules {
+		d.changed = d.changed || e.Kind != "" || len(e.Absorb)+len(e.Set)+len(e.Add)+len(e.Drop)+len(e.Depend) > 0
 		r := byName[e.Target.Name]
 		if e.Target.IsNew() {
 			r = rule.NewRule(e.Kind, l.chooseName(e, edits, byName, others))

@@ -80,7 +80,7 @@ func (d *folder) fixLoads() {
 	}
 	for i := range loads {
 		loads[i].Symbols = slices.DeleteFunc(loads[i].Symbols, func(name string) bool {
-			return named[name] == loaded[name] || name == protoKind && !d.wrapsProtos
+			return named[name] == loaded[name] || !d.changed || name == protoKind && !d.wrapsProtos
 		})
 	}
 	if loads = slices.DeleteFunc(loads, func(load rule.LoadInfo) bool { return len(load.Symbols) == 0 }); len(loads) > 0 {

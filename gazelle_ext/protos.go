@@ -18,7 +18,7 @@ func (l *offloadLang) wrapProtos(d *folder, args language.GenerateArgs) (result 
 		return result
 	}
 	wrapper := func(protos *rule.Rule) *rule.Rule {
-		d.wrapsProtos = true
+		d.changed, d.wrapsProtos = true, true
 		return rule.NewRule(protoKind, strings.TrimSuffix(protos.Name(), "_proto")+"_cc_proto")
 	}
 	for _, protos := range args.OtherGen {

@@ -29,8 +29,8 @@ type folder struct {
 	noProtos     bool
 	// written holds the rule of each edit.
 	written map[*edit.Rule]*rule.Rule
-	// wrapsProtos is set when a cc_proto_library has been generated or removed.
-	wrapsProtos bool
+	// changed is set when the plan alters the file, and wrapsProtos when that concerns a cc_proto_library.
+	changed, wrapsProtos bool
 }
 
 // survey describes the whole tree to the plan. It reads from the cache of Gazelle's own walk.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
-	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -47,7 +46,6 @@ var roleRules = []struct {
 	{Data, "code names it, and nothing compiles it", candidate.isOnlyOpened},
 	{Ignored, "its package's BUILD file has another use for it", func(c candidate) bool { return !c.isListed() && c.pkg.Claims(c.File) }},
 	{Ignored, "what its package's BUILD file owns is unknown", func(c candidate) bool { return !c.isListed() && c.pkg.Doubt != "" }},
-	{Ignored, whyLeftOut, func(c candidate) bool { return c.missingHeader() != nil }},
 	{Text, "it is included, and not compiled", candidate.isText},
 	{Image, "it has OpenCL kernels", func(c candidate) bool { return c.Language() == scan.OpenCL && c.Scan.Kernels != nil }},
 	{TestMain, "it has a main for the tests beside it", candidate.isTestMain},
@@ -55,8 +53,6 @@ var roleRules = []struct {
 	{Binary, "it has main", func(c candidate) bool { return isBinary(c.Scan) }},
 	{Library, "it is neither a program nor an input", func(candidate) bool { return true }},
 }
-
-const whyLeftOut = "it lies among rules that leave it out, and could not be built"
 
 // candidate is a file whose role is to be decided.
 type candidate struct {
@@ -82,14 +78,6 @@ func (facts *facts) decideRole(f *tree.File) {
 			c.Role, c.WhyRole = row.role, row.why
 			break
 		}
-	}
-	if c.WhyRole == whyLeftOut {
-		inc := c.missingHeader()
-		message, cure := facts.reader.Explain(inc)
-		facts.classes.Warnings = append(facts.classes.Warnings, report.Warning{
-			Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because at " + message,
-			Fatal: f.Folder.Settings.Unresolved == "error",
-		})
 	}
 }
 
@@ -142,26 +130,6 @@ func (c candidate) isOnlyOpened() bool {
 	return c.isOnlyFor(existing.Files)
 }
 
-// missingHeader returns an unresolved include of a file that someone may have left out of the build
-// on purpose, or nil. A rule for it would make "bazel build //..." fail.
-func (c candidate) missingHeader() *sources.Include {
-	if !c.pkg.HasCode || c.isListed() || c.Includers != nil && c.Kind != tree.Source || c.Folder.Settings.Unresolved == "ignore" || c.Kind == tree.Assembly {
-		return nil
-	}
-	s := c.Scan
-	if s == nil {
-		s, _ = Language(c.reader, c.File)
-	}
-	for _, inc := range s.Taken {
-		if inc.IsUnresolved() && !slices.ContainsFunc(c.reader.Existing.Listings(inc.From.Path), func(l existing.Listing) bool {
-			return c.reader.Existing.MayGiveAnything(l.Rule)
-		}) {
-			return inc
-		}
-	}
-	return nil
-}
-
 func (c candidate) isText() bool {
 	switch {
 	case c.Kind != tree.Source:
@@ -193,19 +161,28 @@ func (c candidate) hasComeToBeIncluded() bool {
 }
 
 func (c candidate) isTestMain() bool {
-	return c.Scan != nil && c.Scan.Main && c.Scan.Framework != "" && !c.Scan.TestCases && !c.isListed() && c.lacksTestMain[c.Folder]
+	namedAsRunner := !NamedAsTest(c.File) || slices.ContainsFunc(wordsOf(c.File), func(word string) bool { return word == "main" || strings.HasPrefix(word, "run") })
+	return c.Scan != nil && c.Scan.Main && c.Scan.Framework != "" && !c.Scan.TestCases && !c.isListed() && c.lacksTestMain[c.Folder] && namedAsRunner
 }
 
 func isBinary(s *sources.Scan) bool { return s != nil && s.Main && s.Language != scan.OpenCL }
 
 func isTest(f *tree.File, s *sources.Scan) bool {
-	return s != nil && s.Language != scan.OpenCL &&
-		(s.TestCases || NamedAsTest(f) && (s.Main || len(s.Defines) == 0) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder))
+	if s == nil || s.Language == scan.OpenCL {
+		return false
+	}
+	// Its cases may be under a condition. A helper of tests is named like test_util, or shares what it defines.
+	framed := s.Framework != "" && strings.HasSuffix(f.Stem, "test") && !slices.ContainsFunc(s.Defines, func(d scan.Symbol) bool { return d.Header != nil })
+	return s.TestCases || NamedAsTest(f) && (s.Main || len(s.Defines) == 0 || framed) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder)
+}
+
+func wordsOf(f *tree.File) []string {
+	return strings.FieldsFunc(strings.ToLower(f.Stem), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
 }
 
 // NamedAsTest reports whether "test" is a word at either end of f's name, or the name is like x.t.cc.
 func NamedAsTest(f *tree.File) bool {
-	words := strings.FieldsFunc(strings.ToLower(f.Stem), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
+	words := wordsOf(f)
 	isTest := func(word string) bool { return word == "test" || word == "tests" || word == "unittest" }
 	return len(words) > 0 && (isTest(words[0]) || isTest(words[len(words)-1])) ||
 		strings.HasSuffix(f.Stem, ".t") || strings.HasSuffix(f.Stem, "Test")

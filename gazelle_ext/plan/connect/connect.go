@@ -59,7 +59,7 @@ type Dep struct {
 type Result struct {
 	// Unsure is set when a decision depends on code outside the scope.
 	Unsure bool
-	// Regroup holds the hints with which to group the files again, to end a cycle.
+	// Regroup holds the hints with which to group the files again, to end a cycle or to leave a source out.
 	Regroup *group.Hints
 	// Links has an entry for each target of the scope.
 	Links    map[*group.Target]*Links
@@ -71,7 +71,10 @@ func Connect(in Input) Result {
 	g := newGraph(in)
 	g.meetNeeds()
 	g.addTestMains()
-	hints := g.untangle()
+	hints := g.omitUnbuildable()
+	if hints == nil {
+		hints = g.untangle()
+	}
 	if hints == nil {
 		g.prune()
 		g.decideRDC()

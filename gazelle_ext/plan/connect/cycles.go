@@ -72,7 +72,7 @@ func (g *graph) untangle() *group.Hints {
 		return nil
 	}
 	g.all() // who closes a cycle first must not depend on the scope
-	hints := group.Hints{Split: slices.Clone(g.Hints.Split)}
+	hints := group.Hints{Omit: g.Hints.Omit, Split: slices.Clone(g.Hints.Split)}
 	for _, n := range slices.Concat(all...) {
 		if n.WholeFolder && !slices.Contains(hints.Split, n.Folder) {
 			hints.Split = append(hints.Split, n.Folder)

@@ -10,6 +10,7 @@ import (
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/sources"
 )
 
 // graph holds the targets with their dependencies. One outside the scope joins it, as its rule is
@@ -36,6 +37,10 @@ type node struct {
 	doubt *bool
 	// borrowed lists the needs that no edge of its own meets.
 	borrowed []need.Need
+	// refused tells, for an include whose library it may not depend on, why not.
+	refused map[*sources.Include]string
+	// lacksMain is set for a test that nothing gives a main.
+	lacksMain bool
 }
 
 type edge struct {

@@ -1,11 +1,13 @@
 package connect
 
 import (
+	"fmt"
 	"slices"
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
 )
 
@@ -45,8 +47,12 @@ func (g *graph) permit(n *node, e *edge, wanted need.Need, reached bool) bool {
 		why = "is not visible to it"
 	}
 	if !reached && wanted.Strength == need.Required && (wanted.Include != nil || n.IsNew()) {
-		g.warn(n, report.Withheld, to.Label().String(), "%s needs %s, which %s. Mend that, or name another target with a resolve directive.",
-			n.Label(), to.Label(), why)
+		why = fmt.Sprintf("needs %s, which %s. Mend that, or name another target with a resolve directive.", to.Label(), why)
+		if n.refused == nil {
+			n.refused = map[*sources.Include]string{}
+		}
+		n.refused[wanted.Include] = why
+		g.warn(n, report.Withheld, to.Label().String(), "%s %s", n.Label(), why)
 	}
 	return false
 }
@@ -75,6 +81,9 @@ func (g *graph) addIncludeFolder(n, provider *node, wanted need.Need, fresh bool
 		return
 	}
 	if !provider.IsNew() {
+		if inc.Root == "" && provider.Rule.Opaque { // the prefix may not fit the files that are not known
+			return
+		}
 		unlisted := g.Reader.Existing.Listings(inc.File.Path) == nil || g.Reader.Existing.Listings(inc.From.Path) == nil
 		evident := n.IsNew() || unlisted || fresh || !g.inDoubt(n) && inc.From.Kind == tree.Source && wanted.Strength == need.Required
 		if !evident || !provider.Rule.Editable || g.isSearched(n, provider, wanted) {

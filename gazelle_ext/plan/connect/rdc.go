@@ -123,7 +123,7 @@ func (s *rdcSolver) follow(n *node, call need.DeviceCall) {
 		switch {
 		case s.canHave(side) && (possible || isNew || side.RDC):
 			s.need(side)
-		case !s.canHave(side) && !call.Conditional && !call.Implicit && side.Form != existing.Image && side.rdcMode() != "off":
+		case !s.canHave(side) && !call.Conditional && !call.Implicit && side.Form != existing.Image && slices.ContainsFunc(sides, (*node).Editable) && side.rdcMode() != "off":
 			why := "Gazelle may not change that rule"
 			if s.unlinkable[side] {
 				why = "Gazelle cannot add the device link that its users would then need"

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
-	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -30,18 +29,29 @@ func (g *graph) addTestMains() {
 			n.edges = append(n.edges, &edge{to: runner, label: runner.Label(), used: true})
 			continue
 		}
-		// Far from GPU code, a file with no test cases gets what gazelle_cc would give it.
-		if !g.Groups.BesideGPUCode(n.Target) && !slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.TestCases }) {
+		// Far from GPU code and from other rules, a file with no test cases gets what gazelle_cc would give it.
+		amongRules := n.IsNew() && g.Reader.Existing.Enclosing(n.Package).HasCode
+		if !g.Groups.BesideGPUCode(n.Target) && !amongRules && !slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.TestCases }) {
 			continue
 		}
-		for _, wanted := range n.needs.List {
-			if main := wanted.Label; wanted.Kind == need.Named && frameworkMains[main.Name] != "" && wanted.Strength == need.Required {
-				main.Name = frameworkMains[main.Name]
-				n.edges = append(n.edges, &edge{to: g.find(main), label: main, used: true})
-				break
+		main := g.frameworkMain(n)
+		if n.lacksMain = main == nil; main != nil {
+			n.edges = append(n.edges, main)
+		}
+	}
+}
+
+// frameworkMain returns an edge to the main of the framework that a test depends on, or nil.
+func (g *graph) frameworkMain(n *node) *edge {
+	for _, e := range n.edges {
+		if main := e.label; frameworkMains[main.Name] != "" {
+			main.Name = frameworkMains[main.Name]
+			if to := g.find(main); main.Repo != "" || to != nil && g.sees(n, to) {
+				return &edge{to: to, label: main, used: true}
 			}
 		}
 	}
+	return nil
 }
 
 // useMain marks the edges that may bring a test its main, and reports whether there are any.
@@ -53,12 +63,8 @@ func (g *graph) useMain(n *node) (found bool) {
 			e.used, found = true, true
 		}
 	}
-	if !found && slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool { return d.Folder == nil && d.Compiles() }) && g.hasFrameworkMain(n) {
+	if !found && slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool { return d.Folder == nil && d.Compiles() }) && g.frameworkMain(n) != nil {
 		g.all() // a source that was not scanned may have one
 	}
 	return found
-}
-
-func (g *graph) hasFrameworkMain(n *node) bool {
-	return slices.ContainsFunc(n.needs.List, func(wanted need.Need) bool { return frameworkMains[wanted.Label.Name] != "" })
 }

@@ -2,9 +2,13 @@ package connect
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
+	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/sources"
+	"rules_offload/gazelle_ext/plan/tree"
 )
 
 // reportUnresolved warns of each include that the compiler follows and that nothing provides.
@@ -13,13 +17,9 @@ func (g *graph) reportUnresolved() {
 		if !n.Editable() {
 			continue
 		}
-		mode := n.Folder.Settings.Unresolved
-		if n.IsPlain() {
-			mode = cmp.Or(n.Folder.Settings.Plain.Unresolved, mode)
-		}
+		mode := n.unresolvedMode()
 		for _, inc := range n.needs.Unresolved {
-			// A dependency whose contents are not known may well have it.
-			if mode == "ignore" || !g.Needs.Usage.Taken(inc) || g.inDoubt(n) || slices.ContainsFunc(g.below(anyEdge, n)[1:], func(d *node) bool { return !d.IsNew() && d.Rule.Opaque }) {
+			if mode == "ignore" || !g.Needs.Usage.Taken(inc) || g.mayFindAnything(n) {
 				continue
 			}
 			// Far from GPU code such a header is taken for the system's, as gazelle_cc takes it.
@@ -30,4 +30,54 @@ func (g *graph) reportUnresolved() {
 			g.warnings = append(g.warnings, report.Warning{Cause: report.Unresolved, Folder: n.Package, Cure: cure, Text: message, Fatal: mode == "error"})
 		}
 	}
+}
+
+func (n *node) unresolvedMode() string {
+	if n.IsPlain() {
+		return cmp.Or(n.Folder.Settings.Plain.Unresolved, n.Folder.Settings.Unresolved)
+	}
+	return n.Folder.Settings.Unresolved
+}
+
+// mayFindAnything reports whether n or a target below it has options or headers that are not known.
+func (g *graph) mayFindAnything(n *node) bool {
+	return g.inDoubt(n) || slices.ContainsFunc(g.below(anyEdge, n)[1:], func(d *node) bool { return !d.IsNew() && (d.Rule.Opaque || g.givesUnknown(d)) })
+}
+
+// omitUnbuildable returns hints that leave out each source that has no rule, lies among rules, and could
+// not be built. Someone may have left it out on purpose, and a rule would make "bazel build //..." fail.
+func (g *graph) omitUnbuildable() *group.Hints {
+	omit := map[*tree.File]report.Warning{}
+	for _, n := range g.planned {
+		for _, s := range n.needs.Scans {
+			if f := s.File; g.Reader.Existing.Listings(f.Path) == nil && g.Reader.Existing.Enclosing(f.Folder.Path).HasCode && n.unresolvedMode() != "ignore" {
+				if why, cure := g.whyUnbuildable(n, s); why != "" {
+					omit[f] = report.Warning{Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because " + why, Fatal: n.unresolvedMode() == "error"}
+				}
+			}
+		}
+	}
+	if len(omit) == 0 {
+		return nil
+	}
+	maps.Copy(omit, g.Hints.Omit)
+	return &group.Hints{Omit: omit}
+}
+
+func (g *graph) whyUnbuildable(n *node, s *sources.Scan) (why, cure string) {
+	for _, inc := range s.Taken {
+		if why := n.refused[inc]; why != "" {
+			return "it " + why, why
+		}
+		// Only a rule that exists can be taken to have what its own files include.
+		vouched := !n.IsNew() || g.Reader.Existing.Listings(inc.From.Path) != nil
+		if (inc.IsUnresolved() || slices.Contains(n.needs.Unresolved, inc)) && !(vouched && g.mayFindAnything(n)) {
+			why, cure = g.Reader.Explain(inc)
+			return "at " + why, cure
+		}
+	}
+	if n.lacksMain && n.IsNew() {
+		return "it is a test with no main. Put one in a library of its package.", "main"
+	}
+	return "", ""
 }

@@ -166,7 +166,8 @@ func (w writer) hasLeft(e existing.Entry) bool {
 
 // isAlsoText reports whether a compiled source is included too, and no rule has it for that.
 func (w writer) isAlsoText(f *tree.File) bool {
-	return w.Classes.Usage.Included(f) && !slices.ContainsFunc(w.Reader.Existing.Listings(f.Path), existing.Listing.IsText)
+	return w.Classes.Usage.Included(f) && !slices.ContainsFunc(w.Reader.Existing.Listings(f.Path), existing.Listing.IsText) &&
+		slices.ContainsFunc(w.Classes.Of(f).Includers, func(by *tree.File) bool { return w.Groups.Owners(by) != nil })
 }
 
 func (w writer) writeLinks() {

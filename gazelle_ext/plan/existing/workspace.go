@@ -42,15 +42,11 @@ type Workspace struct {
 	packages  map[string]*Package
 	excluded  []*Package
 	searched  bool
-	// open remembers the answers of MayGiveAnything.
-	open map[*Rule]bool
 }
 
 // Read returns the workspace.
 func Read(in Input) *Workspace {
-	return &Workspace{
-		Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames), packages: map[string]*Package{}, open: map[*Rule]bool{},
-	}
+	return &Workspace{Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames), packages: map[string]*Package{}}
 }
 
 // Package returns what the BUILD file of a folder declares, or nil when it has none. The folder may be excluded.
@@ -98,22 +94,6 @@ func (w *Workspace) Rule(l label.Label) *Rule {
 		return nil
 	}
 	return w.Package(l.Pkg).byName[l.Name]
-}
-
-// MayGiveAnything reports whether a rule, or one below it, has headers or options that are not known.
-func (w *Workspace) MayGiveAnything(r *Rule) bool {
-	found, known := w.open[r]
-	if !known {
-		w.open[r] = false // a cycle is Bazel's to report
-		found = !r.Understood || r.Opaque || r.UnknownDeps || r.UnknownOptions || slices.ContainsFunc(r.Deps, func(dep Dep) bool {
-			if below := w.Rule(dep.Label); below != nil {
-				return w.MayGiveAnything(below)
-			}
-			return dep.Label.Repo != w.RulesRepo && !w.IsMissing(dep.Label)
-		})
-		w.open[r] = found
-	}
-	return found
 }
 
 // IsMissing reports whether it is certain that no target has a label.

@@ -16,8 +16,10 @@ import (
 	"rules_offload/gazelle_ext/plan/tree"
 )
 
-// Hints holds what the cycles among the targets of an earlier grouping have shown.
+// Hints holds what connecting the targets of an earlier grouping has shown.
 type Hints struct {
+	// Omit holds the sources that must get no rule, each with the warning that says why.
+	Omit map[*tree.File]report.Warning
 	// Split lists the packages in which plain code must not be one library.
 	Split []*tree.Folder
 	// Join lists the sets of libraries that must each be one.
@@ -127,7 +129,11 @@ func (p *grouper) run(hints Hints) {
 	p.continueRules()
 	if !p.folder.Untouched {
 		for _, f := range p.files {
-			p.start(f)
+			if warning, omitted := hints.Omit[f]; omitted {
+				p.Warnings = append(p.Warnings, warning)
+			} else {
+				p.start(f)
+			}
 		}
 		p.pairHeaders()
 		for _, a := range p.folder.Attachments {
