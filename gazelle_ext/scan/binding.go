@@ -12,47 +12,65 @@ const (
 	certain
 )
 
-// binding is one #define or #undef. A name's bindings form a history, so that a file's code can be
-// expanded after its directives have run, or not at all when an earlier outline still holds.
+// binding is one #define or #undef.
 type binding struct {
 	macro *macro // nil after #undef
 	// asked, when set, is where to record that a conditional tested the name.
 	asked     *bool
-	time      int
+	time      int32
 	certainty certainty
+}
+
+// history holds a name's bindings in one pass, so that a file's code can be expanded after its
+// directives have run, or not at all when an earlier outline still holds.
+type history struct {
+	bindings []binding
+	pass     int
+	// epoch is the first one whose outlines all watch the name.
+	epoch int32
 }
 
 // bind adds to t's history, and drops the bindings that no code still to be expanded can see.
 func (p *pass) bind(t token, m *macro, c certainty) *binding {
 	p.time++
 	n := &p.names.all[t]
-	if n.bound != p.id {
-		n.history, n.bound = n.history[:0], p.id
+	if n.history == 0 {
+		n.history = int32(len(p.histories))
+		p.histories = append(p.histories, history{})
+		if n.unwatched {
+			p.epoch++
+			p.histories[n.history].epoch = p.epoch
+		}
 	}
-	for len(n.history) > 0 && n.history[len(n.history)-1].time > p.latestSpan {
-		n.history = n.history[:len(n.history)-1]
+	h := &p.histories[n.history]
+	if h.pass != p.id {
+		h.bindings, h.pass = h.bindings[:0], p.id
+		p.oldestEpoch = max(p.oldestEpoch, h.epoch)
 	}
-	n.history = append(n.history, binding{macro: m, certainty: c, time: p.time})
-	return &n.history[len(n.history)-1]
+	for len(h.bindings) > 0 && h.bindings[len(h.bindings)-1].time > p.latestSpan {
+		h.bindings = h.bindings[:len(h.bindings)-1]
+	}
+	h.bindings = append(h.bindings, binding{macro: m, certainty: c, time: p.time})
+	return &h.bindings[len(h.bindings)-1]
 }
 
 // lookup returns the binding that t had at a time, or nil.
-func (p *pass) lookup(t token, time int) *binding {
-	n := &p.names.all[t]
-	if n.bound != p.id {
+func (p *pass) lookup(t token, time int32) *binding {
+	h := &p.histories[p.names.all[t].history]
+	if h.pass != p.id {
 		return nil
 	}
-	if last := &n.history[len(n.history)-1]; last.time <= time {
+	if last := &h.bindings[len(h.bindings)-1]; last.time <= time {
 		return last
 	}
-	later := sort.Search(len(n.history), func(i int) bool { return n.history[i].time > time })
+	later := sort.Search(len(h.bindings), func(i int) bool { return h.bindings[i].time > time })
 	if later == 0 {
 		return nil
 	}
-	return &n.history[later-1]
+	return &h.bindings[later-1]
 }
 
-func (p *pass) macroAt(t token, time int) *macro {
+func (p *pass) macroAt(t token, time int32) *macro {
 	if b := p.lookup(t, time); b != nil {
 		return b.macro
 	}

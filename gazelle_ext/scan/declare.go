@@ -1,62 +1,104 @@
 package scan
 
-import "slices"
+import (
+	"slices"
+)
 
-func (p *parser) add(e *entity) *entity {
-	e.file = p.outline.file
+// extent is what belongs to a declaration besides its head.
+type extent struct {
+	// body is a function's, or nil.
+	body                   []token
+	headTraces, bodyTraces []trace
+}
+
+func (p *parser) add(f facts) *entity {
+	e := &entity{facts: f, file: p.file}
 	p.outline.entities = append(p.outline.entities, e)
 	return e
 }
 
-// declare records what a head declares. body is a function's, or nil.
-func (p *parser) declare(s scope, h head, body []token) {
+// declare records what a head declares.
+func (p *parser) declare(s scope, h head, x *extent) {
 	switch {
 	case h.isFunction():
-		p.declareFunction(s, h, body)
+		p.declareFunction(s, h, x)
+		p.declareMoreFunctions(s, h)
 	case h.has(instance) && h.classKey >= 0:
-		e := p.place(s, h, typeName, p.className(h), h.classKey)
-		if h.has(extern) {
+		name, nameAt := p.className(h)
+		e := p.place(s, h, typeName, name, h.classKey)
+		if e.variant = p.variant(h.tokens[nameAt:]); h.has(extern) {
 			e.trait &^= defined
 		}
+		p.listMentions(e, s.names, x, h.tokens)
 	case s.class != nil && !h.alias && !h.has(internal): // data members
-		p.mention(s.class, h.tokens)
+		p.listMentions(s.class, nil, x, p.extractDeviceCode(s.class, h.tokens, s.names, x))
 	default:
-		var mentions []mention // shared, so that a long list of variables takes linear time
+		var first *entity // the others share its mentions, so that a long list of variables takes linear time
 		for _, i := range h.declarators {
-			if e := p.declareVariable(s, h, i); e != nil {
-				if mentions == nil {
-					p.mention(e, h.tokens, s.names)
-					mentions = e.mentions
-				}
-				e.mentions = mentions
+			switch e := p.declareVariable(s, h, i); {
+			case e == nil:
+			case first == nil:
+				first = e
+				p.listMentions(e, s.names, x, p.extractDeviceCode(e, h.tokens, s.names, x))
+			default:
+				e.mentions, e.operators = first.mentions, first.operators
+				e.trait |= first.trait & afterMacros
 			}
 		}
 	}
 }
 
-func (h *head) has(t trait) bool { return h.trait&t != 0 }
+// listMentions adds to e's mentions those of some runs of code, and the scopes that it is in.
+func (p *parser) listMentions(e *entity, scopes []token, x *extent, runs ...[]token) {
+	l := p.list(e)
+	for _, run := range runs {
+		l.add(run)
+	}
+	l.addNames(scopes, freely)
+	l.addTraces(x.headTraces, inHead)
+	l.addTraces(x.bodyTraces, 0)
+	if l.finish(); len(x.headTraces) > 0 && e.kind <= variable {
+		e.trait |= afterMacros
+	}
+}
+
+// declareUnknown records code that was not understood. If it is for the device, it counts as used.
+func (p *parser) declareUnknown(s scope, h head, tokens []token) {
+	if h.has(onDevice | kernel) {
+		e := p.add(facts{kind: lambda, name: idUnnamed, trait: onDevice | defined | inlined | retained})
+		p.listMentions(e, s.names, &extent{}, tokens)
+	}
+}
 
 // place adds the entity whose name is at index i of h, in its scope.
 func (p *parser) place(s scope, h head, kind entityKind, name token, i int) *entity {
-	e := &entity{kind: kind, name: name, trait: h.trait, arity: -1}
+	e := p.add(facts{kind: kind, name: name, trait: h.trait, arity: -1, variant: s.variant})
 	if s.class != nil {
 		e.trait &^= internal // a static member
 	}
 	if h.has(friend) {
-		s.name, s.path, s.trait = none, "", s.trait&^member
+		s.name, s.path, s.trait, e.variant = s.namespace, s.namespacePath, s.trait&^member, 0
 	}
 	e.trait |= s.trait
-	for _, q := range p.qualifiers(h.tokens, i) {
+	scopes, start := p.qualifiers(h.tokens, i)
+	for _, q := range scopes {
 		s = p.nested(s, q)
 		e.trait |= qualified
 	}
-	if !e.has(cLinkage) {
-		e.scope, e.path = s.name, s.path
+	e.scope, e.path = s.name, s.path
+	if kind == function && h.tokens[h.nameAt] != kwOperator {
+		i = h.open
 	}
-	if !e.has(onDevice | kernel) {
-		e.trait |= onHost
+	e.variant += p.variant(h.tokens[start:max(start, i)])
+	if !e.has(onDevice | kernel | onHost) {
+		e.trait |= onHost | unmarked
+		// A constructor, a destructor and a conversion have no type before their names.
+		untyped := kind == function && (h.name == e.scope || h.tokens[h.nameAt] == kwOperator && p.names.is(h.tokens[h.nameAt+1], identifier))
+		if h.words > 2 || h.words == 2 && untyped {
+			e.trait |= p.guessQualifiers(h.tokens[:min(start, maxLiteral)])
+		}
 	}
-	return p.add(e)
+	return e
 }
 
 // declareVariable adds the variable or alias at index i of h. It returns nil if there is none.
@@ -65,7 +107,7 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 		return nil
 	}
 	if h.alias {
-		return p.add(&entity{kind: typeName, name: h.tokens[i], trait: defined})
+		return p.add(facts{kind: typeName, name: h.tokens[i], trait: defined})
 	}
 	e := p.place(s, h, variable, h.tokens[i], i)
 	if h.initializer < len(h.tokens) || !e.has(extern|member) {
@@ -77,19 +119,22 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 	return e
 }
 
-func (p *parser) declareFunction(s scope, h head, body []token) {
-	name, nameAt := h.name, h.nameAt
+func (p *parser) declareFunction(s scope, h head, x *extent) {
+	name, nameAt, body := h.name, h.nameAt, x.body
 	if at(h.tokens, nameAt-1) == tilde {
 		name, nameAt = p.names.intern("~"+p.names.text(name)), nameAt-1
 	}
 	e := p.place(s, h, function, name, nameAt)
-	e.arity, e.signature = p.signature(h.params)
+	e.arity, e.signature = p.signature(h.params(), h.tokens[h.end+1:])
 	switch {
 	case h.has(extern) && h.has(instance):
 		e.trait &^= defined
 	case body != nil || h.initializer < len(h.tokens): // "= default", "= delete" and "= 0" leave nothing to link
 		if e.trait |= defined; s.class != nil {
 			e.trait |= inlined
+		}
+		if body == nil && at(h.tokens, h.initializer+1) == zero {
+			e.trait |= pure
 		}
 	}
 	// TEST(a, b) { ... } and its like define something, but not under that name.
@@ -99,118 +144,109 @@ func (p *parser) declareFunction(s scope, h head, body []token) {
 	if h.name == e.scope {
 		e.trait |= implicit
 	}
-	p.findTriggers(e, h)
-	e.body = p.names.hashOf(0, body...)
-	if body != nil && e.has(onHost) && !e.has(onDevice) {
-		body = p.extractLambdas(e, body, append(p.qualifiers(h.tokens, nameAt), s.names...))
+	if slices.Contains(h.params(), kwAuto) {
+		e.trait |= templated | generic
 	}
-	after, implied := h.tokens[h.nameAt+1:], append(p.qualifiers(h.tokens, nameAt), s.names...)
+	e.body = p.names.hashOf(0, body...)
+	scopes, _ := p.qualifiers(h.tokens, nameAt)
+	scopes = append(scopes, s.names...)
+	after := h.tokens[h.nameAt+1:]
 	if h.tokens[h.nameAt] == kwOperator {
 		after = h.tokens[h.nameAt:]
 	}
+	code := p.extractDeviceCode(e, body, scopes, x)
 	if e.has(instance) && body == nil {
-		implied = append(implied, name) // the template
+		scopes = append(scopes, name) // the template
 	}
-	p.mention(e, h.tokens[:nameAt], after, body, implied)
-	p.declareExterns(s, body)
+	p.listMentions(e, scopes, x, h.tokens[:nameAt], after, code)
+	if e.has(implicit) && (!e.has(member) || h.name == e.scope) {
+		l := p.list(e)
+		l.addOperands(h.params())
+		l.finish()
+	}
+	p.declareInBody(s, e, body)
 }
 
-// declareExterns records the extern declarations in a function's body.
-func (p *parser) declareExterns(s scope, body []token) {
-	if s.class != nil {
-		s = scope{}
-	}
-	for i := 0; i < len(body); i++ {
-		if start := i; body[i] == kwExtern {
-			for i < len(body) && body[i] != semicolon {
-				i++
-			}
-			p.declare(s, p.readHead(body[start:i]), nil)
-		}
-	}
-}
+// maxDeclarators bounds the functions of one declaration, so that the time stays linear.
+const maxDeclarators = 64
 
-// findTriggers lists the types whose use may call e without naming it.
-func (p *parser) findTriggers(e *entity, h head) {
-	if !e.has(implicit) {
+// declareMoreFunctions records the functions after the first in "int f(int), g(int);".
+func (p *parser) declareMoreFunctions(s scope, h head) {
+	if at(h.tokens, h.end+1) != comma {
 		return
 	}
-	if e.scope != none {
-		e.triggers = append(e.triggers, e.scope)
+	for start, n := h.end+2, 0; start < len(h.tokens) && n < maxDeclarators; n++ {
+		end := p.endOfItem(h.tokens, start)
+		if next := p.readHead(slices.Concat(h.tokens[:h.nameAt], h.tokens[start:end])); next.isFunction() {
+			p.declareFunction(s, next, &extent{})
+		}
+		start = end + 1
 	}
-	for i, t := range h.params {
-		next := at(h.params, i+1)
-		if !e.has(member) && p.names.isName(t) && (next != comma && next != none || i == 0 || h.params[i-1] == comma) {
-			e.triggers = append(e.triggers, t)
+}
+
+// declareInBody records the statements of a function that declare something defined elsewhere.
+func (p *parser) declareInBody(s scope, parent *entity, body []token) {
+	s = scope{name: s.namespace, path: s.namespacePath, names: s.names, trait: s.trait & cLinkage}
+	start := 0
+	for i, t := range body {
+		if t != semicolon && t != lBrace && t != rBrace {
+			continue
+		}
+		statement := body[start:i]
+		if start = i + 1; t != semicolon || !p.declaresOutsider(statement) {
+			continue
+		}
+		h := p.readHead(statement)
+		if h.isFunction() && !h.has(onHost|onDevice|kernel) && parent.has(onDevice|kernel) {
+			h.trait |= onDevice // as nvcc takes it
+		}
+		if h.initializer == len(statement) && (h.has(extern) || h.isFunction()) {
+			p.declare(s, h, &extent{})
 		}
 	}
 }
 
-// extractLambdas makes an entity of each device lambda in a host function, which then mentions it.
-// It returns the body without those that cannot run on the host.
-func (p *parser) extractLambdas(parent *entity, body, scopes []token) (rest []token) {
-	if !slices.Contains(body, kwDevice) {
-		return body
+// declaresOutsider recognizes "extern ...", "__device__ ..." and "int f(int)".
+func (p *parser) declaresOutsider(statement []token) bool {
+	switch first := at(statement, 0); {
+	case first == kwExtern || first == kwDevice || first == kwHost || first == kwGlobal || first == kwConstant || first == kwManaged:
+		return true
+	case !p.names.is(first, builtinType):
+		return false
 	}
-	for i := 0; i < len(body); i++ {
-		afterCapture := at(body, i-1) == rBracket || at(body, i-1) == kwHost && at(body, i-2) == rBracket
-		if body[i] != kwDevice || !afterCapture {
-			rest = append(rest, body[i])
+	open := slices.Index(statement, lParen)
+	inside := at(statement, open+1)
+	return open > 1 && p.names.isName(statement[open-1]) && !slices.Contains(statement[:open], assign) &&
+		(inside == rParen || inside == kwConst || p.names.is(inside, builtinType) && at(statement, open+2) != lParen)
+}
+
+// extractDeviceCode makes an entity of each device lambda in host code, and of each device function of
+// a local class. It returns the code with their names in place of those that cannot run on the host.
+func (p *parser) extractDeviceCode(parent *entity, code, scopes []token, x *extent) (rest []token) {
+	if parent.has(onDevice|kernel) && !parent.has(onHost) || !slices.Contains(code, kwDevice) {
+		return code
+	}
+	name := p.names.intern("lambda in " + p.names.text(parent.name))
+	for i := 0; i < len(code); i++ {
+		open := i
+		for code[i] == kwDevice && open < len(code) && open-i < maxAngle && code[open] != lBrace && code[open] != semicolon {
+			open++
+		}
+		if code[i] != kwDevice || at(code, open) != lBrace {
+			rest = append(rest, code[i])
 			continue
 		}
-		open := slices.Index(body[i:], lBrace)
-		if open < 0 {
-			break
+		end := closing(code, open)
+		e := p.add(facts{kind: lambda, name: name, trait: onDevice | defined | inlined})
+		before := at(code, i-1)
+		if before == rBracket || before == rParen || before == kwMutable || before == kwHost && at(code, i-2) == rBracket {
+			e.trait |= closure
 		}
-		end := closing(body, i+open)
-		name := p.names.intern("lambda in " + p.names.text(parent.name))
-		p.mention(p.add(&entity{kind: lambda, name: name, trait: onDevice | defined | inlined}), body[i:end+1], scopes)
-		if rest = append(rest, name); body[i-1] == kwHost || body[i+1] == kwHost {
-			rest = append(rest, body[i+1:end+1]...)
+		p.listMentions(e, scopes, &extent{bodyTraces: x.bodyTraces[:min(len(x.bodyTraces), maxAngle)]}, code[i+1:end+1])
+		if rest = append(rest, semicolon, name); before == kwHost || code[i+1] == kwHost || parent.has(onDevice) {
+			rest = append(append(rest, semicolon), code[i+1:end+1]...)
 		}
 		i = end
 	}
 	return rest
-}
-
-// mention adds the names in some runs of tokens to those that e uses.
-func (p *parser) mention(e *entity, runs ...[]token) {
-	p.clock++
-	for _, tokens := range runs {
-		inExtern := false
-		for i, t := range tokens {
-			before := at(tokens, i-1)
-			inExtern = t == kwExtern || inExtern && t != semicolon
-			if t == chevrons && before != kwOperator || p.names.is(t, launcher) {
-				e.trait |= launching
-			}
-			if !p.names.isName(t) {
-				continue
-			}
-			n := &p.names.all[t]
-			if n.listed != p.clock {
-				n.listed, n.listedAt = p.clock, int32(len(e.mentions))
-				e.mentions = append(e.mentions, mention{name: t})
-			}
-			if m := &e.mentions[n.listedAt]; before != dot && before != arrow {
-				m.free = true
-				m.called = m.called || at(tokens, i+1) == lParen
-				m.qualified = m.qualified || before == scopeOp
-				m.local = m.local || e.kind == function && !inExtern && p.declaresVariable(tokens, i)
-			}
-		}
-	}
-	for i, m := range e.mentions {
-		if m.local && !m.called && !m.qualified {
-			e.mentions[i].free = false
-		}
-	}
-}
-
-// declaresVariable reports whether the name at i is plainly that of a new variable, as in "float *x,".
-func (p *parser) declaresVariable(tokens []token, i int) bool {
-	before := at(tokens, i-1)
-	typed := p.names.isName(before) || p.names.is(before, builtinType) ||
-		(before == star || before == ampersand) && p.names.is(at(tokens, i-2), builtinType)
-	return typed && slices.Contains([]token{assign, semicolon, comma, rParen, lBracket}, at(tokens, i+1))
 }

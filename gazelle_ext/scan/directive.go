@@ -19,11 +19,10 @@ const (
 // directive is a preprocessor line. Every conditional is stored as an #if or an #elif.
 type directive struct {
 	kind directiveKind
-	// inBraces is set for an include in the middle of a declaration or a function.
-	inBraces bool
-	// fails is set for a branch with an #error, which no build takes. onlyUses is set for one that
-	// holds no definition and no directive, so that leaving it out can add no need.
-	fails, onlyUses bool
+	// inBraces is set in the middle of a declaration, a namespace or a function, and inBody in the last.
+	inBraces, inBody bool
+	// fails is set for a branch with an #error, which no build takes.
+	fails bool
 	// offset is where it lies in the file's code.
 	offset int32
 	line   int32
@@ -35,13 +34,16 @@ type directive struct {
 }
 
 // openConditional is an #if whose #endif is still to come.
-type openConditional struct{ line, lastBranch int }
+type openConditional struct {
+	line, lastBranch int
+	nesting          nesting
+}
 
 // directive reads the line that starts with the "#" at pos.
 func (l *lexer) directive() {
 	l.inDirective = true
 	defer func() { l.inDirective = false }()
-	d := directive{offset: int32(len(l.code)), line: int32(l.line())}
+	d := directive{offset: int32(len(l.code)), line: int32(l.line()), inBraces: l.braces > 0, inBody: l.body > 0}
 	l.pos++
 	verb := l.names.text(l.optionalWord())
 	switch verb {
@@ -57,7 +59,7 @@ func (l *lexer) directive() {
 	case "undef":
 		d.kind, d.macro = dirUndef, l.operand(l.restOfLine())
 	case "include", "include_next":
-		d.kind, d.inBraces = dirInclude, l.braces > 0
+		d.kind = dirInclude
 		l.include(&d)
 	default:
 		if rest := l.restOfLine(); verb == "pragma" && l.names.text(at(rest, 0)) == "once" {
@@ -105,14 +107,17 @@ func (l *lexer) linkBranch(verb string, d *directive) {
 	case d.kind == dirIf && depth == MaxNesting:
 		l.fail(line, tooDeep("conditionals"))
 	case d.kind == dirIf:
-		l.conditionals = append(l.conditionals, openConditional{line, index})
+		l.conditionals = append(l.conditionals, openConditional{line, index, l.nesting})
 	case depth == 0:
 		l.fail(line, "this #"+verb+" has no #if")
 	default:
 		open := &l.conditionals[depth-1]
-		branch := &l.file.directives[open.lastBranch]
-		branch.next = int32(index)
-		branch.onlyUses = open.lastBranch == index-1 && l.lastDefining < int(branch.offset)
+		l.file.directives[open.lastBranch].next = int32(index)
+		// Branches are alternatives, so each starts in the braces that the first did.
+		if d.kind == dirElif {
+			l.nesting = open.nesting
+			d.inBraces, d.inBody = l.braces > 0, l.body > 0
+		}
 		open.lastBranch = index
 		if d.kind == dirEndif {
 			l.conditionals = l.conditionals[:depth-1]

@@ -63,7 +63,7 @@ func (p *pass) consult(t token) binding {
 	}
 	// What a source needs without RDC must not rest on the code that it has for RDC.
 	if p.tour != nil && p.tour.steering && !p.tour.relocatable && p.names.is(t, aboutRDC) && (b == nil || b.macro == nil) {
-		p.tour.askedRDC = true
+		p.tour.noteRDC()
 		return binding{certainty: certain}
 	}
 	if b == nil {

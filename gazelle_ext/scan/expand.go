@@ -16,12 +16,10 @@ type frame struct {
 type expansion struct {
 	*pass
 	// code is nil in a directive. span is the index of the span being read, and when is its time.
-	code       *code
-	span, when int
-	// watched records each lookup of a name that is a macro somewhere, unless it is nil.
-	watched map[watch]struct{}
-	// traces records what the code held before expansion, and written is the length of the result so far.
-	traces  []trace
+	code *code
+	span int
+	when int32
+	// written is the length of the result so far.
 	written int
 	// least is the lowest certainty among a directive's macros.
 	least    certainty
@@ -40,12 +38,13 @@ type watch struct {
 // trace is a name that expansion took out of the code, before the token at position.
 type trace struct {
 	position int32
-	mention
+	name     token
 }
 
-// expandCode returns a file's code with its macros expanded. The next call overwrites it.
+// expandCode returns a file's code with its macros expanded, and fills the Scanner's watches and
+// traces. The next call overwrites them all.
 func (e *expansion) expandCode() []token {
-	e.span = -1
+	e.span, e.watches, e.traces = -1, e.watches[:0], e.traces[:0]
 	e.expanded = e.expand(reader{expansion: e, readsCode: true}, e.expanded[:0])
 	return e.expanded
 }
@@ -159,15 +158,17 @@ func (e *expansion) macroOf(t token) *macro {
 		b := e.consult(t)
 		if b.macro != nil {
 			e.least = min(e.least, b.certainty)
+			e.asksForGPU = e.asksForGPU || b.asked == &e.asksForDevice
 		}
 		return b.macro
-	case !n.isMacro:
-		n.unwatched = n.unwatched || e.watched != nil
+	case n.history == 0:
+		n.unwatched = true
 		return nil
 	}
 	m := e.macroAt(t, e.when)
-	if e.watched != nil {
-		e.watched[watch{m, t, int32(e.span)}] = struct{}{}
+	if w := (watch{m, t, int32(e.span)}); int(n.listedAt) >= len(e.watches) || e.watches[n.listedAt] != w {
+		n.listedAt = int32(len(e.watches))
+		e.watches = append(e.watches, w)
 	}
 	return m
 }
@@ -176,7 +177,7 @@ func (e *expansion) macroOf(t token) *macro {
 func (e *expansion) leaveTrace(tokens ...token) {
 	for _, t := range tokens {
 		if e.code != nil && e.names.isName(t) {
-			e.traces = append(e.traces, trace{int32(e.written), mention{name: t}})
+			e.traces = append(e.traces, trace{int32(e.written), t})
 		}
 	}
 }

@@ -21,11 +21,31 @@ type lexer struct {
 	// counted is the offset up to which line has counted.
 	counted, lines int
 	inDirective    bool
-	braces         int
-	// lastDefining is the offset in the code of the last token that may be part of a definition.
-	lastDefining int
+	nesting
 	conditionals []openConditional
 	err          error
+}
+
+// nesting follows the braces of code whose macros are not expanded.
+type nesting struct {
+	// braces is how many are open, and body how many were when the function's body opened, or 0 outside one.
+	braces, body int
+	// afterParameters is set when a "{" would open a function's body.
+	afterParameters bool
+}
+
+func (n *nesting) advance(t token) {
+	switch t {
+	case lBrace:
+		if n.braces++; n.body == 0 && n.afterParameters {
+			n.body = n.braces
+		}
+	case rBrace:
+		if n.braces--; n.braces < n.body {
+			n.body = 0
+		}
+	}
+	n.afterParameters = t == rParen || n.afterParameters && (t == kwConst || t == kwNoexcept || t == kwOverride)
 }
 
 // Lex reads one file. It fails with an [*Error] on binary data, on a comment, raw string or
@@ -37,7 +57,7 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	if slices.Contains(data, 0) {
 		return nil, &Error{Path: path, Reason: "holds NUL bytes, so it is binary or UTF-16"}
 	}
-	l := lexer{Scanner: s, file: &File{Path: path}, lastDefining: -1}
+	l := lexer{Scanner: s, file: &File{Path: path}}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	if strings.Contains(text, "\r") {
 		text = newlines.Replace(text)
@@ -90,15 +110,7 @@ func (l *lexer) run() {
 		default:
 			lineStart = false
 			t := l.token()
-			switch t {
-			case lBrace:
-				l.braces++
-			case rBrace:
-				l.braces--
-			}
-			if t == lBrace || l.names.is(t, keyword) && specifiers[t]&^constant != 0 {
-				l.lastDefining = len(l.code)
-			}
+			l.advance(t)
 			l.code = l.code.with(t)
 		}
 	}

@@ -30,11 +30,6 @@ func (l *lexer) definition() *macro {
 		}
 		m.body = m.body[end+1:]
 	}
-	if n := &l.names.all[m.name]; !n.isMacro {
-		if n.isMacro = true; n.unwatched {
-			l.epoch++
-		}
-	}
 	return l.share(m)
 }
 

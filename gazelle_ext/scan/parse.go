@@ -1,22 +1,30 @@
 package scan
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // parser splits expanded code into declarations. It never fails on what it does not understand,
 // since macros from headers outside the tree leave code that is not quite C++.
 type parser struct {
 	*Scanner
+	file    *File
 	outline *outline
 	tokens  []token
 	pos     int
+	// pending holds the traces that no declaration has taken yet.
+	pending []trace
 	tooDeep bool
 }
 
 // scope is the namespace or class that declarations are in.
 type scope struct {
-	name  token
-	path  string
-	depth int
+	// name is the innermost class or namespace, and path all of them. The others leave the classes out.
+	name, path, namespace, namespacePath token
+	depth                                int
+	// variant is a hash of the arguments of a class that is an explicit specialization.
+	variant uint32
 	// names lists it and the scopes around it, innermost last. Code inside need not spell them.
 	names []token
 	// trait is what its declarations inherit: internal, cLinkage, templated, member.
@@ -31,11 +39,11 @@ const maxScopes = 16
 func (p *parser) nested(s scope, name token) scope {
 	s.name = name
 	s.names = append(slices.Clone(s.names[max(0, len(s.names)-maxScopes):]), name)
-	if s.path != "" {
-		s.path += "::"
+	if outer := p.names.text(s.path); outer == "" {
+		s.path = name
+	} else { // a bound on the length keeps A::B::C::... from taking quadratic time
+		s.path = p.names.intern(outer[max(0, len(outer)-maxLiteral):] + "::" + p.names.text(name))
 	}
-	// A bound on the length keeps A::B::C::... from taking quadratic time.
-	s.path = s.path[max(0, len(s.path)-maxLiteral):] + p.names.text(name)
 	return s
 }
 
@@ -57,7 +65,7 @@ func (p *parser) block(s scope) {
 			return
 		case t == semicolon:
 			p.pos++
-		case (t == kwPublic || t == kwPrivate || t == kwProtected) && at(p.tokens, p.pos+1) == colon:
+		case p.atAccessLabel():
 			p.pos += 2
 		default:
 			p.declaration(s)
@@ -65,16 +73,33 @@ func (p *parser) block(s scope) {
 	}
 }
 
+func (p *parser) atAccessLabel() bool {
+	t := p.tokens[p.pos]
+	return (t == kwPublic || t == kwPrivate || t == kwProtected) && at(p.tokens, p.pos+1) == colon
+}
+
+// tracesBefore takes the traces that lie before an index of the code.
+func (p *parser) tracesBefore(end int) []trace {
+	n := 0
+	for n < len(p.pending) && int(p.pending[n].position) < end {
+		n++
+	}
+	taken := p.pending[:n]
+	p.pending = p.pending[n:]
+	return taken
+}
+
 // declaration reads one declaration, or a whole namespace.
 func (p *parser) declaration(s scope) {
 	start := p.pos
 	p.skipHead()
 	tokens := p.tokens[start:p.pos]
+	headTraces := p.tracesBefore(p.pos)
 	if at(p.tokens, p.pos) != lBrace {
 		if slices.Contains(tokens, kwNamespace) || slices.Contains(tokens, kwUsing) && !slices.Contains(tokens, assign) {
 			p.outline.opened = append(p.outline.opened, slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return !p.names.isName(t) })...)
 		}
-		p.declare(s, p.readHead(tokens), nil)
+		p.declare(s, p.readHead(tokens), &extent{headTraces: headTraces})
 		return
 	}
 	if i := slices.Index(tokens, kwNamespace); i >= 0 {
@@ -92,30 +117,60 @@ func (p *parser) declaration(s scope) {
 	}
 	switch h := p.readHead(tokens); {
 	case h.isFunction():
-		p.declare(s, h, p.functionBody(h))
-	case h.classKey >= 0 && h.initializer == len(tokens):
-		p.class(s, h)
+		body := p.functionBody(h)
+		p.declare(s, h, &extent{body, headTraces, p.tracesBefore(p.pos)})
+	case h.classKey >= 0 && h.initializer == len(tokens) && !p.namesVariableOfClass(h):
+		p.class(s, h, headTraces)
 	default: // a variable with braces in its initializer
 		for at(p.tokens, p.pos) == lBrace {
-			p.skipBrackets()
+			// A word after the braces starts the next declaration, so these were not an initializer.
+			if p.skipBrackets(); p.names.is(at(p.tokens, p.pos), identifier) {
+				p.declareUnknown(s, h, p.tokens[start:p.pos])
+				return
+			}
 			p.skipHead()
 		}
-		p.declare(s, p.readHead(p.tokens[start:p.pos]), nil)
+		p.declare(s, p.readHead(p.tokens[start:p.pos]), &extent{nil, headTraces, p.tracesBefore(p.pos)})
 	}
 }
 
-// skipHead moves to the next ";", "{" or "}" outside parentheses.
+// namesVariableOfClass reports whether a head is like that of "__device__ struct S s{1};".
+func (p *parser) namesVariableOfClass(h head) bool {
+	return h.has(onDevice) && len(h.tokens) == h.classKey+3 && p.names.isName(h.tokens[h.classKey+2]) &&
+		p.names.isName(h.tokens[h.classKey+1]) && !p.names.is(h.tokens[h.classKey+1], shouting)
+}
+
+// skipHead moves to the ";", "{" or "}" that ends a head, or to an access label.
 func (p *parser) skipHead() {
-	for p.pos < len(p.tokens) {
+	// angles counts the "<" that are open. inRequires is set between "requires requires" and its braces.
+	for angles, inRequires := 0, false; p.pos < len(p.tokens) && !p.atAccessLabel(); p.pos++ {
 		switch p.tokens[p.pos] {
-		case semicolon, lBrace, rBrace:
+		case semicolon, rBrace:
 			return
+		case lBrace:
+			if !inRequires && (angles <= 0 || !p.bracesInArguments()) {
+				return
+			}
+			p.pos, inRequires = closing(p.tokens, p.pos), false
 		case lParen:
-			p.skipBrackets()
-		default:
-			p.pos++
+			p.pos = closing(p.tokens, p.pos)
+		case less:
+			angles++
+		case greater:
+			angles--
+		case kwRequires:
+			// After "&&" it may also open the clause of a function that is qualified so.
+			before := at(p.tokens, p.pos-1)
+			inRequires = before == kwRequires || before == logicalOr || before == logicalAnd && at(p.tokens, p.pos-2) == greater
 		}
 	}
+}
+
+// bracesInArguments reports whether the "{" at pos makes a value among template arguments, as in <T{}>.
+func (p *parser) bracesInArguments() bool {
+	near := p.tokens[p.pos:min(len(p.tokens), p.pos+maxLiteral)]
+	after := at(near, closing(near, 0)+1)
+	return after == greater || after == comma || after == dot || after == lParen || p.names.all[after].operator != 0 && after != tilde && !p.names.is(after, identifier)
 }
 
 func (p *parser) skipBrackets() { p.pos = closing(p.tokens, p.pos) + 1 }
@@ -129,6 +184,7 @@ func (p *parser) namespace(s scope, name []token, inline bool) scope {
 			s = p.nested(s, t)
 		}
 	}
+	s.namespace, s.namespacePath = s.name, s.path
 	return s
 }
 
@@ -148,51 +204,61 @@ func (p *parser) functionBody(h head) []token {
 }
 
 // class reads a class or an enumeration from its "{", and the variables or aliases declared after it.
-func (p *parser) class(s scope, h head) {
-	name := p.className(h)
+func (p *parser) class(s scope, h head, traces []trace) {
+	name, nameAt := p.className(h)
+	e := p.add(facts{kind: typeName, name: cmp.Or(name, idUnnamed), trait: defined | h.trait&templated})
+	if s.class == nil {
+		e.scope = s.name
+	}
+	l := p.list(e)
+	l.add(h.tokens)
+	l.addNames(s.names, freely)
+	l.addTraces(traces, 0)
+	l.finish()
 	if h.tokens[h.classKey] == kwEnum {
 		p.skipBrackets()
 	} else {
-		inner := p.nested(s, name)
-		inner.trait = s.trait&^cLinkage | h.trait&templated | member
-		inner.class = p.add(&entity{kind: typeName, name: name, trait: defined})
-		if s.class == nil {
-			inner.class.scope = s.name
+		inner := s
+		outer, _ := p.qualifiers(h.tokens, nameAt)
+		for _, q := range outer {
+			inner = p.nested(inner, q)
 		}
-		p.mention(inner.class, h.tokens[h.classKey:], s.names)
+		inner = p.nested(inner, name)
+		inner.trait = s.trait&^cLinkage | h.trait&templated | member
+		if inner.class = e; h.has(instance) && at(h.tokens, nameAt+1) == less {
+			inner.variant = p.variant(h.tokens[nameAt : p.closingAngle(h.tokens, nameAt+1)+1])
+		}
+		e.trait |= isClass
 		p.pos++
 		p.block(inner)
-		if name == none {
-			name = p.unnamed(inner.class)
-		}
+		e.mentions = unique(e.mentions)
 	}
 	start := p.pos
 	if p.skipHead(); p.pos > start {
-		declarators := slices.Concat(h.tokens[:h.classKey], []token{name}, p.tokens[start:p.pos])
-		if at(p.tokens, p.pos) == lBrace {
+		declarators := slices.Concat(h.tokens[:h.classKey], []token{e.name}, p.tokens[start:p.pos])
+		if open := p.pos; at(p.tokens, open) == lBrace {
 			p.skipBrackets()
+			declarators = append(declarators, p.tokens[open:p.pos]...)
 		}
-		p.declare(s, p.readHead(declarators), nil)
+		p.declare(s, p.readHead(declarators), &extent{})
 	}
 }
 
-// unnamed gives a name to a class that has none, so that what is declared with it leads to its members.
-func (p *parser) unnamed(class *entity) token {
-	class.name = p.names.intern("unnamed class")
-	return class.name
-}
-
-// className returns the last name before a class's bases or template arguments.
-func (p *parser) className(h head) (name token) {
+// className returns the last name before a class's bases or template arguments, and its index.
+func (p *parser) className(h head) (name token, index int) {
 	for i := h.classKey + 1; i < len(h.tokens); i++ {
 		switch t := h.tokens[i]; {
-		case t == colon || t == less:
-			return name
+		case t == less:
+			if i = p.closingAngle(h.tokens, i); at(h.tokens, i+1) != scopeOp {
+				return name, index
+			}
+		case t == colon:
+			return name, index
 		case t == lParen || t == lBracket:
 			i = closing(h.tokens, i)
 		case p.names.isName(t):
-			name = t
+			name, index = t, i
 		}
 	}
-	return name
+	return name, index
 }

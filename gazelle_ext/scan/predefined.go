@@ -102,7 +102,8 @@ func (p *pass) predefine(in input, device string) {
 		p.defineAll(qualifiers, certain)
 		p.bind(p.names.intern(c.deviceMacro), nil, certain).asked = &p.asksForDevice
 		if device != "" {
-			p.defineAll([]Define{{c.deviceMacro, device}}, certainlyDefined)
+			m := p.macroFor(Define{c.deviceMacro, device})
+			p.bind(m.name, m, certainlyDefined).asked = &p.asksForDevice
 		}
 	}
 	p.defineAll(in.given, certain)

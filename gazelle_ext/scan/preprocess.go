@@ -9,7 +9,7 @@ import (
 type code struct {
 	spans []span
 	// times holds, for each span, the time at which its macros are looked up.
-	times []int
+	times []int32
 }
 
 // pass is one run of the preprocessor over a source.
@@ -20,14 +20,17 @@ type pass struct {
 	// tour is nil unless the pass is part of one.
 	tour *tour
 	// time counts the bindings made, and latestSpan is the time of the last span still to be expanded.
-	time, latestSpan  int
+	time, latestSpan int32
+	// oldestEpoch is the first epoch whose outlines watch every name that the pass has bound.
+	oldestEpoch       int32
 	depth, inclusions int
 	// outlines has one for each file entered, with the source's last, and spans is the source's code.
-	outlines      []*outline
-	spans         []span
-	asksForDevice bool
-	// outside lists the includes that lead out of the tree.
-	outside []*Include
+	outlines []*outline
+	spans    []span
+	// asksForDevice is set when a conditional tests the device macro, and asksForGPU when its value matters.
+	asksForDevice, asksForGPU bool
+	// hiddenKernels is set when an include leads out of the tree, to a header that may hold kernels.
+	hiddenKernels bool
 	// alone is set when no include is followed.
 	alone bool
 	// branches is a stack of the results of openBranches.
@@ -36,8 +39,8 @@ type pass struct {
 }
 
 func (s *Scanner) newPass(u *Unit) *pass {
-	s.clock++
-	return &pass{Scanner: s, id: s.clock, unit: u}
+	s.passes++
+	return &pass{Scanner: s, id: s.passes, unit: u}
 }
 
 // preprocess makes a pass, and adds the includes that it meets to u. device is the value of the
@@ -45,7 +48,7 @@ func (s *Scanner) newPass(u *Unit) *pass {
 func (s *Scanner) preprocess(u *Unit, in input, device string, t *tour) *pass {
 	p := s.newPass(u)
 	if p.tour = t; t != nil {
-		t.startPass()
+		t.startPass(p)
 	}
 	p.predefine(in, device)
 	p.enter(in.source, nil)
@@ -67,7 +70,7 @@ func (p *pass) enter(f *File, into *code) {
 	if c == nil {
 		c = &code{}
 	}
-	w := walk{pass: p, file: f, code: c}
+	w := walk{pass: p, file: f, code: c, spliced: into != nil}
 	w.block(0, len(f.directives), certain)
 	p.depth--
 	f.open--
@@ -82,6 +85,8 @@ type walk struct {
 	*pass
 	file *File
 	code *code
+	// spliced is set when the file lies in the middle of another's declaration.
+	spliced bool
 }
 
 // block runs the directives from first up to end, in a branch that the compiler takes. c is uncertain
@@ -199,18 +204,20 @@ func (w *walk) include(d *directive) {
 	if inc == nil {
 		return
 	}
-	w.unit.Includes = append(w.unit.Includes, inc)
+	if w.tour == nil || !w.tour.steering {
+		w.unit.Includes = append(w.unit.Includes, inc)
+	}
 	f := w.resolve(inc)
 	switch {
 	case f == nil:
-		w.outside = append(w.outside, inc)
+		w.hiddenKernels = w.hiddenKernels || mayHoldKernels(inc.Path)
 	case f.once && f.entered == w.id, f.guard != none && w.macroAt(f.guard, w.time) != nil:
 	case f.open > 1: // a cycle with no guard: a file may include itself once, to take another branch
 	case w.depth >= MaxNesting:
 		w.fail(w.file, d.line, tooDeep("includes"))
 	case w.inclusions >= MaxInclusions:
 		w.fail(w.file, d.line, fmt.Sprintf("one source enters files more than %d times", MaxInclusions))
-	case d.inBraces && !f.once && f.guard == none:
+	case d.inBody, (d.inBraces || w.spliced) && !f.once && f.guard == none:
 		w.inclusions++
 		w.enter(f, w.code)
 	default:

@@ -61,11 +61,11 @@ type File struct {
 
 	code       packed
 	directives []directive
-	outlines   []*outline // how it parsed under the macros of earlier sources
-	entered    int        // the last pass that entered it
-	guard      token      // the macro of its include guard, if any
-	open       uint8      // how many times it is on the include stack
-	once       bool       // it has #pragma once
+	readings   readings // how it parsed under the macros of earlier sources
+	entered    int      // the last pass that entered it
+	guard      token    // the macro of its include guard, if any
+	open       uint8    // how many times it is on the include stack
+	once       bool     // it has #pragma once
 }
 
 // Include is one #include line.
@@ -120,10 +120,12 @@ type Unit struct {
 	// Asks tells, for each language, whether a conditional tested for its compiler.
 	Asks [Languages]bool
 
-	// Defines lists what the unit defines for other units.
+	// Defines lists what the unit defines for other units, in the likeliest build: the one that sets no
+	// macro but those given.
 	Defines []Symbol
 	// OptionalDefines lists the device symbols that it may define: those under a condition that the
-	// build decides, and overloads that one of its definitions may be, with its types spelt another way.
+	// build decides, templates that it may instantiate, and declarations that one of its definitions
+	// may answer although it is spelt another way. What only the likeliest build defines is in both lists.
 	OptionalDefines []Symbol
 	// Needs lists what it declares and uses, but does not define. A symbol is listed more than once
 	// when its uses differ in being Implicit or Conditional.
@@ -131,8 +133,7 @@ type Unit struct {
 	// Calls lists the functions that its host code calls and that none of its files declares.
 	Calls []string
 
-	input    input
-	outlines []*outline
+	input input
 }
 
 // input is what a Unit was made from.
@@ -188,8 +189,9 @@ type Need struct {
 	Overloaded bool
 	// Implicit is set when the use is a guess, as for an operator of a type that is used.
 	Implicit bool
-	// Conditional is set when the use is only under a condition that the build decides. It counts
-	// for RDC, but a missing definition is no sign of anything.
+	// Conditional is set on a use in device code that the likeliest build may not make: one under a
+	// condition that the build decides, or any that is a guess. It counts for RDC, but a missing
+	// definition is no sign of anything.
 	Conditional bool
 }
 
@@ -202,16 +204,19 @@ type Scanner struct {
 	macros map[uint64]*macro
 	// computed holds the includes that macros have spelt.
 	computed map[computedInclude]*Include
-	// epoch rises when a name that outlines took for plain turns out to be a macro in some file.
-	epoch int
-	// clock numbers the passes and the lists of mentions, and searches numbers the searches, so that
-	// their marks never need clearing.
-	clock    int
-	searches uint32
+	// histories holds the bindings of each name that has had any. The first stands for all other names.
+	histories []history
+	// epoch rises when a name that outlines took for plain turns out to be a macro in some pass.
+	epoch int32
+	// passes counts the passes, so that their marks never need clearing.
+	passes int
 	// The rest is working space, which each use overwrites.
 	code                      packed
 	words, unpacked, expanded []token
-	mentions                  []mention
+	traces                    []trace
+	watches                   []watch
+	lister                    lister
+	program                   program
 }
 
 // New returns a Scanner that asks resolve for the file behind each include it follows, which may be one
@@ -219,7 +224,7 @@ type Scanner struct {
 // [Scanner.Lex]. No result depends on which other files were lexed or translated, nor on their order.
 func New(resolve func(*Include) *File) *Scanner {
 	return &Scanner{
-		resolve: resolve, names: newNames(),
+		resolve: resolve, names: newNames(), histories: make([]history, 1),
 		predefined: map[Define]*macro{}, macros: map[uint64]*macro{}, computed: map[computedInclude]*Include{},
 	}
 }

@@ -27,17 +27,17 @@ type name struct {
 	// hash stands for the text in signatures, since a token depends on the order of lexing.
 	hash  uint32
 	class class
-	// isMacro is set when any file, or any Define, makes a macro of it. unwatched is set when an
-	// outline was made of it before then.
-	isMacro, unwatched bool
+	// operator is its bit in a set of operators, if it is one.
+	operator operatorSet
+	// history is its index in Scanner.histories, and 0 until some pass binds it. unwatched is set when
+	// an outline was made of it before then.
+	history   int32
+	unwatched bool
 	// hidden counts the local variables of this name that are in scope, while mentions are listed.
 	hidden int32
-	// listed is the last list of mentions that took it, and listedAt its place there.
-	listedAt int32
-	listed   int
-	// history holds its bindings, and is valid when bound is the current pass.
-	history []binding
-	bound   int
+	// listedAt is its place in a list of mentions or watches, and slot its place in a program. Neither is ever
+	// cleared: each is valid when that place holds this name.
+	listedAt, slot int32
 }
 
 type names struct {
@@ -84,21 +84,25 @@ var (
 	kwShared, kwForceInline         = fixed("__shared__"), fixed("__forceinline__")
 	kwGNUInline, kwAttribute        = fixed("__inline__"), fixed("__attribute__")
 
-	kwExplicit, kwFinal, kwVolatile = fixed("explicit"), fixed("final"), fixed("volatile")
-	kwAuto, kwFor, kwCatch          = fixed("auto"), fixed("for"), fixed("catch")
-	kwTypename, kwInt, kwReturn     = fixed("typename"), fixed("int"), fixed("return")
-	logicalAnd, logicalNot          = fixed("&&"), fixed("!")
+	kwFinal, kwVolatile, kwMutable = fixed("final"), fixed("volatile"), fixed("mutable")
+	kwAuto, kwFor, kwNoexcept      = fixed("auto"), fixed("for"), fixed("noexcept")
+	kwTypename, kwInt, kwReturn    = fixed("typename"), fixed("int"), fixed("return")
+	kwRequires, kwDecltype         = fixed("requires"), fixed("decltype")
+	kwUnsigned, kwLong, kwShort    = fixed("unsigned"), fixed("long"), fixed("short")
+	logicalAnd, logicalNot         = fixed("&&"), fixed("!")
+	logicalOr                      = fixed("||")
 
 	kwPragma, kwOpenCLKernel = fixed("_Pragma"), fixed("__opencl_kernel")
 
-	// No source can spell these two.
+	// No source can spell these.
+	kwUsed              = fixed("attribute used")
 	ompLine, ompLineEnd = fixed("#pragma omp"), fixed("#pragma end")
 
 	idOmp                 = fixed("omp")
 	idMain, idDefined     = fixed("main"), fixed("defined")
 	idVaArgs, idVaOpt     = fixed("__VA_ARGS__"), fixed("__VA_OPT__")
 	idBegin, idEnd, idGet = fixed("begin"), fixed("end"), fixed("get")
-	idStd, idUnnamed      = fixed("std"), fixed("unnamed class")
+	idUnnamed, idCleanup  = fixed("unnamed class"), fixed("cleanup")
 	idCallOperator        = fixed("operator()")
 )
 
@@ -135,6 +139,7 @@ func newNames() names {
 			n.all[t].class |= c
 		}
 	}
+	n.all[kwUsed].class |= keyword
 	return n
 }
 
@@ -149,7 +154,7 @@ func (n *names) intern(text string) token {
 	for i := range len(text) {
 		sum = mix(sum, uint32(text[i]))
 	}
-	n.all = append(n.all, name{text: text, hash: sum, class: classify(text)})
+	n.all = append(n.all, name{text: text, hash: sum, class: classify(text), operator: operatorOf(text)})
 	return t
 }
 
@@ -173,6 +178,29 @@ func classify(text string) class {
 // namesRDC recognizes __CUDACC_RDC__, __CLANG_RDC__, and the macros that libraries keep in step with them.
 func namesRDC(text string) bool {
 	return strings.Contains("_"+text+"_", "_RDC_") || strings.Contains(text, "RELOCATABLE_DEVICE") || strings.Contains(text, "SEPARABLE_COMPILATION")
+}
+
+// operatorSet is a set of operators. Those that start alike, as + and += do, share a bit.
+type operatorSet uint16
+
+const allOperators = ^operatorSet(0)
+
+// operatorOf returns the bit of a token. C++20 derives != from ==, and > from <=>, so those share one too.
+func operatorOf(text string) operatorSet {
+	switch text {
+	case "", "=", "->":
+		return 0
+	case "new", "delete":
+		return 1
+	case "and", "or", "not", "xor", "bitand", "bitor", "compl", "not_eq", "and_eq", "or_eq", "xor_eq":
+		return allOperators
+	}
+	for i, starts := range [...]string{"+", "-", "*", "/", "%", "^", "&", "|", "~", ",", "!=", "<>"} {
+		if strings.IndexByte(starts, text[0]) >= 0 {
+			return 2 << i
+		}
+	}
+	return 0
 }
 
 // mix is one step of the FNV hash.

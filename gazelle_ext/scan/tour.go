@@ -1,28 +1,39 @@
 package scan
 
-// maxPasses bounds the passes of one tour. Each has a bit in a passSet.
-const maxPasses = 24
+import "slices"
+
+// maxPasses bounds the passes of one tour, of which the last rdcPasses are for builds with RDC.
+const maxPasses, rdcPasses = 24, 4
+
+// passSet has a bit for each pass of a tour.
+type passSet uint32
 
 // A tour steers passes over one source until each branch that some build could take has been taken.
 // Every pass turns all conditionals at once, so their number follows the depth of the conditionals and
 // the length of an #elif chain, not the number of macros.
 type tour struct {
-	// pass is the number of the current pass, from 1.
-	pass int
+	// latest is the current pass, or the one that ended last.
+	latest *pass
 	// steering is false while the passes follow the likeliest build, and the tour only takes notes.
 	steering bool
-	// relocatable is set once the tour may take the branches that are only for builds with RDC, and
-	// askedRDC when it has met one.
+	// relocatable is set once the tour may take the branches that are only for builds with RDC.
+	// askedRDC is set when it has met one, and aroundRDC lists the branches that hold them.
 	relocatable, askedRDC bool
+	aroundRDC             []*visit
 	// visits has each branch that was taken. An #endif stands for taking no branch.
 	visits map[*directive]*visit
 	// trail lists the uncertain branches that the pass is in.
 	trail []*visit
-	// unfinished is set when the pass went by a branch still to be taken, and missed holds their code.
-	unfinished bool
-	missed     []span
+	// missed lists the branches still to be taken that the pass went by.
+	missed []branch
 	// macros holds the definitions that only some builds make.
 	macros map[token][]*macro
+}
+
+// branch is an #if, an #elif or an #endif, by its index among a file's directives.
+type branch struct {
+	file  *File
+	index int
 }
 
 type visit struct {
@@ -35,22 +46,24 @@ func newTour() *tour {
 	return &tour{visits: map[*directive]*visit{}, macros: map[token][]*macro{}}
 }
 
-func (t *tour) startPass() {
-	t.pass++
-	t.unfinished, t.missed = false, t.missed[:0]
-}
+func (t *tour) startPass(p *pass) { t.latest, t.missed = p, t.missed[:0] }
 
-// allowRDC opens the branches that are only for builds with RDC. They may lie inside any other.
+// noteRDC records that a conditional asked whether the build has RDC.
+func (t *tour) noteRDC() { t.askedRDC, t.aroundRDC = true, append(t.aroundRDC, t.trail...) }
+
+// allowRDC opens the branches that are only for builds with RDC.
 func (t *tour) allowRDC() {
-	t.relocatable, t.unfinished = true, true
-	clear(t.visits)
+	t.relocatable = true
+	for _, v := range t.aroundRDC {
+		v.unfinished = true
+	}
 }
 
 // wants reports whether there is something new in a branch. It stays true for the rest of the pass
 // that takes it, so that a file that is entered twice reads the same.
 func (t *tour) wants(branch *directive) bool {
 	v := t.visits[branch]
-	return v == nil || v.unfinished || v.pass == t.pass
+	return v == nil || v.unfinished || v.pass == t.latest.id
 }
 
 // enter picks one of the branches of a conditional in f, given the one whose condition holds. The
@@ -66,16 +79,14 @@ func (t *tour) enter(f *File, branches []int, holds int) int {
 		}
 	}
 	for _, i := range branches {
-		d := &f.directives[i]
-		if v := t.visits[d]; i == chosen || !worthTaking(f, branches, i) || v != nil && !v.unfinished {
+		if i == chosen || !worthTaking(f, branches, i) {
 			continue
 		}
-		t.unfinished = true
-		for _, outer := range t.trail {
-			outer.unfinished = true
-		}
-		if d.kind != dirEndif {
-			t.missed = append(t.missed, span{f, d.offset, f.directives[d.next].offset})
+		if v := t.visits[&f.directives[i]]; v == nil || v.unfinished {
+			t.missed = append(t.missed, branch{f, i})
+			for _, outer := range t.trail {
+				outer.unfinished = true
+			}
 		}
 	}
 	v := t.visits[&f.directives[chosen]]
@@ -83,8 +94,8 @@ func (t *tour) enter(f *File, branches []int, holds int) int {
 		v = &visit{}
 		t.visits[&f.directives[chosen]] = v
 	}
-	if v.pass != t.pass {
-		*v = visit{pass: t.pass}
+	if v.pass != t.latest.id {
+		*v = visit{pass: t.latest.id}
 	}
 	t.trail = append(t.trail, v)
 	return chosen
@@ -95,10 +106,11 @@ func (t *tour) leave() { t.trail = t.trail[:len(t.trail)-1] }
 // worthTaking reports whether taking branch i could show a need or a definition.
 func worthTaking(f *File, branches []int, i int) bool {
 	d, first := &f.directives[i], &f.directives[branches[0]]
-	if len(branches) == 2 && f.directives[branches[1]].kind == dirEndif {
-		if f.suppliesDefault(branches[0]) || d.kind == dirEndif && first.onlyUses {
-			return false
-		}
+	switch {
+	case len(branches) == 2 && f.directives[branches[1]].kind == dirEndif && f.suppliesDefault(branches[0]) && int(first.next) == branches[0]+2:
+		return false
+	case d.kind == dirEndif: // leaving statements out adds no need
+		return !first.inBody || i-branches[0] > len(branches)-1
 	}
 	return !d.fails
 }
@@ -108,11 +120,35 @@ func (t *tour) noteMacro(m *macro) {
 	if len(t.trail) == 0 {
 		return
 	}
-	known := t.macros[m.name]
-	for _, old := range known[max(0, len(known)-maxPasses):] {
-		if old == m {
-			return
+	if known := t.macros[m.name]; !slices.Contains(known[max(0, len(known)-maxPasses):], m) {
+		t.macros[m.name] = append(known, m)
+	}
+}
+
+// definitionsOf returns what a name may stand for in some build.
+func (t *tour) definitionsOf(name token) []*macro {
+	if all := t.macros[name]; all != nil {
+		return all
+	}
+	if m := t.latest.macroAt(name, t.latest.time); m != nil {
+		return []*macro{m}
+	}
+	return nil
+}
+
+// untaken returns the tokens of the branches that the tour ended too early to take.
+func (t *tour) untaken() (tokens []token) {
+	for _, b := range unique(t.missed) {
+		d := &b.file.directives[b.index]
+		if d.kind == dirEndif {
+			continue
+		}
+		tokens = span{b.file, d.offset, b.file.directives[d.next].offset}.code().appendTo(tokens)
+		for _, inner := range b.file.directives[b.index:d.next] {
+			if inner.kind == dirDefine {
+				t.macros[inner.macro.name] = append(t.macros[inner.macro.name], inner.macro)
+			}
 		}
 	}
-	t.macros[m.name] = append(known, m)
+	return tokens
 }

@@ -13,53 +13,161 @@ var frameworks = [][2]string{
 
 // Translate preprocesses source in a language, with some macros given, and describes the result.
 // As a compiler does, it reads GPU code once for the host and again for the device when the two differ.
+// It then reads the device code as other builds would, for what they need and define besides.
 // It fails with an [*Error] past a limit.
 func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit, error) {
+	defer source.readings.setAside()()
 	u := &Unit{input: input{source, lang, given}}
-	host := s.preprocess(u, u.input, "", nil)
+	t := translation{Scanner: s, unit: u, needs: needList{unit: u, index: map[Need]int{}}}
+	if lang.HasQualifiers() {
+		t.tour = newTour()
+	}
+	host := s.preprocess(u, u.input, "", t.tour)
 	if host.err != nil {
 		return nil, host.err
 	}
-	u.outlines = host.outlines
-	u.Offloads = slices.ContainsFunc(u.outlines, func(o *outline) bool { return o.offloads })
-	u.findTests(s)
-	p := s.newProgram(source, host.outlines)
-	hostCode := p.searchHost()
-	p.describe(u)
-	p.listDefinitions(u)
-	p.listCalls(u, hostCode)
-	needs := needList{unit: u, index: map[Symbol]int{}}
-	needs.add(hostCode, ByHost)
-	if lang.HasQualifiers() && !host.asksForDevice {
-		needs.addDevice(hostCode)
-	} else {
-		for _, value := range compilers[lang].deviceValues {
-			device := s.preprocess(u, u.input, value, nil)
-			if device.err != nil {
-				return nil, device.err
-			}
-			p := s.newProgram(source, device.outlines)
-			p.describe(u)
-			p.listDefinitions(u)
-			needs.addDevice(p.searchHost())
+	u.Offloads = slices.ContainsFunc(host.outlines, func(o *outline) bool { return o.offloads })
+	u.findTests(s, host.spans)
+	hostCode := t.describe(host)
+	hostCode.listCalls(u)
+	t.needs.add(hostCode, ByHost)
+	if lang.HasQualifiers() {
+		if err := t.readLikelyDevices(host, hostCode); err != nil {
+			return nil, err
+		}
+		t.readOtherBuilds()
+	}
+	u.Includes, u.Optional = unique(u.Includes), unique(u.Optional)
+	u.Kernels, u.DeviceFiles, u.Calls = compact(u.Kernels), compact(u.DeviceFiles), compact(u.Calls)
+	u.Defines, u.OptionalDefines, u.Needs = compact(u.Defines), compact(u.OptionalDefines), slices.Clone(u.Needs)
+	return u, nil
+}
+
+// translation is the state of Translate.
+type translation struct {
+	*Scanner
+	unit  *Unit
+	needs needList
+	tour  *tour
+	// device is the value of the device macro in the latest pass, and builds holds the outlines of each
+	// pass for the device.
+	device        string
+	builds        [][]*outline
+	hiddenKernels bool
+}
+
+// describe adds what a pass of the likeliest build defines to the unit, and searches its host code.
+func (t *translation) describe(run *pass) *search {
+	p := t.newProgram(t.unit.input.source, run.outlines)
+	p.describe(t.unit)
+	p.listDefinitions(t.unit)
+	return p.searchHost()
+}
+
+func (t *translation) addBuild(run *pass) {
+	t.builds, t.hiddenKernels = append(t.builds, run.outlines), t.hiddenKernels || run.hiddenKernels
+}
+
+// readLikelyDevices lists the needs of the device code of the likeliest build.
+func (t *translation) readLikelyDevices(host *pass, hostCode *search) error {
+	values := compilers[t.unit.input.lang].deviceValues
+	if !host.asksForDevice {
+		t.device = values[len(values)-1]
+		t.addBuild(host)
+		t.needs.addDevice(hostCode.searchKernels(hostCode, false), ByKernel)
+		return nil
+	}
+	t.tour = newTour()
+	for _, t.device = range values {
+		run := t.preprocess(t.unit, t.unit.input, t.device, t.tour)
+		if run.err != nil {
+			return run.err
+		}
+		t.addBuild(run)
+		hostCode = t.describe(run)
+		if t.needs.addDevice(hostCode.searchKernels(hostCode, false), ByKernel); !run.asksForGPU {
+			break
 		}
 	}
-	u.Includes, u.Optional, u.Defines = unique(u.Includes), unique(u.Optional), unique(u.Defines)
-	u.Kernels, u.DeviceFiles, u.Calls = unique(u.Kernels), unique(u.DeviceFiles), unique(u.Calls)
-	return u, nil
+	return nil
+}
+
+// readOtherBuilds lists what device code may need and define in any build. It searches the
+// declarations of all passes together, so that a chain of calls may cross conditions that no one pass
+// met at once.
+func (t *translation) readOtherBuilds() {
+	t.tour.steering = true
+	for len(t.tour.missed) > 0 && len(t.builds) < maxPasses-rdcPasses && t.takePass() {
+	}
+	t.searchBuilds(ByKernel)
+	if !t.tour.askedRDC {
+		return
+	}
+	// Code that only a build with RDC compiles is no reason to turn RDC on.
+	t.tour.allowRDC()
+	for n := 0; n < rdcPasses && (n == 0 || len(t.tour.missed) > 0) && t.takePass(); n++ {
+	}
+	t.searchBuilds(ByExported)
+}
+
+// takePass makes one more pass of the tour. No build need take the branches that it does, so a fault
+// only ends the tour.
+func (t *translation) takePass() bool {
+	missed := slices.Clone(t.tour.missed)
+	run := t.preprocess(&Unit{}, t.unit.input, t.device, t.tour)
+	if run.err != nil {
+		t.tour.missed = missed
+		return false
+	}
+	t.addBuild(run)
+	return true
+}
+
+func (t *translation) searchBuilds(use Use) {
+	p := &t.program
+	if len(t.builds) > 1 {
+		p = t.newProgram(t.unit.input.source, t.builds...)
+	}
+	untaken := t.tour.untaken()
+	p.widen(t.tour)
+	p.listOptionalDefinitions(t.unit, 1<<len(t.builds)-1)
+	if !p.hasOpenDeclarations() && (len(t.builds) == 1 || use != ByKernel) {
+		return
+	}
+	host := p.searchHost()
+	host.addUnemitted()
+	device := p.searchKernels(host, t.hiddenKernels)
+	for _, name := range untaken {
+		device.operatorsUsed |= p.names.all[name].operator
+		device.follow(name, freely)
+	}
+	device.run()
+	t.needs.addDevice(device, use)
 }
 
 // unique drops repeats and keeps the order.
 func unique[T comparable](all []T) []T {
-	seen := make(map[T]bool, len(all))
-	return slices.DeleteFunc(all, func(x T) bool {
-		repeated := seen[x]
-		seen[x] = true
-		return repeated
-	})
+	const few = 16
+	kept := all[:0]
+	var seen map[T]bool
+	if len(all) > few {
+		seen = make(map[T]bool, len(all))
+	}
+	for _, x := range all {
+		if seen[x] || seen == nil && slices.Contains(kept, x) {
+			continue
+		}
+		if kept = append(kept, x); seen != nil {
+			seen[x] = true
+		}
+	}
+	return kept
 }
 
-func (u *Unit) findTests(s *Scanner) {
+// compact is unique for a list that is kept, and so should have no spare capacity.
+func compact[T comparable](all []T) []T { return slices.Clone(unique(all)) }
+
+func (u *Unit) findTests(s *Scanner, code []span) {
 	for _, inc := range u.Includes {
 		for _, f := range frameworks {
 			if strings.HasPrefix(inc.Path, f[0]) {
@@ -71,7 +179,7 @@ func (u *Unit) findTests(s *Scanner) {
 		return
 	}
 	// Cases are looked for before expansion, because a framework in the tree defines its macros.
-	for _, span := range u.outlines[len(u.outlines)-1].spans {
+	for _, span := range code {
 		u.TestCases = u.TestCases || slices.ContainsFunc(span.code().appendTo(nil), func(t token) bool {
 			return s.names.is(t, testCase)
 		})
@@ -79,136 +187,32 @@ func (u *Unit) findTests(s *Scanner) {
 }
 
 func (p *program) describe(u *Unit) {
-	for _, e := range p.entities {
-		u.Launches = u.Launches || e.has(launching)
-		if !e.has(defined) {
+	for i := range p.items {
+		it := &p.items[i]
+		u.Launches = u.Launches || it.has(launching)
+		if !it.has(defined) {
 			continue
 		}
-		u.Main = u.Main || e.name == idMain && e.kind == function && e.scope == none
-		u.DeviceLambda = u.DeviceLambda || e.kind == lambda
-		if e.has(kernel | entry) {
-			u.Kernels = append(u.Kernels, p.symbol(e).String())
+		u.Main = u.Main || it.name == idMain && it.kind == function && it.scope == none
+		u.DeviceLambda = u.DeviceLambda || it.has(closure)
+		if it.has(kernel | entry) {
+			u.Kernels = append(u.Kernels, p.symbol(it).String())
 		}
-		if e.has(kernel | onDevice) {
-			u.DeviceFiles = append(u.DeviceFiles, e.file)
+		if n := len(u.DeviceFiles); it.entity.has(kernel|onDevice) && (n == 0 || u.DeviceFiles[n-1] != it.file) {
+			u.DeviceFiles = append(u.DeviceFiles, it.file)
 		}
 	}
 }
 
-func (p *program) symbol(e *entity) Symbol {
-	s := Symbol{
-		Name: p.names.text(e.name), Scope: p.names.text(e.scope), Path: e.path,
-		Arity: e.arity, Signature: e.signature,
-		Device: e.has(kernel | onDevice), Instance: e.has(instance),
-	}
-	if e.file != p.source {
-		s.Header = e.file
-	}
-	return s
-}
-
-// twins reports whether a and b may be the same function or variable, or overloads with one arity.
-func twins(a, b *entity) bool {
-	return a.kind == b.kind && a.arity == b.arity && (a.scope == b.scope || a.has(friend) || b.has(friend))
-}
-
-// maxTwins bounds the entities of one name that are compared, so that the time stays linear.
-const maxTwins = 1000
-
-func (p *program) namesakes(e *entity) []*entity {
-	all := p.byName[e.name]
-	return all[:min(len(all), maxTwins)]
-}
-
-func (p *program) listDefinitions(u *Unit) {
-	for _, e := range p.entities {
-		if !e.exported() || e.name == idMain {
+func (s *search) listCalls(u *Unit) {
+	for i, why := range s.reached {
+		if why == unreached || !s.items[i].has(onHost) {
 			continue
 		}
-		s := p.symbol(e)
-		// A constant is private to its unit unless some declaration makes it extern.
-		public := e.kind != variable || !e.has(constant) || e.has(extern|qualified)
-		s.Header = nil
-		for _, d := range p.namesakes(e) {
-			if d.has(defined) || !twins(e, d) {
-				continue
+		for _, m := range s.items[i].mentions {
+			if m.how&called != 0 && s.slots[s.slotOf(m.name)].count == 0 {
+				u.Calls = append(u.Calls, s.names.text(m.name))
 			}
-			public = public && !d.has(internal) || d.has(extern)
-			s.Device = s.Device || d.has(kernel|onDevice) && e.has(qualified)
-			if d.has(cLinkage) {
-				s.Scope, s.Path = "", ""
-			}
-			if d.file != p.source && (s.Header == nil || d.signature == e.signature) {
-				s.Header = d.file
-			}
-		}
-		if public {
-			u.Defines = append(u.Defines, s)
-		}
-	}
-}
-
-func (p *program) listCalls(u *Unit, host *search) {
-	for _, e := range p.entities {
-		if !host.includes(e) || !e.has(onHost) {
-			continue
-		}
-		for _, m := range e.mentions {
-			if m.called && p.byName[m.name] == nil {
-				u.Calls = append(u.Calls, p.names.text(m.name))
-			}
-		}
-	}
-}
-
-// needList merges the needs that several searches find.
-type needList struct {
-	unit  *Unit
-	index map[Symbol]int
-}
-
-func (l *needList) addDevice(host *search) {
-	device := host.searchKernels(host)
-	l.add(device, ByKernel)
-	for e := range device.reached {
-		callsRuntime := slices.ContainsFunc(e.mentions, func(m mention) bool {
-			return m.called && host.names.is(m.name, runtimeAPI)
-		})
-		if e.kind != variable && (e.has(launching) || callsRuntime) {
-			l.unit.DeviceRuntime = true
-		}
-	}
-	device.addExported()
-	l.add(device, ByExported)
-}
-
-// add lists the declarations that s reached and that nothing in the unit defines.
-func (l *needList) add(s *search, use Use) {
-	for _, e := range s.entities {
-		named, reached := s.reached[e]
-		if !reached || e.has(defined|internal) {
-			continue
-		}
-		externTemplate := e.has(instance) && e.has(extern)
-		if s.device && (externTemplate || !e.has(onDevice|kernel)) {
-			continue
-		}
-		need := Need{Symbol: s.symbol(e), Use: use, Implicit: !named}
-		satisfied := false
-		for _, d := range s.namesakes(e) {
-			if d.has(defined) && twins(e, d) && (!externTemplate || d.has(instance)) {
-				need.Overloaded = true
-				satisfied = satisfied || d.signature == e.signature
-			}
-		}
-		if satisfied {
-			continue
-		}
-		if i, ok := l.index[need.Symbol]; ok {
-			l.unit.Needs[i].Use |= use
-		} else {
-			l.index[need.Symbol] = len(l.unit.Needs)
-			l.unit.Needs = append(l.unit.Needs, need)
 		}
 	}
 }
@@ -223,7 +227,14 @@ func (s *Scanner) Diverges(a, b *Unit) (name string, header *File) {
 	}
 	bodies := map[key][]uint32{}
 	for _, u := range []*Unit{a, b} {
-		for _, o := range u.outlines[:len(u.outlines)-1] {
+		if u.input.source == nil {
+			return "", nil
+		}
+		// A Unit does not keep its outlines, since they would outweigh all else.
+		restore := u.input.source.readings.setAside()
+		outlines := s.preprocess(&Unit{}, u.input, "", nil).outlines
+		restore()
+		for _, o := range outlines[:len(outlines)-1] {
 			for _, e := range o.entities {
 				if e.kind != function || !e.has(defined) || !e.has(onHost) || e.has(internal) {
 					continue

@@ -1,0 +1,98 @@
+package scan
+
+import "slices"
+
+// definedSymbol returns the symbol that a definition gives to other units, if any. exact is set when
+// a declaration is spelt like it.
+func (p *program) definedSymbol(it *item) (s Symbol, public, exact bool) {
+	s = p.symbol(it)
+	// A constant is private to its unit unless some declaration makes it extern.
+	public = it.kind != variable || !it.has(constant) || it.has(extern|qualified)
+	private := false
+	s.Header = nil
+	for d := range p.relatives(it.entity) {
+		if d.has(defined) && !d.has(pure) || !p.twins(it.entity, d.entity) {
+			continue
+		}
+		same := d.signature == it.signature
+		public, private = public || d.has(extern), private || d.has(internal) && same
+		if d.has(cLinkage) && same {
+			s.Scope, s.Path = "", ""
+		}
+		if d.file != p.source && (same || !exact) {
+			s.Header = d.file
+		}
+		exact = exact || same && d.path == it.path
+	}
+	return s, public && !private, exact
+}
+
+func (p *program) listDefinitions(u *Unit) {
+	for _, i := range p.own {
+		if it := &p.items[i]; it.exported() && it.name != idMain {
+			if s, public, _ := p.definedSymbol(it); public {
+				u.Defines = append(u.Defines, s)
+			}
+		}
+	}
+}
+
+// listOptionalDefinitions adds the device symbols that the unit may define, but for those that it
+// defines in each of some passes.
+func (p *program) listOptionalDefinitions(u *Unit, all passSet) {
+	var conditional []Symbol
+	var passes map[Symbol]passSet
+	for _, i := range p.own {
+		it := &p.items[i]
+		if it.kind == function && !it.has(defined) {
+			p.offerVariable(u, it)
+		}
+		// A source's own use of a template may be all that instantiates it.
+		isTemplate := it.has(templated) && it.has(defined) && !it.has(internal|member) && it.kind <= variable
+		if !it.exported() && !isTemplate || !it.has(onDevice|kernel|maybeDevice|instance) {
+			continue
+		}
+		s, public, exact := p.definedSymbol(it)
+		if !public || isTemplate && (s.Header == nil || it.has(kernel)) {
+			continue
+		}
+		if !exact && it.kind <= variable {
+			p.offerDeclarations(u, it)
+		}
+		switch firm := s.Device || s.Instance && !it.has(maybeDevice); {
+		case isTemplate || !firm:
+			s.Device, s.Instance = true, s.Instance || isTemplate
+			u.OptionalDefines = append(u.OptionalDefines, s)
+		case it.passes&all != all:
+			if passes == nil {
+				passes = map[Symbol]passSet{}
+			}
+			conditional, passes[s] = append(conditional, s), passes[s]|it.passes
+		}
+	}
+	u.OptionalDefines = append(u.OptionalDefines, slices.DeleteFunc(conditional, func(s Symbol) bool { return passes[s]&all == all })...)
+}
+
+// offerDeclarations lists the declarations that a definition may answer, although none is spelt like
+// it. Its types may be aliases, and so may its class or namespace.
+func (p *program) offerDeclarations(u *Unit, definition *item) {
+	for d := range p.relatives(definition.entity) {
+		if !d.has(defined|internal) && d.has(onDevice|kernel|maybeDevice) && d.kind == definition.kind && d.arity == definition.arity {
+			s := p.symbol(d)
+			s.Device, s.Instance = true, definition.has(instance|templated)
+			u.OptionalDefines = append(u.OptionalDefines, s)
+		}
+	}
+}
+
+// offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.
+func (p *program) offerVariable(u *Unit, it *item) {
+	if !it.has(onDevice) {
+		return
+	}
+	for d := range p.relatives(it.entity) {
+		if d.kind == variable && d.has(extern) && d.scope == it.scope {
+			u.OptionalDefines = append(u.OptionalDefines, p.symbol(d))
+		}
+	}
+}
