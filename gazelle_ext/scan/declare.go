@@ -90,8 +90,10 @@ func (p *parser) place(s scope, h head, kind entityKind, name token, i int) *ent
 		i = h.open
 	}
 	e.variant += p.variant(h.tokens[start:max(start, i)])
-	if !e.has(onDevice | kernel | onHost) {
-		e.trait |= onHost | unmarked
+	if !e.has(onDevice | kernel) {
+		if !e.has(onHost) {
+			e.trait |= onHost | unmarked
+		}
 		// A constructor, a destructor and a conversion have no type before their names.
 		untyped := kind == function && (h.name == e.scope || h.tokens[h.nameAt] == kwOperator && p.names.is(h.tokens[h.nameAt+1], identifier))
 		if h.words > 2 || h.words == 2 && untyped {
@@ -107,11 +109,19 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 		return nil
 	}
 	if h.alias {
-		return p.add(facts{kind: typeName, name: h.tokens[i], trait: defined})
+		e := p.add(facts{kind: typeName, name: h.tokens[i], trait: defined})
+		// The first parentheses of a function's type hold its parameters, and those of a pointer's do not.
+		if open := slices.Index(h.tokens[:min(len(h.tokens), maxLiteral)], lParen); open > 0 && h.tokens[open-1] != kwDecltype && closing(h.tokens, open) == len(h.tokens)-1 {
+			e.trait |= functionType
+		}
+		return e
 	}
 	e := p.place(s, h, variable, h.tokens[i], i)
 	if h.initializer < len(h.tokens) || !e.has(extern|member) {
 		e.trait |= defined
+	}
+	if i == len(h.tokens)-1 && p.names.isName(h.tokens[i-1]) {
+		e.trait |= bare
 	}
 	if e.has(member) && e.has(defined) {
 		e.trait |= inlined

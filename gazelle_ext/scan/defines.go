@@ -1,6 +1,9 @@
 package scan
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // definedSymbol returns the symbol that a definition gives to other units, if any. exact is set when
 // a declaration is spelt like it.
@@ -76,13 +79,35 @@ func (p *program) listOptionalDefinitions(u *Unit, all passSet) {
 // offerDeclarations lists the declarations that a definition may answer, although none is spelt like
 // it. Its types may be aliases, and so may its class or namespace.
 func (p *program) offerDeclarations(u *Unit, definition *item) {
-	for d := range p.relatives(definition.entity) {
-		if !d.has(defined|internal) && d.has(onDevice|kernel|maybeDevice) && d.kind == definition.kind && d.arity == definition.arity {
+	offer := func(d *item) {
+		if !d.has(defined|internal) && d.has(onDevice|kernel|maybeDevice) {
 			s := p.symbol(d)
 			s.Device, s.Instance = true, definition.has(instance|templated)
 			u.OptionalDefines = append(u.OptionalDefines, s)
 		}
 	}
+	for d := range p.relatives(definition.entity) {
+		if d.kind == definition.kind && d.arity == definition.arity || d.has(bare) {
+			offer(d)
+		}
+	}
+	if !p.isConversion(definition) {
+		return
+	}
+	seen := 0
+	for d := range p.members(definition.scope) {
+		if seen++; seen > maxTwins {
+			return
+		} else if p.isConversion(d) {
+			offer(d)
+		}
+	}
+}
+
+// isConversion recognizes "operator T()", whose name holds a type.
+func (p *program) isConversion(it *item) bool {
+	target, ok := strings.CutPrefix(p.names.text(it.name), "operator")
+	return ok && it.has(implicit) && it.arity == 0 && target != "" && isWordByte(target[0])
 }
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.

@@ -61,7 +61,9 @@ func (s *search) startsFrom(it *item, host *search) bool {
 
 // takeFromHost reaches what host code may hand to a template, given a name that it uses.
 func (s *search) takeFromHost(slot *slot, how manner, isGeneric bool) {
-	if isGeneric && (slot.isType || slot.awaited || s.tour != nil && how&uncalled != 0) {
+	// The address of a kernel is mostly for the runtime, as in cudaFuncSetAttribute.
+	passed := s.tour != nil && how&uncalled != 0 && !s.items[slot.namesakes].has(kernel)
+	if isGeneric && (slot.isType || slot.awaited || passed) {
 		s.follow(slot.name, freely)
 	}
 	for it := range s.members(slot.name) {

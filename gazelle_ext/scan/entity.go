@@ -40,10 +40,12 @@ const (
 	shared
 	constant
 	friend
-	entry       // an OpenCL kernel, which calls plain functions
-	isClass     // a class, and not an alias or an enumeration
-	closure     // a lambda, and not a member of a local class
-	afterMacros // its head had macros, which another build may define otherwise
+	entry        // an OpenCL kernel, which calls plain functions
+	isClass      // a class, and not an alias or an enumeration
+	closure      // a lambda, and not a member of a local class
+	functionType // an alias of the type of a function
+	bare         // a variable with nothing but a type and a name, which is a function if the type is a function's
+	afterMacros  // its head had macros, which another build may define otherwise
 )
 
 // entity is one declaration or definition. It does not change once its outline is made, but for index.
@@ -74,11 +76,6 @@ type facts struct {
 func (t trait) has(any trait) bool { return t&any != 0 }
 
 func (e *entity) has(t trait) bool { return e.trait.has(t) }
-
-// exported reports whether e is a definition that other units can link against.
-func (e *entity) exported() bool {
-	return e.has(defined) && !e.has(inlined|internal|templated) && (e.kind <= variable || e.has(instance))
-}
 
 // isFreeOperator reports whether e is an operator outside any class.
 func (e *entity) isFreeOperator() bool { return e.has(implicit) && !e.has(member) }

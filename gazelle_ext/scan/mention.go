@@ -163,6 +163,8 @@ func (l *lister) mannerAt(tokens []token, i int) manner {
 		return asMember
 	case after == lParen:
 		return freely | called
+	case after == chevrons:
+		return freely
 	case after == less:
 		near := tokens[i+1 : min(len(tokens), i+maxArguments)]
 		if end := slices.Index(near, greater); at(near, end+1) == lParen {

@@ -35,6 +35,11 @@ type item struct {
 
 func (it *item) has(t trait) bool { return it.trait.has(t) }
 
+// exported reports whether it is a definition that other units can link against.
+func (it *item) exported() bool {
+	return it.has(defined) && !it.has(inlined|internal|templated) && (it.kind <= variable || it.has(instance))
+}
+
 // slot is what a program has under one name.
 type slot struct {
 	name token
@@ -85,6 +90,9 @@ func (p *program) addItem(e *entity) {
 	i := int32(len(p.items))
 	e.index = i
 	it := item{entity: e, trait: e.trait}
+	if e.has(bare) && slices.ContainsFunc(e.mentions, p.namesFunctionType) {
+		it.trait &^= defined
+	}
 	s := &p.slots[p.addSlot(e.name)]
 	it.nextNamesake, s.namesakes = s.namesakes, i
 	s.count++
@@ -96,10 +104,10 @@ func (p *program) addItem(e *entity) {
 		}
 	}
 	p.items = append(p.items, it)
-	if !e.has(defined|internal) || e.has(pure) {
+	if !it.has(defined|internal) || e.has(pure) {
 		p.declarations = append(p.declarations, i)
 	}
-	if e.exported() || e.file == p.source {
+	if it.exported() || e.file == p.source {
 		p.own = append(p.own, i)
 	}
 	if e.has(kernel|retained) || e.kind == lambda || e.kind == variable && e.has(onDevice|maybeDevice|afterMacros) {
@@ -113,6 +121,10 @@ func (p *program) addItem(e *entity) {
 			}
 		}
 	}
+}
+
+func (p *program) namesFunctionType(m mention) bool {
+	return p.items[p.slots[p.slotOf(m.name)].namesakes].has(functionType)
 }
 
 func (p *program) slotOf(t token) int32 {
@@ -210,7 +222,7 @@ func (p *program) inheritQualifiers() {
 		for it := range p.relatives(d.entity) {
 			switch {
 			case !it.has(unmarked) || !it.has(defined) || it.has(member) || !p.twins(d.entity, it.entity):
-			case it.has(qualified) && d.has(onDevice):
+			case it.has(qualified) && d.has(onDevice) && it.passes&^d.passes == 0:
 				it.trait |= onDevice
 			case it.signature == d.signature || it.has(qualified):
 				it.trait |= maybeDevice
