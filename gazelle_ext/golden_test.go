@@ -2,6 +2,7 @@ package offload
 
 import (
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -11,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/txtar"
+
+	"rules_offload/gazelle_ext/plan/focus"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected parts of the golden trees")
@@ -97,6 +100,41 @@ func TestOneFolderGetsWhatAFullRunGives(t *testing.T) {
 	})
 }
 
+// padding makes a tree large enough for a run on one folder to look at only a part of it.
+func padding() files {
+	pad := files{"padding/BUILD.bazel": "# gazelle:ignore"}
+	for i := range focus.MinFiles {
+		pad[fmt.Sprintf("padding/%d.txt", i)] = ""
+	}
+	return pad
+}
+
+func TestOneFolderOfALargeTreeGetsWhatAFullRunGives(t *testing.T) {
+	tr := newTree(t, padding())
+	eachGolden(t, func(t *testing.T, g *golden) {
+		tr.t = t
+		tr.write(files{"MODULE.bazel": defaultModule}).write(g.inputs).write(g.want)
+		want := tr.buildFiles()
+		for name := range g.want {
+			// Each folder is updated once as it is, and once from what it had before the first run.
+			tr.update("-r=false", path.Dir(name))
+			compare(t, want, tr.buildFiles())
+			tr.write(files{name: g.inputs[name]}).run("-r=false", path.Dir(name))
+			alone := tr.buildFiles()[name]
+			tr.write(want).write(files{name: g.inputs[name]}).run()
+			compare(t, files{name: tr.buildFiles()[name]}, files{name: alone})
+			tr.write(want)
+		}
+		entries, err := os.ReadDir(tr.dir)
+		must(t, err)
+		for _, entry := range entries {
+			if entry.Name() != "padding" {
+				must(t, os.RemoveAll(tr.path(entry.Name())))
+			}
+		}
+	})
+}
+
 func TestEncodingsChangeNothing(t *testing.T) {
 	eachGolden(t, func(t *testing.T, g *golden) {
 		for name, text := range g.inputs {
@@ -108,4 +146,13 @@ func TestEncodingsChangeNothing(t *testing.T) {
 		compare(t, files{"warnings": g.warnings}, files{"warnings": tr.update()})
 		compare(t, g.want, tr.buildFiles())
 	})
+}
+
+// TestReleasedBuildFilesStayAsTheyAre reads trees whose BUILD files commit 508ff44 wrote. -update leaves them alone.
+func TestReleasedBuildFilesStayAsTheyAre(t *testing.T) {
+	for _, g := range goldens(t, "released/v1") {
+		tr := newTree(t, g.inputs).write(g.want)
+		tr.update()
+		compare(t, g.want, tr.buildFiles())
+	}
 }

@@ -6,6 +6,7 @@ package attr
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	bzl "github.com/bazelbuild/buildtools/build"
@@ -146,7 +147,7 @@ func Edit(r *rule.Rule, key string, add, drop []string) {
 		terms = slices.Insert(terms, 0, bzl.Expr(first))
 	}
 	for _, value := range add {
-		first.List = append(first.List, &bzl.StringExpr{Value: value})
+		first.List = append(first.List, &bzl.StringExpr{Value: value, Token: strconv.Quote(value)}) // with no token, letters beyond ASCII would be escaped
 	}
 	if len(add) > 0 {
 		first.ForceMultiLine = first.ForceMultiLine || len(terms) > 1

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rules_offload/gazelle_ext/plan/classify"
+	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -47,7 +48,8 @@ func On(r *sources.Reader, updated func(dir string) bool) tree.Scope {
 	unlisted := func(f *tree.File) bool {
 		return !s.regions[f.Folder.Region] && f.Kind != tree.Other && r.Existing.Listings(f.Path) == nil
 	}
-	if len(own)+len(scope.Consulted) > limit || slices.ContainsFunc(scope.Consulted, unlisted) || slices.ContainsFunc(s.included, unlisted) {
+	if len(own)+len(scope.Consulted) > limit || s.entangled || slices.ContainsFunc(scope.Consulted, unlisted) || slices.ContainsFunc(s.included, unlisted) ||
+		slices.ContainsFunc(scope.Consulted, s.lacksIncludeFolder) {
 		return Whole(t)
 	}
 	return scope
@@ -63,6 +65,18 @@ type search struct {
 	// clues lists what to look for, and named holds the stems of the files that the code opens.
 	clues []clue
 	named map[string]bool
+	// entangled is set when other regions may use a source that has no rule yet.
+	entangled bool
+}
+
+// lacksIncludeFolder reports whether f includes a file of the regions through a folder that neither's rule names.
+func (s *search) lacksIncludeFolder(f *tree.File) bool {
+	return slices.ContainsFunc(s.Includes(f), func(inc *sources.Include) bool {
+		return inc.File != nil && inc.Rooted && s.regions[inc.File.Folder.Region] &&
+			!slices.ContainsFunc(slices.Concat(s.Existing.Listings(inc.File.Path), s.Existing.Listings(f.Path)), func(l existing.Listing) bool {
+				return slices.Contains(l.Rule.Includes, inc.Root) || slices.Contains(l.Rule.SearchPaths, inc.Root) || l.Rule.Renaming != tree.Renaming{}
+			})
+	})
 }
 
 // clue is a set of words. A file that has them all may define or use something of the regions' code.
@@ -72,6 +86,8 @@ type clue struct {
 	throughHeaders bool
 	// declaration is a header that is known to have them.
 	declaration *tree.File
+	// unlisted is set when they name something of a source that has no rule.
+	unlisted bool
 }
 
 func (s *search) consult(own []*tree.File) {
@@ -98,6 +114,7 @@ func (s *search) consult(own []*tree.File) {
 	}
 	for _, c := range s.clues {
 		for _, f := range index.withAll(c.words) {
+			s.entangled = s.entangled || c.unlisted && !s.regions[f.Folder.Region]
 			if f != c.declaration && (f.Kind != tree.Header || c.throughHeaders) {
 				outward(f)
 			}
@@ -138,17 +155,19 @@ func (s *search) gatherClues(f *tree.File) {
 	}
 	unit, _ := classify.Language(s.Reader, f)
 	for _, need := range unit.Needs {
-		s.clues = append(s.clues, clueOf(need.Symbol, false))
+		s.clues = append(s.clues, clueOf(need.Symbol))
 	}
 	// Who uses a source decides what becomes of it only while it has no rule, and later only its rdc.
 	unlisted := s.Existing.Listings(f.Path) == nil
 	for _, symbol := range slices.Concat(unit.Defines, unit.OptionalDefines) {
 		if symbol.Device || unlisted && symbol.Name != "main" {
-			s.clues = append(s.clues, clueOf(symbol, symbol.Device))
+			c := clueOf(symbol)
+			c.throughHeaders, c.unlisted = symbol.Device, unlisted
+			s.clues = append(s.clues, c)
 		}
 	}
 }
 
-func clueOf(symbol scan.Symbol, throughHeaders bool) clue {
-	return clue{wordsOf(symbol.Scope + " " + symbol.Name), throughHeaders, sources.FileOf(symbol.Header)}
+func clueOf(symbol scan.Symbol) clue {
+	return clue{words: wordsOf(symbol.Scope + " " + symbol.Name), declaration: sources.FileOf(symbol.Header)}
 }
