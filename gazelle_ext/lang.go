@@ -9,7 +9,9 @@ import (
 	"context"
 	"flag"
 	"log"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -33,6 +35,9 @@ const (
 	ccName = "cc"
 	// warningsFlag chooses between a summary of the warnings and all of them.
 	warningsFlag = "offload_warnings"
+	// gcPercent is how far the heap may grow past what is live. The plan keeps most of what it allocates,
+	// so the default of 100 would double the peak.
+	gcPercent = 35
 )
 
 type offloadLang struct {
@@ -137,6 +142,9 @@ func (l *offloadLang) makePlan() {
 		l.failures = append(l.failures, err.Error())
 		l.stopIfFailed()
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	l.workspace = l.readWorkspace()
 	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
 	l.report(l.plan.Warnings)
@@ -166,12 +174,15 @@ func (l *offloadLang) Imports(_ *config.Config, _ *rule.Rule, f *rule.File) []re
 
 // CrossResolve answers another extension that asks for a C++ header by its path.
 func (l *offloadLang) CrossResolve(c *config.Config, _ *resolve.RuleIndex, imp resolve.ImportSpec, _ string) []resolve.FindResult {
-	if imp.Lang != ccName || l.plan == nil || l.workspace.Tree.File(imp.Imp) == nil {
+	if imp.Lang != ccName || l.plan == nil {
 		return nil
 	}
-	for _, t := range l.plan.Groups.Owners(l.workspace.Tree.File(imp.Imp)) {
-		if t.Form == existing.Library {
-			return []resolve.FindResult{{Label: label.New(c.RepoName, t.Package, l.finalLabel(t.Label()).Name)}}
+	if t := l.plan.Libraries[imp.Imp]; t != nil {
+		return []resolve.FindResult{{Label: label.New(c.RepoName, t.Package, l.finalLabel(t.Label()).Name)}}
+	}
+	for _, listing := range l.workspace.Listings(imp.Imp) {
+		if r := listing.Rule; r.Form == existing.Library {
+			return []resolve.FindResult{{Label: label.New(c.RepoName, r.Label.Pkg, r.Label.Name)}}
 		}
 	}
 	return nil

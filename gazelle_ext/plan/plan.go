@@ -33,7 +33,8 @@ type Plan struct {
 	Packages map[string]*edit.Package
 	// Warnings holds those of the folders that are updated.
 	Warnings []report.Warning
-	Groups   *group.Groups
+	// Libraries holds, by its path, the library of each header of the scope that is in one.
+	Libraries map[string]*group.Target
 	// Whole is set when it took the whole tree to decide.
 	Whole bool
 }
@@ -45,10 +46,6 @@ func Make(w *existing.Workspace, catalogue *libs.Catalogue, updated func(dir str
 	if p == nil {
 		p = within(r, focus.Whole(w.Tree), updated)
 	}
-	p.Warnings = slices.DeleteFunc(p.Warnings, func(warning report.Warning) bool {
-		d := w.Tree.Folder(warning.Folder)
-		return d == nil || d.Untouched || !updated(d.Path) && !updated(p.Groups.PackageOf(d).Path)
-	})
 	return p
 }
 
@@ -67,9 +64,23 @@ func within(r *sources.Reader, scope tree.Scope, updated func(string) bool) *Pla
 			continue
 		}
 		packages, warnings := edit.Edit(edit.Input{Reader: r, Classes: classes, Groups: groups, Links: result.Links})
-		return &Plan{
-			Packages: packages, Groups: groups, Whole: len(scope.Folders) == len(r.Tree.Folders),
-			Warnings: slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, needs.Warnings, result.Warnings, warnings),
+		warnings = slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, needs.Warnings, result.Warnings, warnings)
+		warnings = slices.DeleteFunc(warnings, func(warning report.Warning) bool {
+			d := r.Tree.Folder(warning.Folder)
+			return d == nil || d.Untouched || !updated(d.Path) && !updated(groups.PackageOf(d).Path)
+		})
+		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(needs.Targets), Whole: len(scope.Folders) == len(r.Tree.Folders)}
+	}
+}
+
+func librariesOf(targets []*group.Target) map[string]*group.Target {
+	libraries := map[string]*group.Target{}
+	for _, t := range slices.Backward(targets) {
+		for _, m := range t.Members {
+			if t.Form == existing.Library && !m.Compiled {
+				libraries[m.Path] = t
+			}
 		}
 	}
+	return libraries
 }
