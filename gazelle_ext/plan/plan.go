@@ -63,13 +63,13 @@ func within(r *sources.Reader, scope tree.Scope, updated func(string) bool) *Pla
 			hints = *result.Regroup
 			continue
 		}
-		packages, warnings := edit.Edit(edit.Input{Reader: r, Classes: classes, Groups: groups, Links: result.Links})
-		warnings = slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, needs.Warnings, result.Warnings, warnings)
-		warnings = slices.DeleteFunc(warnings, func(warning report.Warning) bool {
+		warnings := slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, needs.Warnings, result.Warnings)
+		packages, ofEdits := edit.Edit(edit.Input{Reader: r, Classes: classes, Groups: groups, Links: result.Links})
+		warnings = slices.DeleteFunc(append(warnings, ofEdits...), func(warning report.Warning) bool {
 			d := r.Tree.Folder(warning.Folder)
 			return d == nil || d.Untouched || !updated(d.Path) && !updated(groups.PackageOf(d).Path)
 		})
-		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(needs.Targets), Whole: len(scope.Folders) == len(r.Tree.Folders)}
+		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(groups.Targets), Whole: len(scope.Folders) == len(r.Tree.Folders)}
 	}
 }
 

@@ -60,7 +60,7 @@ func (g *graph) meets(e *edge, wanted need.Need) bool {
 		name := g.vendorName(e.label)
 		return name != "" && (name == wanted.Library || slices.Contains(wanted.Alternatives, name))
 	case need.Named:
-		return e.label == wanted.Label
+		return e.label == wanted.Label()
 	case need.Proto:
 		return e.proto == wanted.Include.Proto || e.to != nil && e.to == g.protoLibrary(wanted.Include.Proto)
 	}
@@ -145,7 +145,7 @@ func (g *graph) edgeFor(n *node, wanted need.Need) *edge {
 	case need.Vendor:
 		e.label = g.vendorLabel(wanted.Library)
 	case need.Named:
-		e.to, e.label = g.find(wanted.Label), wanted.Label
+		e.to, e.label = g.find(wanted.Label()), wanted.Label()
 	case need.Proto:
 		if e.to = g.protoLibrary(wanted.Include.Proto); e.to == nil {
 			e.proto = wanted.Include.Proto

@@ -101,7 +101,7 @@ func (p *pruner) survey() {
 				p.borrowed[t] = true
 			}
 			if wanted.Kind == need.Named {
-				p.borrowed[p.Groups.Find(wanted.Label)] = true
+				p.borrowed[p.Groups.Find(wanted.Label())] = true
 			}
 			if wanted.Kind == need.Vendor && wanted.Strength == need.Required {
 				p.borrowedLibraries[wanted.Library] = true

@@ -56,14 +56,14 @@ func (f *finder) describe(n *Need, t *group.Target) bool {
 	inc := n.Include
 	switch {
 	case inc.Override != label.NoLabel:
-		n.Kind, n.Label = Named, inc.Override
+		n.Kind = Named
 	case inc.Header() != "":
 		n.Providers = Providers(f.reader, f.groups, inc, t)
 		return n.Providers != nil
 	case inc.Proto != "":
 		n.Kind = Proto
 	case inc.Indexed != label.NoLabel:
-		n.Kind, n.Label = Named, inc.Indexed
+		n.Kind = Named
 	default:
 		for _, program := range inc.Programs() {
 			if to := f.groups.Find(program); to != nil && to.Form == existing.Image {

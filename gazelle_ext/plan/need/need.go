@@ -3,6 +3,7 @@
 package need
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -51,21 +52,23 @@ const (
 type Need struct {
 	Kind     Kind
 	Strength Strength
-	// Providers lists the targets that could meet it, the best first. It may be the target itself.
-	Providers []*group.Target
+	// Public is set when those that include the target's headers have the need too.
+	Public bool
 	// Contested is set when more than one target defines the symbol.
 	Contested bool
-	Label     label.Label
+	// Providers lists the targets that could meet it, the best first. It may be the target itself.
+	Providers []*group.Target
 	// Library is the name under which to list a vendor library. Any of Alternatives serves as well.
 	Library      string
 	Alternatives []string
 	// Include is the line that shows the need. It is nil for a symbol.
 	Include *sources.Include
-	// Public is set when those that include the target's headers have the need too.
-	Public bool
 	// Platforms lists the conditions of the cc_platform directives that have it, if only some do.
 	Platforms []string
 }
+
+// Label returns the target of a need of the kind Named.
+func (n Need) Label() label.Label { return cmp.Or(n.Include.Override, n.Include.Indexed) }
 
 // Needs holds what was found of one target.
 type Needs struct {
@@ -156,6 +159,7 @@ func Find(r *sources.Reader, scope tree.Scope, classes *classify.Classes, groups
 			f.warnOfDivergence(t, warned)
 		}
 		f.findSymbols(t)
+		all.needs[t].List = slices.Clone(all.needs[t].List) // with no room to spare
 	}
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"reflect"
 	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -17,13 +18,21 @@ import (
 type Include struct {
 	*scan.Include
 	From *tree.File
-	// File is the file that it finds in the tree, if any, and Rival another that is just as near.
-	File, Rival *tree.File
+	// File is the file that it finds in the tree, if any.
+	File *tree.File
 	// Root is the include folder that gives File this name, if Rooted is set.
-	Root   string
+	Root string
+	*Elsewhere
+	id     int32
 	Rooted bool
 	// Certain is set when no option of the compiler could make it find another file.
 	Certain bool
+}
+
+// Elsewhere holds what else an include may refer to. Most have nothing, and share one to save memory.
+type Elsewhere struct {
+	// Rival is a file that is just as near as the one that it finds.
+	Rival *tree.File
 	// Unscanned is the path of a file that it finds, but that is excluded or made by a macro.
 	Unscanned string
 	// Proto is the path of the .proto file from which the header is generated.
@@ -32,12 +41,11 @@ type Include struct {
 	Override, Indexed label.Label
 	// MissingModule names a module that has the header, but that the workspace does not depend on.
 	MissingModule string
-	// Libraries lists the vendor libraries that have it. Hidden lists them instead when File is a copy
-	// that belongs to another part of the tree.
-	Libraries, Hidden []*libs.Library
-
-	id int
+	// Libraries lists the vendor libraries that have it.
+	Libraries []*libs.Library
 }
+
+var nowhereElse Elsewhere
 
 // Header returns the path of the file that it finds in the workspace, or "".
 func (inc *Include) Header() string {
@@ -82,7 +90,7 @@ func (r *Reader) resolve(line *scan.Include) *Include {
 	if inc, ok := line.Note.(*Include); ok {
 		return inc
 	}
-	inc := &Include{Include: line, From: FileOf(line.From), id: r.includes}
+	inc := &Include{Include: line, From: FileOf(line.From), Elsewhere: &Elsewhere{}, id: int32(r.includes)}
 	line.Note = inc
 	r.includes++
 	r.texts[inc.From.ID].includes = append(r.texts[inc.From.ID].includes, inc)
@@ -99,6 +107,9 @@ func (r *Reader) resolve(line *scan.Include) *Include {
 		if settings.Index != nil && inc.IsUnresolved() {
 			inc.Indexed, inc.MissingModule = settings.Index(name)
 		}
+	}
+	if reflect.ValueOf(inc.Elsewhere).Elem().IsZero() {
+		inc.Elsewhere = &nowhereElse
 	}
 	return inc
 }

@@ -130,11 +130,13 @@ func (r *Reader) Follow(scans []*Scan, headers []*tree.File, alone func(*tree.Fi
 }
 
 // Taken reports whether the compiler follows an include.
-func (u *Usage) Taken(inc *Include) bool { return inc.id < len(u.includes) && u.includes[inc.id].taken }
+func (u *Usage) Taken(inc *Include) bool {
+	return int(inc.id) < len(u.includes) && u.includes[inc.id].taken
+}
 
 // Possible reports whether it does in some configuration for Linux.
 func (u *Usage) Possible(inc *Include) bool {
-	return inc.id < len(u.includes) && u.includes[inc.id].possible
+	return int(inc.id) < len(u.includes) && u.includes[inc.id].possible
 }
 
 // Included reports whether the compiler enters f from another file.

@@ -119,9 +119,6 @@ func (r *Reader) search(inc *Include, name string) {
 		}
 	}
 	inc.File, inc.Root, inc.Rooted = best.file, best.root, !best.renamed
-	if !best.local {
-		inc.Hidden = inc.Libraries
-	}
 	inc.Libraries = nil
 }
 
