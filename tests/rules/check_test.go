@@ -20,10 +20,11 @@ func shippedWorkspace(t *testing.T) *bazeltest.Workspace {
 	object := filepath.Join(t.TempDir(), "old.o")
 	nvcc := filepath.Join(testtools.CUDA(t), "bin/nvcc")
 	bazeltest.Tool(t, nvcc, "-gencode=arch=compute_75,code=sm_75", "-Xcompiler=-fPIC", "-DNAME=old", "-I"+w.Dir, "-c", w.Path("shipped/kernel.cu"), "-o", object)
-	// An archive may also have members that no link takes, such as one for another processor.
+	// An archive may also have members that no program takes, such as one for another processor.
 	foreign := filepath.Join(t.TempDir(), "foreign.o")
 	bazeltest.Tool(t, "cc", "-m32", "-c", "-x", "c", os.DevNull, "-o", foreign)
-	bazeltest.Tool(t, "ar", "rcs", w.Path("shipped/libold.a"), object, foreign)
+	bazeltest.Tool(t, "ar", "rcs", w.Path("shipped/libmixed.a"), object, foreign)
+	bazeltest.Tool(t, "ar", "rcs", w.Path("shipped/libold.a"), object)
 	bazeltest.Tool(t, nvcc, "-shared", "--no-device-link", object, "-o", w.Path("shipped/libold.so"))
 	return w
 }
