@@ -131,6 +131,9 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 
 func (p *parser) declareFunction(s scope, h head, x *extent) {
 	name, nameAt, body := h.name, h.nameAt, x.body
+	if body == nil && at(h.tokens, h.end+1) == arrow && !slices.Contains(h.tokens[:nameAt], kwAuto) { // a deduction guide
+		return
+	}
 	if at(h.tokens, nameAt-1) == tilde {
 		name, nameAt = p.names.intern("~"+p.names.text(name)), nameAt-1
 	}

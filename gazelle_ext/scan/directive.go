@@ -21,13 +21,16 @@ type directive struct {
 	kind directiveKind
 	// inBraces is set in the middle of a declaration, a namespace or a function, and inBody in the last.
 	inBraces, inBody bool
-	// fails is set for a branch with an #error, which no build takes.
-	fails bool
+	// fails is set for a branch with an #error, which no build takes. onlyNumbers is set for one that
+	// does nothing but define macros as numbers, as in the long chains that name a GPU.
+	fails, onlyNumbers bool
 	// offset is where it lies in the file's code.
 	offset int32
 	line   int32
 	// next is the index of the #elif or #endif that ends this branch, or of the include in File.Includes.
 	next int32
+	// visit is a branch's place among those of a tour, and is valid when that place holds it.
+	visit int32
 	// macro is the macro defined. Or else its body is a condition, the name in an #undef, or the macros
 	// that spell an include's path. It is nil for an include that spells out its own.
 	macro *macro
@@ -112,7 +115,11 @@ func (l *lexer) linkBranch(verb string, d *directive) {
 		l.fail(line, "this #"+verb+" has no #if")
 	default:
 		open := &l.conditionals[depth-1]
-		l.file.directives[open.lastBranch].next = int32(index)
+		branch := &l.file.directives[open.lastBranch]
+		branch.next = int32(index)
+		branch.onlyNumbers = branch.offset == d.offset && !slices.ContainsFunc(l.file.directives[open.lastBranch+1:], func(inner directive) bool {
+			return inner.kind != dirDefine || len(inner.macro.body) != 1 || !l.names.is(inner.macro.body[0], literal)
+		})
 		// Branches are alternatives, so each starts in the braces that the first did.
 		if d.kind == dirElif {
 			l.nesting = open.nesting

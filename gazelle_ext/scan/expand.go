@@ -52,8 +52,10 @@ func (e *expansion) expandCode() []token {
 // expandLine expands the operand of a directive, and returns the lowest certainty among its macros.
 // The next call overwrites the tokens.
 func (p *pass) expandLine(f *File, d *directive) ([]token, certainty) {
-	e := expansion{pass: p, when: p.time, least: certain}
-	p.expanded = e.expand(e.readerOf(d.macro.body), p.expanded[:0])
+	e := &p.line
+	*e = expansion{pass: p, when: p.time, least: certain}
+	p.frames = append(slices.Grow(p.frames[:0], 8), frame{tokens: d.macro.body})
+	p.expanded = e.expand(reader{expansion: e, stack: p.frames}, p.expanded[:0])
 	if e.fault != "" {
 		p.fail(f, d.line, e.fault)
 	}
@@ -215,6 +217,10 @@ func (r *reader) arguments(m *macro) [][]token {
 
 // substitute returns m's body with the arguments put in, and # and ## applied.
 func (e *expansion) substitute(m *macro, args [][]token) (out []token) {
+	if !m.takesArgs && !slices.Contains(m.body, paste) {
+		e.spend(2 * len(m.body))
+		return m.body
+	}
 	expanded := make([][]token, len(args))
 	optionEnd := -1 // the ")" of the __VA_OPT__ being read
 	leftEmpty := false

@@ -1,5 +1,7 @@
 package scan
 
+import "strings"
+
 // needList merges the needs that several searches find.
 type needList struct {
 	unit *Unit
@@ -31,10 +33,16 @@ func (l *needList) add(s *search, use Use) {
 		need := Need{Symbol: s.symbol(it), Implicit: s.reached[i] == guessed}
 		if s.device {
 			// Templates and pure functions are often declared and never defined.
-			need.Device, need.Conditional = true, s.tour != nil || need.Implicit || overloaded || it.has(templated|pure) || it.kind == typeName
+			mayHaveNoDefinition := it.has(templated|pure) || it.kind == typeName || isBuiltin(need.Name)
+			need.Device, need.Conditional = true, s.tour != nil || need.Implicit || overloaded || mayHaveNoDefinition
 		}
 		l.merge(need, use, overloaded)
 	}
+}
+
+// isBuiltin reports whether the compiler supplies a device function that code may declare by itself.
+func isBuiltin(name string) bool {
+	return strings.HasPrefix(name, "__") || name == "printf" || name == "vprintf" || name == "malloc" || name == "free"
 }
 
 func (l *needList) merge(need Need, use Use, overloaded bool) {

@@ -24,9 +24,8 @@ type pass struct {
 	// oldestEpoch is the first epoch whose outlines watch every name that the pass has bound.
 	oldestEpoch       int32
 	depth, inclusions int
-	// outlines has one for each file entered, with the source's last, and spans is the source's code.
+	// outlines has one for each file entered, with the source's last.
 	outlines []*outline
-	spans    []span
 	// asksForDevice is set when a conditional tests the device macro, and asksForGPU when its value matters.
 	asksForDevice, asksForGPU bool
 	// hiddenKernels is set when an include leads out of the tree, to a header that may hold kernels.
@@ -35,7 +34,9 @@ type pass struct {
 	alone bool
 	// branches is a stack of the results of openBranches.
 	branches []int
-	err      error
+	// line is the state of expandLine.
+	line expansion
+	err  error
 }
 
 func (s *Scanner) newPass(u *Unit) *pass {
@@ -68,7 +69,8 @@ func (p *pass) enter(f *File, into *code) {
 	p.depth++
 	c, outerSpan := into, p.latestSpan
 	if c == nil {
-		c = &code{}
+		c = &p.codes[p.depth-1]
+		c.spans, c.times = c.spans[:0], c.times[:0]
 	}
 	w := walk{pass: p, file: f, code: c, spliced: into != nil}
 	w.block(0, len(f.directives), certain)
@@ -76,7 +78,7 @@ func (p *pass) enter(f *File, into *code) {
 	f.open--
 	if into == nil && p.err == nil {
 		p.outlines = append(p.outlines, p.outline(f, c))
-		p.spans, p.latestSpan = c.spans, outerSpan
+		p.latestSpan = outerSpan
 	}
 }
 

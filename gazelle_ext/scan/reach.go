@@ -148,7 +148,7 @@ func (s *search) followItem(it *item) {
 	}
 	varies := false
 	for _, m := range it.mentions {
-		if s.follow(m.name, m.how); s.tour != nil && s.tour.macros[m.name] != nil {
+		if s.follow(m.name, m.how); s.tour != nil && s.names.all[m.name].history != 0 && s.tour.macros[m.name] != nil {
 			varies = true
 			s.followMacro(m.name)
 		}

@@ -215,6 +215,8 @@ type Scanner struct {
 	words, unpacked, expanded []token
 	traces                    []trace
 	watches                   []watch
+	codes                     [MaxNesting]code // one for each file on the include stack
+	frames                    []frame
 	lister                    lister
 	program                   program
 }

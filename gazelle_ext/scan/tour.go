@@ -19,11 +19,11 @@ type tour struct {
 	// relocatable is set once the tour may take the branches that are only for builds with RDC.
 	// askedRDC is set when it has met one, and aroundRDC lists the branches that hold them.
 	relocatable, askedRDC bool
-	aroundRDC             []*visit
+	aroundRDC             []int32
 	// visits has each branch that was taken. An #endif stands for taking no branch.
-	visits map[*directive]*visit
+	visits []visit
 	// trail lists the uncertain branches that the pass is in.
-	trail []*visit
+	trail []int32
 	// missed lists the branches still to be taken that the pass went by.
 	missed []branch
 	// macros holds the definitions that only some builds make.
@@ -37,13 +37,22 @@ type branch struct {
 }
 
 type visit struct {
-	pass int
+	branch *directive
+	pass   int
 	// unfinished is set when a branch inside is still to be taken.
 	unfinished bool
 }
 
 func newTour() *tour {
-	return &tour{visits: map[*directive]*visit{}, macros: map[token][]*macro{}}
+	return &tour{macros: map[token][]*macro{}}
+}
+
+// visitOf returns nil for a branch that was not taken.
+func (t *tour) visitOf(branch *directive) *visit {
+	if i := int(branch.visit); i < len(t.visits) && t.visits[i].branch == branch {
+		return &t.visits[i]
+	}
+	return nil
 }
 
 func (t *tour) startPass(p *pass) { t.latest, t.missed = p, t.missed[:0] }
@@ -55,14 +64,14 @@ func (t *tour) noteRDC() { t.askedRDC, t.aroundRDC = true, append(t.aroundRDC, t
 func (t *tour) allowRDC() {
 	t.relocatable = true
 	for _, v := range t.aroundRDC {
-		v.unfinished = true
+		t.visits[v].unfinished = true
 	}
 }
 
 // wants reports whether there is something new in a branch. It stays true for the rest of the pass
 // that takes it, so that a file that is entered twice reads the same.
 func (t *tour) wants(branch *directive) bool {
-	v := t.visits[branch]
+	v := t.visitOf(branch)
 	return v == nil || v.unfinished || v.pass == t.latest.id
 }
 
@@ -82,22 +91,21 @@ func (t *tour) enter(f *File, branches []int, holds int) int {
 		if i == chosen || !worthTaking(f, branches, i) {
 			continue
 		}
-		if v := t.visits[&f.directives[i]]; v == nil || v.unfinished {
+		if v := t.visitOf(&f.directives[i]); v == nil || v.unfinished {
 			t.missed = append(t.missed, branch{f, i})
 			for _, outer := range t.trail {
-				outer.unfinished = true
+				t.visits[outer].unfinished = true
 			}
 		}
 	}
-	v := t.visits[&f.directives[chosen]]
-	if v == nil {
-		v = &visit{}
-		t.visits[&f.directives[chosen]] = v
+	d := &f.directives[chosen]
+	if v := t.visitOf(d); v == nil {
+		d.visit = int32(len(t.visits))
+		t.visits = append(t.visits, visit{branch: d, pass: t.latest.id})
+	} else if v.pass != t.latest.id {
+		v.pass, v.unfinished = t.latest.id, false
 	}
-	if v.pass != t.latest.id {
-		*v = visit{pass: t.latest.id}
-	}
-	t.trail = append(t.trail, v)
+	t.trail = append(t.trail, d.visit)
 	return chosen
 }
 
@@ -110,7 +118,9 @@ func worthTaking(f *File, branches []int, i int) bool {
 	case len(branches) == 2 && f.directives[branches[1]].kind == dirEndif && f.suppliesDefault(branches[0]) && int(first.next) == branches[0]+2:
 		return false
 	case d.kind == dirEndif: // leaving statements out adds no need
-		return !first.inBody || i-branches[0] > len(branches)-1
+		return !first.inBody || i-branches[0] >= len(branches)
+	case len(branches) > 2 && i > branches[2] && d.onlyNumbers:
+		return false
 	}
 	return !d.fails
 }
@@ -146,6 +156,7 @@ func (t *tour) untaken() (tokens []token) {
 		tokens = span{b.file, d.offset, b.file.directives[d.next].offset}.code().appendTo(tokens)
 		for _, inner := range b.file.directives[b.index:d.next] {
 			if inner.kind == dirDefine {
+				t.latest.bind(inner.macro.name, inner.macro, uncertain)
 				t.macros[inner.macro.name] = append(t.macros[inner.macro.name], inner.macro)
 			}
 		}

@@ -27,7 +27,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 		return nil, host.err
 	}
 	u.Offloads = slices.ContainsFunc(host.outlines, func(o *outline) bool { return o.offloads })
-	u.findTests(s, host.spans)
+	u.findTests(s, host.outlines[len(host.outlines)-1].spans)
 	hostCode := t.describe(host)
 	hostCode.listCalls(u)
 	t.needs.add(hostCode, ByHost)
