@@ -227,5 +227,13 @@ func TestHandWrittenBuildsStillWork(t *testing.T) {
 		tr.update()
 		maps.Copy(updated, tr.buildFiles())
 	}
+	labels := func(text string) int { return strings.Count(text, `"//t`) }
+	var gained, lost int
+	for name, text := range updated {
+		gained, lost = gained+max(0, labels(text)-labels(all[name])), lost+max(0, labels(all[name])-labels(text))
+	}
+	if t.Logf("Gazelle added %d dependencies and removed %d", gained, lost); gained == 0 || lost == 0 {
+		t.Error("the trees no longer give Gazelle anything to add or to remove")
+	}
 	compare(t, before, kernels(updated))
 }
