@@ -30,6 +30,8 @@ type author struct {
 	root      string
 	files     files
 	libraries []*library
+	// open is set when nothing is to be hidden from Gazelle, so that it has something to prove.
+	open bool
 }
 
 type library struct {
@@ -44,8 +46,16 @@ type library struct {
 
 func (a *author) pick(choices ...string) string { return choices[a.random.IntN(len(choices))] }
 
+// pickOr picks among the usual choices, and in a tree that is not open also among some that hide things.
+func (a *author) pickOr(usual []string, hiding ...string) string {
+	if a.open {
+		return a.pick(usual...)
+	}
+	return a.pick(slices.Concat(usual, hiding)...)
+}
+
 func handWrittenTree(seed int) files {
-	a := &author{random: rand.New(rand.NewPCG(uint64(seed), 1)), root: fmt.Sprint("t", seed), files: files{}}
+	a := &author{random: rand.New(rand.NewPCG(uint64(seed), 1)), root: fmt.Sprint("t", seed), files: files{}, open: seed%2 == 0}
 	for i := range 5 {
 		lib := &library{id: fmt.Sprintf("t%d_l%d", seed, i), pkg: fmt.Sprintf("%s/l%d", a.root, i)}
 		for _, below := range a.libraries {
@@ -78,7 +88,7 @@ def copy(name, src):
 func (a *author) uses(libraries []*library, extra ...string) (includes, sum, attrs string) {
 	deps, copts := extra, ""
 	for _, lib := range libraries {
-		includes += fmt.Sprintf(a.pick("#include %s\n", "#include %s\n", "#define HEADER %s\n#include HEADER\n#undef HEADER\n"), lib.include)
+		includes += fmt.Sprintf(a.pickOr([]string{"#include %s\n", "#include %s\n"}, "#define HEADER %s\n#include HEADER\n#undef HEADER\n"), lib.include)
 		sum, copts = sum+" + run_"+lib.id+"(n)", copts+lib.copts
 		// What another dependency brings may go unlisted.
 		if !slices.ContainsFunc(libraries, func(other *library) bool { return slices.Contains(other.calls, lib) }) || a.random.IntN(2) == 0 {
@@ -137,7 +147,7 @@ func (a *author) writeLibrary(lib *library) {
 	source, defs := "k.cu", `load("//`+a.root+`:defs.bzl", `
 	usual := `cuda_library(name = "k", srcs = SRCS, hdrs = ["k.cuh"], ` + attrs + ")\n"
 	with := func(srcs string) string { return strings.Replace(usual, "SRCS", srcs, 1) }
-	switch a.pick("plain", "plain", "plain", "variable", "glob", "below", "loop", "macro", "namesake", "generated", "group", "excluded") {
+	switch a.pickOr([]string{"plain", "plain", "plain", "variable", "glob", "below", "loop", "macro", "namesake", "group"}, "generated", "excluded") {
 	case "plain":
 		text = loadRules + with(`["k.cu"]`) + text
 	case "variable":

@@ -7,6 +7,7 @@ package attr
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	bzl "github.com/bazelbuild/buildtools/build"
@@ -167,7 +168,9 @@ func AddWhen(r *rule.Rule, key string, byCondition map[string][]string) {
 	terms := Terms(r.Attr(key))
 	wanted := rule.SelectStringListValue(byCondition)
 	// One that tests something else than these conditions could come to match twice.
-	i := slices.IndexFunc(terms, func(term bzl.Expr) bool { return hasPlainBranches(Branches(term), wanted) })
+	i := slices.IndexFunc(terms, func(term bzl.Expr) bool {
+		return hasPlainBranches(Branches(term), wanted) && len(term.(*bzl.CallExpr).List) == 1 && strings.Contains(bzl.FormatString(term), DefaultCondition)
+	})
 	if i < 0 {
 		i, terms = len(terms), append(terms, nil)
 	} else {

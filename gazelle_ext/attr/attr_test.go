@@ -67,7 +67,7 @@ func TestAddWhen(t *testing.T) {
 	for deps, want := range map[string]string{
 		`None`:                 added,
 		`["b"]`:                `["b"]+` + added,
-		`select({"c": ["b"]})`: `select({"c":["a","b"],"//conditions:default":[]})`,
+		`select({"c": ["b"]})`: `select({"c":["b"]})+select({"c":["a"],"//conditions:default":[]})`,
 		`select({"d": ["b"]})`: `select({"d":["b"]})+` + added,
 		`select({"c": MORE})`:  `select({"c":MORE})+` + added,
 		`["b"],  # keep`:       `["b"]`,

@@ -35,7 +35,7 @@ func (g *graph) inDoubt(n *node) bool {
 func (g *graph) givesUnknown(n *node) bool {
 	if n.doubt == nil {
 		n.doubt = new(bool)
-		*n.doubt = n.anyRule(func(r *existing.Rule) bool { return r.UnknownDeps }) || slices.ContainsFunc(g.edgesOf(n), func(e *edge) bool {
+		*n.doubt = n.anyRule(func(r *existing.Rule) bool { return r.UnknownDeps || r.UnknownDefines }) || slices.ContainsFunc(g.edgesOf(n), func(e *edge) bool {
 			if e.written == nil {
 				return false
 			}

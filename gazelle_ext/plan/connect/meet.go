@@ -39,6 +39,8 @@ func (g *graph) meetNeedsOf(n *node) {
 			g.addIncludeFolder(n, n, wanted, false)
 		} else if !g.useEdges(n, wanted) {
 			unmet = append(unmet, wanted)
+		} else if !slices.ContainsFunc(n.edges, func(e *edge) bool { return g.meets(e, wanted) && (e.written == nil || !e.written.Conditional) }) {
+			n.borrowed = append(n.borrowed, wanted) // in the other configurations
 		}
 	}
 	// The surest come first, since the edges that they add may meet the others.
@@ -193,7 +195,12 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 
 // isSafeToAdd reports whether a rule that works would still work with one more edge.
 func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
-	constrained := to != nil && to.anyRule(func(r *existing.Rule) bool { return r.Constrained })
+	if to != nil && !reached && g.isBuiltFrom(to, n) {
+		return false
+	}
+	constrained := to != nil && slices.ContainsFunc(g.below(anyEdge, to), func(d *node) bool {
+		return d.anyRule(func(r *existing.Rule) bool { return r.Constrained })
+	})
 	switch wanted.Kind {
 	case need.Symbol:
 		alwaysLinked := to.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink })
@@ -206,6 +213,33 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 		return wanted.Include.Certain || !reached && !g.inDoubt(n)
 	}
 	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
+}
+
+// isBuiltFrom reports whether the data, the tools or the generated files of a target, or of one below it,
+// need n. A cycle of dependencies alone is for [graph.untangle].
+func (g *graph) isBuiltFrom(target, n *node) bool {
+	var inputs []*node
+	seen := map[*node]bool{}
+	for queue := g.below(anyEdge, target); len(queue) > 0; queue = queue[1:] {
+		d := queue[0]
+		if seen[d] || d.IsNew() {
+			continue
+		}
+		seen[d] = true
+		labels := slices.Clone(d.Rule.References)
+		for _, r := range g.Reader.Existing.Package(d.Package).Rules {
+			if d.Rule.Opaque && r.Form == existing.Files {
+				labels = append(labels, r.Label)
+			}
+		}
+		for _, l := range labels {
+			if input := g.find(l); input != nil {
+				below := g.below(anyEdge, input)
+				inputs, queue = append(inputs, below...), append(queue, below...)
+			}
+		}
+	}
+	return slices.Contains(inputs, n)
 }
 
 // isLinkedByUsers reports whether something that depends on n brings another library along itself.

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"slices"
+	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
@@ -18,12 +19,12 @@ type pruner struct {
 	// without depending on them itself.
 	borrowed          map[*group.Target]bool
 	borrowedLibraries map[string]bool
-	// exposed holds the nodes that may be linked together with code whose needs are not known.
-	exposed map[*node]bool
+	users             users
+	wordings          map[*node]*wording
 }
 
 func (g *graph) prune() {
-	p := &pruner{graph: g}
+	p := &pruner{graph: g, wordings: map[*node]*wording{}}
 	for dropped := true; dropped && !g.unsure; {
 		dropped = false
 		for _, n := range g.planned {
@@ -31,7 +32,7 @@ func (g *graph) prune() {
 				if !g.unsure && p.isCandidate(n, e) && p.isUnneeded(n, e) {
 					n.edges = slices.DeleteFunc(n.edges, func(other *edge) bool { return other == e })
 					n.Drop, dropped = append(n.Drop, *e.written), true
-					p.exposed = nil
+					p.users[e.to] = slices.DeleteFunc(p.users[e.to], func(user *node) bool { return user == n })
 				}
 			}
 		}
@@ -40,11 +41,9 @@ func (g *graph) prune() {
 
 // isCandidate reports whether nothing at or below an edge speaks for it.
 func (p *pruner) isCandidate(n *node, e *edge) bool {
-	if e.used || e.written == nil || e.written.Fixed || e.to == nil || !n.CanEdit(e.written.Attr) || p.isObscure(n) || n.Rule.Has("linkshared") {
-		return false
-	}
 	// A library with no sources of its own may be there to bundle others.
-	if !n.Compiles() && (n.Members == nil || slices.ContainsFunc(p.below(anyEdge, e.to), (*node).Compiles)) {
+	if e.used || e.written == nil || e.written.Fixed || e.to == nil || !n.CanEdit(e.written.Attr) || !n.Compiles() || p.isObscure(n) ||
+		strings.Contains(n.Rule.Text, ":"+e.label.Name) {
 		return false
 	}
 	return !slices.ContainsFunc(p.below(anyEdge, e.to), func(d *node) bool {
@@ -54,7 +53,8 @@ func (p *pruner) isCandidate(n *node, e *edge) bool {
 
 // isObscure reports whether n may need more than is known.
 func (p *pruner) isObscure(n *node) bool {
-	return n.needs.Partial || n.needs.Unresolved != nil || p.inDoubt(n) || n.Form != existing.Files && !n.IsNew() && !n.Rule.Understood
+	return n.Form != existing.Files && (n.Folder == nil || n.needs.Partial || n.needs.Undefined || n.needs.Unresolved != nil || p.inDoubt(n) ||
+		n.anyRule(func(r *existing.Rule) bool { return !r.Understood || r.Has("linkshared") }))
 }
 
 // lostWithout returns the nodes that n may no longer reach when an edge goes.
@@ -79,23 +79,40 @@ func (p *pruner) mattersByItself(n, d *node) bool {
 
 // isUnneeded reports whether no code anywhere uses what an edge leads to, other than through edges of its own.
 func (p *pruner) isUnneeded(n *node, e *edge) bool {
-	if p.exposed == nil {
+	if p.users == nil {
 		p.survey()
 	}
-	return !p.exposed[n] && !slices.ContainsFunc(p.lostWithout(n, e), func(d *node) bool {
-		return p.borrowed[d.Target] || d.needs.HasMain() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) ||
-			slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] })
+	above, lost := p.users.above(n), p.lostWithout(n, e)
+	// Code is compiled and linked together with all that its users depend on.
+	together := slices.DeleteFunc(p.below(anyEdge, above...), func(other *node) bool { return slices.Contains(lost, other) })
+	if p.unsure || slices.ContainsFunc(together, func(other *node) bool { return p.isObscure(other) || p.wordingOf(other).computesIncludes }) {
+		return false
+	}
+	// A test loads each library as a shared one, and so runs its initializers though it calls nothing.
+	loadsAll := slices.ContainsFunc(above, func(user *node) bool {
+		return user.Form == existing.Test || user.anyRule(func(r *existing.Rule) bool { return r.Has("linkstatic") })
+	})
+	return !slices.ContainsFunc(lost, func(d *node) bool {
+		dependents := p.users[d]
+		return p.borrowed[d.Target] || d.needs.HasMain() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) || loadsAll && d.hasUndeclaredSource() ||
+			slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] }) ||
+			slices.ContainsFunc(together, func(other *node) bool {
+				return (other == n || !slices.Contains(dependents, other)) && p.mentions(other, d)
+			})
+	})
+}
+
+// hasUndeclaredSource reports whether a source of n defines nothing that a header declares.
+func (n *node) hasUndeclaredSource() bool {
+	return slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool {
+		return !slices.ContainsFunc(s.Defines, func(symbol scan.Symbol) bool { return symbol.Header != nil })
 	})
 }
 
 // survey notes what the whole workspace relies on.
 func (p *pruner) survey() {
-	p.borrowed, p.borrowedLibraries, p.exposed = map[*group.Target]bool{}, map[string]bool{}, map[*node]bool{}
-	var obscure []*node
+	p.borrowed, p.borrowedLibraries, p.users = map[*group.Target]bool{}, map[string]bool{}, p.graph.users()
 	for _, n := range p.all() {
-		if n.Form != existing.Files && (n.Folder == nil || p.isObscure(n)) {
-			obscure = append(obscure, n)
-		}
 		for _, wanted := range n.borrowed {
 			for _, t := range wanted.Providers {
 				p.borrowed[t] = true
@@ -112,9 +129,6 @@ func (p *pruner) survey() {
 				p.borrowed[e.to.Target] = true
 			}
 		}
-	}
-	for _, n := range p.below(anyEdge, p.users().above(obscure...)...) {
-		p.exposed[n] = true
 	}
 }
 

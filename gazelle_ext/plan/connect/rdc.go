@@ -2,6 +2,7 @@ package connect
 
 import (
 	"slices"
+	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
@@ -149,7 +150,9 @@ func (s *rdcSolver) keepOrRemove() {
 	damaged := slices.ContainsFunc(s.Classes.Code, func(f *tree.File) bool { return s.Reader.Err(f) != nil && f.Kind != tree.Assembly })
 	unseen := slices.DeleteFunc(slices.Clone(s.all()), func(n *node) bool {
 		foreign := n.Form != existing.Files && !n.IsNew() && !n.Rule.Understood && n.Rule.Kind != "device_link" && n.Rule.Kind != "offload_shared_library"
-		return !n.hasUnseenRDC() && !foreign && !(n.Language().HasQualifiers() && (n.Folder == nil || s.inDoubt(n) || n.needs.Unresolved != nil))
+		// A static vendor library may call back into device code, as cuFFT does.
+		static := slices.ContainsFunc(s.edgesOf(n), func(e *edge) bool { return s.vendorName(e.label) != "" && strings.HasSuffix(e.label.Name, "_static") })
+		return !n.hasUnseenRDC() && !static && !foreign && !(n.Language().HasQualifiers() && (n.Folder == nil || s.inDoubt(n) || n.needs.Unresolved != nil))
 	})
 	exposed := s.below(anyEdge, u.above(unseen...)...)
 	for caller := range s.needed {

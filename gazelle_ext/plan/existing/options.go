@@ -15,6 +15,8 @@ import (
 )
 
 var (
+	// lists holds the attributes that Gazelle adds strings to.
+	lists = slices.Concat(SourceAttrs, DepAttrs, []string{"data", "includes", "defines"})
 	// mergeable lists the attributes whose values Gazelle works out, and so can for a merged rule.
 	mergeable = slices.Concat(SourceAttrs, DepAttrs, []string{"name", "includes", "rdc"})
 	// generated lists the other attributes that Gazelle writes, and those that change nothing in a compile.
@@ -27,7 +29,10 @@ var (
 	// searchOption matches an option that adds a folder to the search for headers, with or without the folder.
 	searchOption = regexp.MustCompile(`^(?:-I|-isystem|-iquote|-idirafter)=? *(.*)`)
 	// hidingOption matches the options that make the compiler see what a scan does not.
-	hidingOption = regexp.MustCompile(`^(-x|-include|-imacros|--pre-include|--sysroot|@|\$)`)
+	hidingOption = regexp.MustCompile(`^(-x|-include|-imacros|--(pre-)?include|--sysroot|@|\$)`)
+	// libraryOption matches a linker option that names a library, and systemLibrary those that every toolchain has.
+	libraryOption = regexp.MustCompile(`^-l|\.(a|so)\b|^\$`)
+	systemLibrary = regexp.MustCompile(`^-l(m|c|dl|rt|pthread|atomic|util|stdc\+\+(fs)?|c\+\+|gomp)$`)
 )
 
 func isCompilerOptions(key string) bool { return strings.HasSuffix(key, "opts") && key != "linkopts" }
@@ -42,7 +47,8 @@ func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.R
 		if isCompilerOptions(key) || strings.HasSuffix(key, "defines") {
 			r.addOptions(key, value)
 		}
-		if syntax := attr.Describe(written, key); !slices.Contains(r.Closed, key) && (syntax.Kept || value.Unknown && !slices.Contains(DepAttrs, key)) {
+		notList := !value.IsList && slices.Contains(lists, key)
+		if syntax := attr.Describe(written, key); !slices.Contains(r.Closed, key) && (syntax.Kept || notList || value.Unknown && !slices.Contains(DepAttrs, key)) {
 			r.Closed = append(r.Closed, key)
 		}
 		if slices.Contains(mergeable, key) || len(value.Items) == 0 && !value.Unknown {
@@ -52,7 +58,16 @@ func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.R
 		r.Customized = r.Customized || !slices.Contains(generated, key)
 		r.SideEffects = r.SideEffects || !slices.Contains(private, key) && !isCompilerOptions(key) && (key != "alwayslink" || isTrue(value))
 	}
+	for _, key := range lists {
+		if _, set := call.Attrs[key]; !set && attr.Describe(written, key).Computed { // it comes to None
+			r.Closed = append(r.Closed, key)
+		}
+	}
+	r.UnknownDeps = r.UnknownDeps || slices.ContainsFunc(splitWords(call.Attrs["linkopts"]), func(item evaluate.Item) bool {
+		return libraryOption.MatchString(item.Text) && !systemLibrary.MatchString(item.Text)
+	})
 	r.PublicDefines = texts(call.Attrs["defines"])
+	r.UnknownDefines = call.Attrs["defines"].Unknown || slices.ContainsFunc(call.Attrs["defines"].Items, func(item evaluate.Item) bool { return item.Conditional })
 	r.SideEffects = r.SideEffects || call.Attrs["defines"].Unknown
 	for _, dir := range texts(call.Attrs["includes"]) {
 		r.Includes = append(r.Includes, path.Join("/", b.pkg.Path, dir)[1:])
@@ -75,16 +90,35 @@ func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.R
 	}
 }
 
+// splitWords splits each option at its blanks, as Bazel does, and joins -D to a macro that follows it.
+func splitWords(value evaluate.Value) (words []evaluate.Item) {
+	for _, item := range value.Items {
+		for _, word := range strings.Fields(item.Text) {
+			if last := len(words) - 1; last >= 0 && words[last].Text == "-D" {
+				words[last].Text += word
+			} else {
+				words = append(words, evaluate.Item{Text: word, Conditional: item.Conditional})
+			}
+		}
+	}
+	return words
+}
+
 // addOptions takes macros and include folders from the value of copts, defines or their like.
 func (o *Options) addOptions(key string, value evaluate.Value) {
 	o.UnknownOptions = o.UnknownOptions || value.Unknown
+	if isCompilerOptions(key) {
+		value.Items = splitWords(value)
+	}
 	for i, item := range value.Items {
 		if !isCompilerOptions(key) {
 			item.Text = "-D" + item.Text
 		}
 		search := searchOption.FindStringSubmatch(item.Text)
 		switch define, isDefine := strings.CutPrefix(item.Text, "-D"); {
-		case isDefine && !item.Conditional:
+		case isDefine && item.Conditional:
+			o.UnknownOptions = true
+		case isDefine:
 			o.Defines = append(o.Defines, tree.ParseDefine(define))
 		case search != nil:
 			dir := search[1]

@@ -50,7 +50,7 @@ type Rule struct {
 	Computed, Opaque bool
 
 	Deps []Dep
-	// UnknownDeps is set when Deps may lack some.
+	// UnknownDeps is set when Deps may lack some, or linkopts name a library.
 	UnknownDeps bool
 	// References lists what its attributes name, other than in Deps.
 	References []label.Label
@@ -78,6 +78,8 @@ type Options struct {
 	Renaming              tree.Renaming
 	// UnknownOptions is set when its options may change what an include finds, in a way not told above.
 	UnknownOptions bool
+	// UnknownDefines is set when the macros that it gives to its dependents vary, or could not be evaluated.
+	UnknownDefines bool
 	AlwaysLink     bool
 	// Constrained is set when only some configurations can build it.
 	Constrained bool

@@ -11,6 +11,7 @@ import (
 
 	"rules_offload/gazelle_ext/evaluate"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 // Input is what BUILD files are read from.
@@ -42,11 +43,15 @@ type Workspace struct {
 	packages  map[string]*Package
 	excluded  []*Package
 	searched  bool
+	inherited map[*Rule][]scan.Define
 }
 
 // Read returns the workspace.
 func Read(in Input) *Workspace {
-	return &Workspace{Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames), packages: map[string]*Package{}}
+	return &Workspace{
+		Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames),
+		packages: map[string]*Package{}, inherited: map[*Rule][]scan.Define{},
+	}
 }
 
 // Package returns what the BUILD file of a folder declares, or nil when it has none. The folder may be excluded.
@@ -94,6 +99,34 @@ func (w *Workspace) Rule(l label.Label) *Rule {
 		return nil
 	}
 	return w.Package(l.Pkg).byName[l.Name]
+}
+
+// Inherited returns the macros that the defines of a rule's dependencies give it in every configuration.
+func (w *Workspace) Inherited(r *Rule) []scan.Define {
+	defines, known := w.inherited[r]
+	if known {
+		return defines
+	}
+	w.inherited[r] = nil // a cycle is Bazel's to report
+	for _, dep := range r.Deps {
+		below := w.Rule(dep.Label)
+		if below == nil || dep.Conditional {
+			continue
+		}
+		given := slices.Clone(w.Inherited(below))
+		for _, text := range below.PublicDefines {
+			if !below.UnknownDefines {
+				given = append(given, tree.ParseDefine(text))
+			}
+		}
+		for _, define := range given {
+			if !slices.Contains(defines, define) {
+				defines = append(defines, define)
+			}
+		}
+	}
+	w.inherited[r] = defines
+	return defines
 }
 
 // IsMissing reports whether it is certain that no target has a label.

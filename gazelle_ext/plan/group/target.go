@@ -98,7 +98,7 @@ func (t *Target) accepts(lang scan.Language, classes *classify.Classes) bool {
 		return lang == t.Language()
 	}
 	// Its options were chosen for a C++ compiler, or already make one take GPU code.
-	if r := t.Rule; r != nil && (r.Computed || r.Generic || r.Customized || r.FixedKind || r.Opaque) {
+	if r := t.Rule; r != nil && (r.Computed || r.Generic || r.Customized || r.FixedKind || r.Opaque || r.UnknownOptions) {
 		return false
 	}
 	return !slices.ContainsFunc(t.Members, func(m Member) bool {

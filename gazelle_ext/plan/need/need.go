@@ -77,6 +77,8 @@ type Needs struct {
 	Scans []*sources.Scan
 	// Partial is set when the target has code that was not scanned.
 	Partial bool
+	// Undefined is set when it uses a symbol that no scanned source is known to define.
+	Undefined bool
 	// Unresolved lists the includes that some configuration follows, and that no target provides.
 	Unresolved  []*sources.Include
 	DeviceCalls []DeviceCall

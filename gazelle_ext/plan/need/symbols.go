@@ -88,6 +88,7 @@ func (f *finder) findSymbols(t *group.Target) {
 			u := use{&s.Needs[i], s, t}
 			all := f.definitionsOf(u)
 			best, instances := f.narrow(u, slices.Clone(all))
+			needs.Undefined = needs.Undefined || all == nil && !u.Implicit && !u.Overloaded && !isBuiltin(u.Name)
 			if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
 				if best == nil && !u.Implicit && !u.Overloaded && !u.Conditional && !isBuiltin(u.Name) {
 					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil, nil})

@@ -29,7 +29,7 @@ type Scan struct {
 func (r *Reader) Scan(f *tree.File, lang scan.Language, in *existing.Rule) *Scan {
 	var defines []scan.Define
 	if in != nil {
-		defines = in.Defines
+		defines = slices.Concat(r.Existing.Inherited(in), in.Defines)
 	}
 	defines = slices.Concat(defines, f.Folder.Settings.Assumed, f.Folder.Settings.Defines)
 	t := &r.texts[f.ID]

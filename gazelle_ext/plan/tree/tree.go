@@ -79,7 +79,7 @@ func (t *Tree) addFile(d *Folder, name string, generated bool) {
 	if t.files[f.Path] != nil {
 		return
 	}
-	if strings.ContainsFunc(f.Path, func(r rune) bool { return r < ' ' || r == ':' || r == '\\' }) || name[0] == '@' {
+	if strings.ContainsFunc(f.Path, func(r rune) bool { return r < ' ' || r == ':' || r == '\\' }) || strings.HasPrefix(name, "@") || name == "" {
 		if f.Kind != Other {
 			t.Warnings = append(t.Warnings, report.New(report.BadFile, d.Path, "%q is left out, because no label can name it. Rename it.", f.Path))
 		}
