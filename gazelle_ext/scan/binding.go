@@ -28,21 +28,28 @@ type history struct {
 	pass     int
 	// epoch is the first one whose outlines all watch the name.
 	epoch int32
+	// variants is its place among those of a tour, and is valid when that place holds the name.
+	variants int32
+}
+
+// historyOf returns t's history, and starts one if need be.
+func (s *Scanner) historyOf(t token) *history {
+	n := &s.names.all[t]
+	if n.history == 0 {
+		n.history = int32(len(s.histories))
+		s.histories = append(s.histories, history{})
+		if n.unwatched {
+			s.epoch++
+			s.histories[n.history].epoch = s.epoch
+		}
+	}
+	return &s.histories[n.history]
 }
 
 // bind adds to t's history, and drops the bindings that no code still to be expanded can see.
 func (p *pass) bind(t token, m *macro, c certainty) *binding {
 	p.time++
-	n := &p.names.all[t]
-	if n.history == 0 {
-		n.history = int32(len(p.histories))
-		p.histories = append(p.histories, history{})
-		if n.unwatched {
-			p.epoch++
-			p.histories[n.history].epoch = p.epoch
-		}
-	}
-	h := &p.histories[n.history]
+	h := p.historyOf(t)
 	if h.pass != p.id {
 		h.bindings, h.pass = h.bindings[:0], p.id
 		p.oldestEpoch = max(p.oldestEpoch, h.epoch)
@@ -50,7 +57,7 @@ func (p *pass) bind(t token, m *macro, c certainty) *binding {
 	for len(h.bindings) > 0 && h.bindings[len(h.bindings)-1].time > p.latestSpan {
 		h.bindings = h.bindings[:len(h.bindings)-1]
 	}
-	h.bindings = append(h.bindings, binding{macro: m, certainty: c, time: p.time})
+	h.bindings = append(roomy(h.bindings), binding{macro: m, certainty: c, time: p.time})
 	return &h.bindings[len(h.bindings)-1]
 }
 

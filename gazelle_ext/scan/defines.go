@@ -41,8 +41,9 @@ func (p *program) listDefinitions(u *Unit) {
 }
 
 // listOptionalDefinitions adds the device symbols that the unit may define, but for those that it
-// defines in each of some passes.
-func (p *program) listOptionalDefinitions(u *Unit, all passSet) {
+// defines in every pass.
+func (p *program) listOptionalDefinitions(u *Unit) {
+	all := p.passes
 	var conditional []Symbol
 	var passes map[Symbol]passSet
 	for _, i := range p.own {

@@ -36,6 +36,17 @@ type directive struct {
 	macro *macro
 }
 
+// subject returns the name that a #define or an #undef binds, and none for any other directive.
+func (d *directive) subject() token {
+	switch d.kind {
+	case dirDefine:
+		return d.macro.name
+	case dirUndef:
+		return at(d.macro.body, 0)
+	}
+	return none
+}
+
 // openConditional is an #if whose #endif is still to come.
 type openConditional struct {
 	line, lastBranch int
@@ -76,6 +87,13 @@ func (l *lexer) directive() {
 	}
 	if d.kind <= dirEndif {
 		l.linkBranch(verb, &d)
+	}
+	// A #define or an #undef that the next line overrides has no effect, unless it is an include guard's.
+	if n := len(l.file.directives); n > 2 && d.subject() != none {
+		if last := &l.file.directives[n-1]; last.subject() == d.subject() && last.offset == d.offset {
+			*last = d
+			return
+		}
 	}
 	l.file.directives = append(l.file.directives, d)
 }

@@ -61,8 +61,7 @@ func (p *pass) consult(t token) binding {
 	if b != nil && b.asked != nil {
 		*b.asked = true
 	}
-	// What a source needs without RDC must not rest on the code that it has for RDC.
-	if p.tour != nil && p.tour.steering && !p.tour.relocatable && p.names.is(t, aboutRDC) && (b == nil || b.macro == nil) {
+	if p.tour != nil && p.tour.hides(t, b) {
 		p.tour.noteRDC()
 		return binding{certainty: certain}
 	}

@@ -170,7 +170,7 @@ func (e *expansion) macroOf(t token) *macro {
 	m := e.macroAt(t, e.when)
 	if w := (watch{m, t, int32(e.span)}); int(n.listedAt) >= len(e.watches) || e.watches[n.listedAt] != w {
 		n.listedAt = int32(len(e.watches))
-		e.watches = append(e.watches, w)
+		e.watches = append(roomy(e.watches), w)
 	}
 	return m
 }
@@ -179,7 +179,7 @@ func (e *expansion) macroOf(t token) *macro {
 func (e *expansion) leaveTrace(tokens ...token) {
 	for _, t := range tokens {
 		if e.code != nil && e.names.isName(t) {
-			e.traces = append(e.traces, trace{int32(e.written), t})
+			e.traces = append(roomy(e.traces), trace{int32(e.written), t})
 		}
 	}
 }

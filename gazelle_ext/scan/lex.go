@@ -64,12 +64,16 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	}
 	l.text, l.splices = joinLines(text)
 	s.code = s.code[:0]
+	l.file.directives = make([]directive, 0, min(strings.Count(l.text, "\n#")+1, len(l.text)/8))
 	l.run()
 	if l.err != nil {
 		return nil, l.err
 	}
 	// The copies have no spare capacity.
-	l.file.code, l.file.directives, l.file.Includes = slices.Clone(s.code), slices.Clone(l.file.directives), slices.Clone(l.file.Includes)
+	l.file.code, l.file.Includes = slices.Clone(s.code), slices.Clone(l.file.Includes)
+	if d := l.file.directives; cap(d) > len(d)+len(d)/8 {
+		l.file.directives = slices.Clone(d)
+	}
 	l.file.findGuard()
 	return l.file, nil
 }

@@ -33,6 +33,9 @@ func (l *lexer) definition() *macro {
 	return l.share(m)
 }
 
+// maxShared bounds the table of macros, which would otherwise keep those that nothing else does.
+const maxShared = 1 << 16
+
 // share returns one copy for all macros that are spelt alike. That saves memory, and lets an outline
 // made under one file's definition serve under another's.
 func (s *Scanner) share(m macro) *macro {
@@ -47,6 +50,9 @@ func (s *Scanner) share(m macro) *macro {
 		return old
 	}
 	shared := &macro{name: m.name, takesArgs: m.takesArgs, variadic: m.variadic, params: slices.Clone(m.params), body: slices.Clone(m.body)}
+	if len(s.macros) == maxShared {
+		clear(s.macros)
+	}
 	s.macros[key] = shared
 	return shared
 }

@@ -15,7 +15,7 @@ type outline struct {
 	watches  []watch
 	epoch    int32
 	offloads bool
-	// passes is working space for newProgram.
+	// passes is working space for a program.
 	passes passSet
 }
 

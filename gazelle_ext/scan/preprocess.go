@@ -109,7 +109,7 @@ func (w *walk) block(first, end int, c certainty) {
 				w.tour.noteMacro(d.macro)
 			}
 		case dirUndef:
-			w.bind(at(d.macro.body, 0), nil, c)
+			w.bind(d.subject(), nil, c)
 		case dirInclude:
 			w.include(d)
 		}
@@ -162,7 +162,7 @@ func (w *walk) openBranches(i int) (taken, endif int) {
 		if !settled {
 			v := value{1, true}
 			if d.kind != dirEndif {
-				v = w.evaluate(w.file, d)
+				v = w.evaluateBranch(i)
 			}
 			v.certain = v.certain || i == 0 && w.file.guard != none
 			if v.n != 0 || !v.certain {
@@ -179,6 +179,19 @@ func (w *walk) openBranches(i int) (taken, endif int) {
 	}
 }
 
+func (w *walk) evaluateBranch(i int) value {
+	d := &w.file.directives[i]
+	if w.tour == nil {
+		return w.evaluate(w.file, d)
+	}
+	asked := w.tour.askedRDC
+	v := w.evaluate(w.file, d)
+	if w.tour.askedRDC > asked && v == (value{0, true}) {
+		w.tour.noteRDCBranch(w.file.directives[i:d.next])
+	}
+	return v
+}
+
 // addCodeBefore adds the code between directive i and the one before it.
 func (w *walk) addCodeBefore(i int) {
 	s := span{file: w.file, end: int32(len(w.file.code))}
@@ -189,8 +202,8 @@ func (w *walk) addCodeBefore(i int) {
 		s.end = w.file.directives[i].offset
 	}
 	if s.start < s.end {
-		w.code.spans = append(w.code.spans, s)
-		w.code.times = append(w.code.times, w.time)
+		w.code.spans = append(roomy(w.code.spans), s)
+		w.code.times = append(roomy(w.code.times), w.time)
 		w.latestSpan = w.time
 	}
 }

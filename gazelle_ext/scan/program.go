@@ -9,7 +9,9 @@ import (
 // every source has its own program, so the index is made of flat lists that the next one reuses.
 type program struct {
 	*Scanner
-	source   *File
+	source *File
+	passes passSet
+	// outlines holds those still to be indexed.
 	outlines []*outline
 	items    []item
 	slots    []slot
@@ -31,6 +33,7 @@ type item struct {
 	passes passSet
 	// nextNamesake and nextMember link it to the item before it with its name, and in its class.
 	nextNamesake, nextMember int32
+	scopeSlot                int32
 }
 
 func (it *item) has(t trait) bool { return it.trait.has(t) }
@@ -47,28 +50,52 @@ type slot struct {
 	namesakes, members int32
 	count              int32
 	// opened is set for a namespace whose names code may use without spelling it, and awaited for a
-	// name whose use lets code reach items of other names: a scope, or the type of an operand.
+	// name whose use lets code reach items of other names: a class, a namespace or the type of an operand.
 	opened, awaited, isType, isClass bool
 }
 
 // The first item and the first slot are blank, so that 0 ends a list and stands for an unknown name.
 const nothing = 0
 
-// newProgram indexes the outlines of each of some passes. It overwrites the last program.
-func (s *Scanner) newProgram(source *File, passes ...[]*outline) *program {
+// newProgram indexes the outlines of one pass, which has a number in its tour. It overwrites the last program.
+func (s *Scanner) newProgram(source *File, number int, outlines []*outline) *program {
 	p := &s.program
 	*p = program{
-		Scanner: s, source: source, outlines: p.outlines[:0],
-		items: append(p.items[:0], item{entity: &entity{}}), slots: append(p.slots[:0], slot{}),
+		Scanner: s, source: source, outlines: p.outlines,
+		items: append(p.items[:0], item{entity: blank}), slots: append(p.slots[:0], slot{}),
 		declarations: p.declarations[:0], own: p.own[:0], roots: p.roots[:0], operators: p.operators[:0],
 	}
-	for n, outlines := range passes {
-		for _, o := range outlines {
-			if o.passes == 0 {
-				p.outlines = append(p.outlines, o)
-			}
-			o.passes |= 1 << n
+	p.collect(number, outlines)
+	p.index()
+	return p
+}
+
+var blank = &entity{}
+
+// addPasses adds those of a tour's passes that p does not have yet.
+func (p *program) addPasses(all [][]*outline) {
+	for number, outlines := range all {
+		if p.passes&(1<<number) == 0 {
+			p.collect(number, outlines)
 		}
+	}
+	p.index()
+}
+
+// collect notes a pass's outlines for index, which then reads only once those that passes share.
+func (p *program) collect(number int, outlines []*outline) {
+	p.passes |= 1 << number
+	for _, o := range outlines {
+		if o.passes == 0 {
+			p.outlines = append(p.outlines, o)
+		}
+		o.passes |= 1 << number
+	}
+}
+
+func (p *program) index() {
+	if len(p.outlines) == 0 {
+		return
 	}
 	for _, o := range p.outlines {
 		for _, t := range o.opened {
@@ -82,8 +109,8 @@ func (s *Scanner) newProgram(source *File, passes ...[]*outline) *program {
 		}
 		o.passes = 0
 	}
+	p.outlines, p.crowds = p.outlines[:0], nil
 	p.inheritQualifiers()
-	return p
 }
 
 func (p *program) addItem(e *entity) {
@@ -96,9 +123,11 @@ func (p *program) addItem(e *entity) {
 	s := &p.slots[p.addSlot(e.name)]
 	it.nextNamesake, s.namesakes = s.namesakes, i
 	s.count++
+	s.awaited = s.awaited || e.has(isClass)
 	s.isType, s.isClass = s.isType || e.kind == typeName, s.isClass || e.has(isClass)
 	if e.scope != none {
-		s = &p.slots[p.addSlot(e.scope)]
+		it.scopeSlot = p.addSlot(e.scope)
+		s = &p.slots[it.scopeSlot]
 		if s.awaited = true; e.has(member | qualified) {
 			it.nextMember, s.members = s.members, i
 		}
@@ -243,12 +272,13 @@ func (p *program) widen(t *tour) {
 		if !it.has(afterMacros) || it.has(onDevice|kernel) {
 			continue
 		}
+		wasRoot := it.has(retained)
 		for _, m := range it.mentions {
 			if m.how&inHead != 0 && p.names.all[m.name].history != 0 {
 				it.trait |= p.qualifiersIn(m.name, meanings, 0)
 			}
 		}
-		if it.kind == function && it.has(retained) && !it.entity.has(retained) {
+		if it.kind == function && it.has(retained) && !wasRoot {
 			p.roots = append(p.roots, int32(i))
 		}
 	}

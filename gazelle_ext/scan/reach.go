@@ -22,7 +22,7 @@ type search struct {
 	found []int32
 	next  int
 	// waiting holds, for each slot, the head of a list in waiters: what is reached once the name is used.
-	waiting []int32
+	waiting map[int32]int32
 	waiters []waiter
 	// operatorsUsed holds those of the code reached, and loose the operators that wait for no more than that.
 	operatorsUsed operatorSet
@@ -40,7 +40,7 @@ func (p *program) newSearch(device bool) *search {
 	s := &search{
 		program: p, device: device,
 		reached: make([]evidence, len(p.items)), used: make([]manner, len(p.slots)),
-		waiting: make([]int32, len(p.slots)), waiters: make([]waiter, 1, 16), found: make([]int32, 0, 16),
+		waiters: make([]waiter, 1, 16), found: make([]int32, 0, 16),
 	}
 	for _, i := range p.operators {
 		if it := &p.items[i]; s.admits(it) {
@@ -63,6 +63,9 @@ func (s *search) admits(it *item) bool {
 }
 
 func (s *search) wait(slot int32, it *item, why evidence) {
+	if s.waiting == nil {
+		s.waiting = map[int32]int32{}
+	}
 	s.waiters = append(s.waiters, waiter{it.index, s.waiting[slot], why})
 	s.waiting[slot] = int32(len(s.waiters) - 1)
 }
@@ -148,9 +151,14 @@ func (s *search) followItem(it *item) {
 	}
 	varies := false
 	for _, m := range it.mentions {
-		if s.follow(m.name, m.how); s.tour != nil && s.names.all[m.name].history != 0 && s.tour.macros[m.name] != nil {
-			varies = true
-			s.followMacro(m.name)
+		if s.follow(m.name, m.how); s.tour == nil || s.names.all[m.name].history == 0 {
+			continue
+		}
+		if v := s.tour.variantsOf(m.name); v != nil {
+			if varies = true; v.followedBy != s {
+				v.followedBy = s
+				s.followMacro(m.name)
+			}
 		}
 	}
 	for i := 0; varies && i < len(it.mentions); i++ {
@@ -203,20 +211,22 @@ func (s *search) follow(name token, how manner) {
 		return
 	}
 	for it := range s.namesakes(name) {
-		if it.name == it.scope && it.kind == function { // naming a class says nothing of which constructor runs
+		if it.has(implicit) && it.name == it.scope { // naming a class says nothing of which constructor runs
 			s.consider(it, how, guessed)
 		} else {
 			s.consider(it, how, named)
 		}
 	}
-	if how&freely == 0 {
+	if how&freely == 0 || !s.slots[slot].awaited {
 		return
 	}
 	for w := s.waiting[slot]; w != nothing; w = s.waiters[w].next {
 		s.reach(&s.items[s.waiters[w].item], s.waiters[w].evidence)
 	}
 	for it := range s.members(name) {
-		if it.has(implicit) {
+		if it.name != name && s.uses(it.name, asMember|freely) {
+			s.reach(it, named)
+		} else if it.has(implicit) || s.visited[it.name] {
 			s.reach(it, guessed)
 		}
 	}
@@ -224,13 +234,13 @@ func (s *search) follow(name token, how manner) {
 
 // consider reaches an item whose name is used, as soon as its class or namespace is too.
 func (s *search) consider(it *item, how manner, why evidence) {
-	if how&freely == 0 && !it.has(member|qualified) || !s.admits(it) {
+	if how&freely == 0 && !it.has(member|qualified) {
 		return
 	}
-	scope := s.slotOf(it.scope)
+	scope := it.scopeSlot
 	if scope == nothing || s.used[scope]&freely != 0 || !it.has(member) && !s.slots[scope].isClass && (it.has(qualified|cLinkage) || s.slots[scope].opened) {
 		s.reach(it, why)
-	} else {
+	} else if !it.has(member | qualified) { // the members of a class are gone through when it is first used
 		s.wait(scope, it, why)
 	}
 }

@@ -1,6 +1,9 @@
 package scan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // token is an interned spelling: an index into names.
 type token uint32
@@ -154,7 +157,7 @@ func (n *names) intern(text string) token {
 	for i := range len(text) {
 		sum = mix(sum, uint32(text[i]))
 	}
-	n.all = append(n.all, name{text: text, hash: sum, class: classify(text), operator: operatorOf(text)})
+	n.all = append(roomy(n.all), name{text: text, hash: sum, class: classify(text), operator: operatorOf(text)})
 	return t
 }
 
@@ -226,6 +229,15 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 // isWordByte takes every byte past ASCII for a letter, which suits UTF-8 and Latin-1 alike.
 func isWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= 0x80
+}
+
+// roomy doubles the capacity of a list that is full. append would add only a quarter to a long one,
+// and so leave four times its size in garbage.
+func roomy[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list)+1)
 }
 
 // at returns tokens[i], or none when i is out of range.

@@ -17,17 +17,18 @@ type tour struct {
 	// steering is false while the passes follow the likeliest build, and the tour only takes notes.
 	steering bool
 	// relocatable is set once the tour may take the branches that are only for builds with RDC.
-	// askedRDC is set when it has met one, and aroundRDC lists the branches that hold them.
-	relocatable, askedRDC bool
-	aroundRDC             []int32
+	// askedRDC counts the tests for one, and aroundRDC lists the branches that hold them.
+	relocatable bool
+	askedRDC    int
+	aroundRDC   []int32
 	// visits has each branch that was taken. An #endif stands for taking no branch.
 	visits []visit
 	// trail lists the uncertain branches that the pass is in.
 	trail []int32
 	// missed lists the branches still to be taken that the pass went by.
 	missed []branch
-	// macros holds the definitions that only some builds make.
-	macros map[token][]*macro
+	// macros holds those that only some builds define.
+	macros []variants
 }
 
 // branch is an #if, an #elif or an #endif, by its index among a file's directives.
@@ -36,15 +37,21 @@ type branch struct {
 	index int
 }
 
+// variants is the definitions that builds give to one macro.
+type variants struct {
+	name        token
+	definitions []*macro
+	// needsRDC is set when the first one met is in a branch that is only for builds with RDC.
+	needsRDC bool
+	// followedBy is the latest search that followed them.
+	followedBy *search
+}
+
 type visit struct {
 	branch *directive
 	pass   int
 	// unfinished is set when a branch inside is still to be taken.
 	unfinished bool
-}
-
-func newTour() *tour {
-	return &tour{macros: map[token][]*macro{}}
 }
 
 // visitOf returns nil for a branch that was not taken.
@@ -58,7 +65,7 @@ func (t *tour) visitOf(branch *directive) *visit {
 func (t *tour) startPass(p *pass) { t.latest, t.missed = p, t.missed[:0] }
 
 // noteRDC records that a conditional asked whether the build has RDC.
-func (t *tour) noteRDC() { t.askedRDC, t.aroundRDC = true, append(t.aroundRDC, t.trail...) }
+func (t *tour) noteRDC() { t.askedRDC, t.aroundRDC = t.askedRDC+1, append(t.aroundRDC, t.trail...) }
 
 // allowRDC opens the branches that are only for builds with RDC.
 func (t *tour) allowRDC() {
@@ -92,7 +99,7 @@ func (t *tour) enter(f *File, branches []int, holds int) int {
 			continue
 		}
 		if v := t.visitOf(&f.directives[i]); v == nil || v.unfinished {
-			t.missed = append(t.missed, branch{f, i})
+			t.missed = append(roomy(t.missed), branch{f, i})
 			for _, outer := range t.trail {
 				t.visits[outer].unfinished = true
 			}
@@ -101,7 +108,7 @@ func (t *tour) enter(f *File, branches []int, holds int) int {
 	d := &f.directives[chosen]
 	if v := t.visitOf(d); v == nil {
 		d.visit = int32(len(t.visits))
-		t.visits = append(t.visits, visit{branch: d, pass: t.latest.id})
+		t.visits = append(roomy(t.visits), visit{branch: d, pass: t.latest.id})
 	} else if v.pass != t.latest.id {
 		v.pass, v.unfinished = t.latest.id, false
 	}
@@ -127,18 +134,59 @@ func worthTaking(f *File, branches []int, i int) bool {
 
 // noteMacro records a definition, if the pass is in a branch that some builds skip.
 func (t *tour) noteMacro(m *macro) {
-	if len(t.trail) == 0 {
-		return
+	if len(t.trail) > 0 {
+		t.addVariant(m)
 	}
-	if known := t.macros[m.name]; !slices.Contains(known[max(0, len(known)-maxPasses):], m) {
-		t.macros[m.name] = append(known, m)
+}
+
+func (t *tour) addVariant(m *macro) {
+	v := t.variantsOf(m.name)
+	if v == nil {
+		t.latest.historyOf(m.name).variants = int32(len(t.macros))
+		t.macros = append(t.macros, variants{name: m.name})
+		v = &t.macros[len(t.macros)-1]
 	}
+	if !slices.Contains(v.definitions[max(0, len(v.definitions)-maxPasses):], m) {
+		v.definitions = append(v.definitions, m)
+	}
+}
+
+// variantsOf returns nil for a name that no uncertain branch defines.
+func (t *tour) variantsOf(name token) *variants {
+	s := t.latest.Scanner
+	if i := s.histories[s.names.all[name].history].variants; int(i) < len(t.macros) && t.macros[i].name == name {
+		return &t.macros[i]
+	}
+	return nil
+}
+
+// noteRDCBranch records the macros of a branch that only builds with RDC take.
+func (t *tour) noteRDCBranch(directives []directive) {
+	for _, d := range directives {
+		if d.kind == dirDefine && t.variantsOf(d.macro.name) == nil && t.latest.lookup(d.macro.name, t.latest.time) == nil {
+			t.latest.historyOf(d.macro.name).variants = int32(len(t.macros))
+			t.macros = append(t.macros, variants{name: d.macro.name, needsRDC: true})
+		}
+	}
+}
+
+// hides reports whether a conditional must take a macro for unset because it tells of RDC. What a
+// source needs without RDC must not rest on the code that it has for RDC.
+func (t *tour) hides(name token, b *binding) bool {
+	if !t.steering || t.relocatable {
+		return false
+	}
+	if t.latest.names.is(name, aboutRDC) {
+		return b == nil || b.macro == nil
+	}
+	v := t.variantsOf(name)
+	return v != nil && v.needsRDC
 }
 
 // definitionsOf returns what a name may stand for in some build.
 func (t *tour) definitionsOf(name token) []*macro {
-	if all := t.macros[name]; all != nil {
-		return all
+	if v := t.variantsOf(name); v != nil {
+		return v.definitions
 	}
 	if m := t.latest.macroAt(name, t.latest.time); m != nil {
 		return []*macro{m}
@@ -156,8 +204,7 @@ func (t *tour) untaken() (tokens []token) {
 		tokens = span{b.file, d.offset, b.file.directives[d.next].offset}.code().appendTo(tokens)
 		for _, inner := range b.file.directives[b.index:d.next] {
 			if inner.kind == dirDefine {
-				t.latest.bind(inner.macro.name, inner.macro, uncertain)
-				t.macros[inner.macro.name] = append(t.macros[inner.macro.name], inner.macro)
+				t.addVariant(inner.macro)
 			}
 		}
 	}

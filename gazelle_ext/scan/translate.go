@@ -20,7 +20,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 	u := &Unit{input: input{source, lang, given}}
 	t := translation{Scanner: s, unit: u, needs: needList{unit: u, index: map[Need]int{}}}
 	if lang.HasQualifiers() {
-		t.tour = newTour()
+		t.tour = &tour{}
 	}
 	host := s.preprocess(u, u.input, "", t.tour)
 	if host.err != nil {
@@ -58,7 +58,7 @@ type translation struct {
 
 // describe adds what a pass of the likeliest build defines to the unit, and searches its host code.
 func (t *translation) describe(run *pass) *search {
-	p := t.newProgram(t.unit.input.source, run.outlines)
+	p := t.newProgram(t.unit.input.source, len(t.builds), run.outlines)
 	p.describe(t.unit)
 	p.listDefinitions(t.unit)
 	return p.searchHost()
@@ -77,14 +77,14 @@ func (t *translation) readLikelyDevices(host *pass, hostCode *search) error {
 		t.needs.addDevice(hostCode.searchKernels(hostCode, false), ByKernel)
 		return nil
 	}
-	t.tour = newTour()
+	t.tour = &tour{}
 	for _, t.device = range values {
 		run := t.preprocess(t.unit, t.unit.input, t.device, t.tour)
 		if run.err != nil {
 			return run.err
 		}
-		t.addBuild(run)
 		hostCode = t.describe(run)
+		t.addBuild(run)
 		if t.needs.addDevice(hostCode.searchKernels(hostCode, false), ByKernel); !run.asksForGPU {
 			break
 		}
@@ -100,7 +100,7 @@ func (t *translation) readOtherBuilds() {
 	for len(t.tour.missed) > 0 && len(t.builds) < maxPasses-rdcPasses && t.takePass() {
 	}
 	t.searchBuilds(ByKernel)
-	if !t.tour.askedRDC {
+	if t.tour.askedRDC == 0 {
 		return
 	}
 	// Code that only a build with RDC compiles is no reason to turn RDC on.
@@ -125,12 +125,10 @@ func (t *translation) takePass() bool {
 
 func (t *translation) searchBuilds(use Use) {
 	p := &t.program
-	if len(t.builds) > 1 {
-		p = t.newProgram(t.unit.input.source, t.builds...)
-	}
+	p.addPasses(t.builds)
 	untaken := t.tour.untaken()
 	p.widen(t.tour)
-	p.listOptionalDefinitions(t.unit, 1<<len(t.builds)-1)
+	p.listOptionalDefinitions(t.unit)
 	if !p.hasOpenDeclarations() && (len(t.builds) == 1 || use != ByKernel) {
 		return
 	}
