@@ -55,6 +55,7 @@ func TestNeedsOfOtherBuilds(t *testing.T) {
 		f + kernel("#ifdef __CUDACC_RDC__\nf();\n#endif"):                                               "f?+",
 		f + "#ifdef LIB_ENABLE_RDC\n#define TASKS\n#endif" + kernel("#ifdef TASKS\nf();\n#endif"):       "f?+",
 		"template <class T> __device__ T declval();" + kernel("decltype(declval<int>()) x;"):            "declval?",
+		f + kernel("decltype(f()) x = sizeof(g()) + g();"):                                              "f? g",
 		`extern "C" __device__ void __assertfail();` + kernel("__assertfail();"):                        "__assertfail?",
 		"template <class T> struct V {}; template <class T> __device__ V(T) -> V<T>;" + kernel("V(1);"): "",
 
@@ -137,7 +138,7 @@ func spellUnit(u *Unit) string {
 // headers, some twice, and make macros of names that those use.
 func tangledTree(random *rand.Rand) (texts map[string]string, sources []string) {
 	const programs = 8
-	words := strings.Fields("f S m v step EITHER PORTABLE WHEN_ASKED OUTSIDE_DEVICE WITH_GPU A NDEBUG CHECKED lib __CUDACC_RDC__")
+	words := strings.Fields("f S m v step EITHER PORTABLE WHEN_ASKED OUTSIDE_DEVICE WITH_GPU ALPHA NDEBUG CHECKED lib __CUDACC_RDC__")
 	word := func() string { return words[random.IntN(len(words))] }
 	texts = map[string]string{}
 	for n := range programs {

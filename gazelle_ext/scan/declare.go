@@ -40,6 +40,7 @@ func (p *parser) declare(s scope, h head, x *extent) {
 			case first == nil:
 				first = e
 				p.listMentions(e, s.names, x, p.extractDeviceCode(e, h.tokens, s.names, x))
+				p.declareInBody(s, e, h.tokens[h.initializer:]) // of a lambda
 			default:
 				e.mentions, e.operators = first.mentions, first.operators
 				e.trait |= first.trait & afterMacros
@@ -110,8 +111,7 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 	}
 	if h.alias {
 		e := p.add(facts{kind: typeName, name: h.tokens[i], trait: defined})
-		// The first parentheses of a function's type hold its parameters, and those of a pointer's do not.
-		if open := slices.Index(h.tokens[:min(len(h.tokens), maxLiteral)], lParen); open > 0 && h.tokens[open-1] != kwDecltype && closing(h.tokens, open) == len(h.tokens)-1 {
+		if len(h.tokens) < maxLiteral && endsInOnlyParentheses(h.tokens) {
 			e.trait |= functionType
 		}
 		return e
@@ -127,6 +127,12 @@ func (p *parser) declareVariable(s scope, h head, i int) *entity {
 		e.trait |= inlined
 	}
 	return e
+}
+
+// endsInOnlyParentheses tells the type of a function, "int F(int)", from that of a pointer to one.
+func endsInOnlyParentheses(alias []token) bool {
+	open := slices.Index(alias, lParen)
+	return open > 0 && alias[open-1] != kwDecltype && closing(alias, open) == len(alias)-1
 }
 
 func (p *parser) declareFunction(s scope, h head, x *extent) {

@@ -113,12 +113,14 @@ func (p *program) isConversion(it *item) bool {
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.
 func (p *program) offerVariable(u *Unit, it *item) {
-	if !it.has(onDevice) {
+	if !it.has(onDevice | maybeDevice) {
 		return
 	}
 	for d := range p.relatives(it.entity) {
 		if d.kind == variable && d.has(extern) && d.scope == it.scope {
-			u.OptionalDefines = append(u.OptionalDefines, p.symbol(d))
+			s := p.symbol(d)
+			s.Device = true
+			u.OptionalDefines = append(u.OptionalDefines, s)
 		}
 	}
 }

@@ -77,6 +77,7 @@ func (s *search) takeFromHost(slot *slot, how manner, isGeneric bool) {
 			return
 		}
 	}
+	s.used[s.slotOf(slot.name)] |= how & evaluated
 	for it := range s.namesakes(slot.name) {
 		if it.kind == function && !it.has(member|kernel) {
 			s.reach(it, named)

@@ -35,18 +35,23 @@ func (p *pass) evaluate(f *File, d *directive) value {
 		v := p.isDefined(test[2])
 		return truth(v.n == 0, v.certain)
 	}
+	if v, ok := p.recall(d.macro); ok {
+		return v
+	}
 	tokens, least := p.expandLine(f, d)
 	e := evaluator{pass: p, tokens: tokens}
 	v := e.ternary()
 	v.certain = v.certain && len(e.tokens) == 0 && (least == certain || least == certainlyDefined && p.onlyTestsForZero(d))
+	p.remember(d.macro, v)
 	return v
 }
 
 // onlyTestsForZero reports whether a condition is like "__CUDA_ARCH__ > 0", which holds for any GPU.
 func (p *pass) onlyTestsForZero(d *directive) bool {
 	return !slices.ContainsFunc(d.macro.body, func(t token) bool {
-		b := p.lookup(t, p.time)
-		return p.names.is(t, literal) && t != zero || b != nil && b.macro != nil && b.certainty != certainlyDefined
+		b := p.consult(t)
+		p.notePremise(t, b, false)
+		return p.names.is(t, literal) && t != zero || b.macro != nil && b.certainty != certainlyDefined
 	})
 }
 
@@ -188,7 +193,9 @@ func (e *evaluator) unary() value {
 	case "true", "false":
 		return truth(t == kwTrue, true)
 	case "defined":
-		return e.isDefined(e.next())
+		t = e.next()
+		e.notePremise(t, e.consult(t), false)
+		return e.isDefined(t)
 	default:
 		if e.names.is(t, literal) {
 			n, err := strconv.ParseUint(strings.TrimRight(strings.ReplaceAll(text, "'", ""), "uUlL"), 0, 64)
@@ -199,5 +206,7 @@ func (e *evaluator) unary() value {
 		e.tokens = e.tokens[closing(e.tokens, 0)+1:]
 		return value{}
 	}
-	return value{0, e.consult(t).certainty == certain}
+	b := e.consult(t)
+	e.notePremise(t, b, false)
+	return value{0, b.certainty == certain}
 }

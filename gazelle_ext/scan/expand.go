@@ -52,6 +52,7 @@ func (e *expansion) expandCode() []token {
 // expandLine expands the operand of a directive, and returns the lowest certainty among its macros.
 // The next call overwrites the tokens.
 func (p *pass) expandLine(f *File, d *directive) ([]token, certainty) {
+	p.premises = p.premises[:0]
 	e := &p.line
 	*e = expansion{pass: p, when: p.time, least: certain}
 	p.frames = append(slices.Grow(p.frames[:0], 8), frame{tokens: d.macro.body})
@@ -158,9 +159,10 @@ func (e *expansion) macroOf(t token) *macro {
 			return nil
 		}
 		b := e.consult(t)
+		e.notePremise(t, b, true)
 		if b.macro != nil {
 			e.least = min(e.least, b.certainty)
-			e.asksForGPU = e.asksForGPU || b.asked == &e.asksForDevice
+			e.asksForGPU = e.asksForGPU || e.isDeviceMacro(b)
 		}
 		return b.macro
 	case n.history == 0:

@@ -12,9 +12,10 @@ import (
 var vocabulary = append(strings.Fields(`( ) { } [ ] < > , ; : :: . -> = ? * & ~ ... # ## <<< >>> 0 1 / % ! " ' "C" R"( )" /* */ // \
 	a b main F G A namespace using typedef class struct enum template operator extern static inline const void int virtual friend public
 	__global__ __device__ __host__ __constant__ __shared__ __attribute__ __launch_bounds__ __VA_ARGS__ __VA_OPT__ defined
-	__CUDA_ARCH__ __CUDACC__ _Pragma "omp omp target declare end begin __kernel`),
+	__CUDA_ARCH__ __CUDACC__ _Pragma "omp omp target declare end begin __kernel
+	requires auto for decltype final && __CUDACC_RDC__ LAMBDA device`),
 	"\n", "\n", "\n", "\n#define ", "\n#define F(a, ...) ", "\n#define G ", "\n#undef ", "\n#include ", "\n#include \"h\"\n", "\n--- h\n",
-	"\n#if ", "\n#endif\n", "\n#else\n", "\n#pragma ", "\n#if A\n#else\n#endif\n")
+	"\n#if ", "\n#endif\n", "\n#else\n", "\n#pragma ", "\n#if A\n#else\n#endif\n", "\n#elif ", "__device__ int a(int);", "__global__ void k() {")
 
 // check holds for any text: no panic, only our own errors, and the same result whatever the line ends.
 func check(t *testing.T, text string) {

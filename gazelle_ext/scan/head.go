@@ -43,9 +43,10 @@ var specifiers = map[token]trait{
 type headReader struct {
 	*parser
 	head
-	// last is the index of the latest name outside brackets, and group that of the ")" of a name in
-	// parentheses, as in "int (f)(int)".
+	// last is the index of the latest name outside brackets, and group that of the ")" around the
+	// latest declarator that has one. plainGroup is set for "int (f)(int)", and not for "int (*p)(int)".
 	last, group int
+	plainGroup  bool
 	// counted is the number of words so far, of which the built-in types make one.
 	counted    int
 	hasBuiltin bool
@@ -200,16 +201,14 @@ func (r *headReader) parentheses(i int) int {
 	tokens := r.head.tokens
 	end := closing(tokens, i)
 	first, before, after := at(tokens, i+1), at(tokens, i-1), at(tokens, end+1)
-	afterName := r.last >= 0 && (r.last == i-1 || before == greater || r.group == i-1)
+	afterName := r.last >= 0 && (r.last == i-1 || before == greater || r.group == i-1 && r.plainGroup)
 	isPointer := first == star || first == ampersand
 	switch {
 	case r.names.is(before, attribute):
 	case r.isFunction() && !r.followsMacroCall(): // a macro after the parameters, or a function's type
-	case r.group < i-1 && (after == lParen || after == lBracket || r.names.is(before, builtinType) || isPointer && r.counted < 2):
+	case r.group < i-1 && (after == lParen || after == lBracket || r.names.is(before, builtinType) || isPointer && (r.counted < 2 || before == comma)):
 		// Parentheses around a declarator. Those that nest are passed over, which keeps the time linear.
-		if r.group = end; slices.Contains(tokens[i:end], star) || first == ampersand {
-			r.group = len(tokens)
-		}
+		r.group, r.plainGroup = end, !slices.Contains(tokens[i:end], star) && first != ampersand
 		return i
 	case !afterName, r.alias, r.initializer < i:
 	case r.names.is(first, literal), isPointer: // a constructor's arguments

@@ -12,13 +12,14 @@ type mention struct {
 }
 
 // manner is a set of the ways in which code uses a name.
-type manner uint8
+type manner uint16
 
 const (
 	asMember  manner = 1 << iota // after "." or "->"
 	freely                       // anywhere else
 	called                       // freely, with arguments
 	uncalled                     // freely, without them, as when a function's address is taken
+	evaluated                    // outside decltype, sizeof and noexcept, which only look at types
 	inLambda                     // in a lambda, which clang may compile for the device with no qualifier
 	erased                       // as a macro, or in an argument that a macro dropped
 	inHead                       // erased, before the body
@@ -32,6 +33,8 @@ type lister struct {
 	mentions []mention
 	// locals is a stack of the variables in scope, which hide whatever else has their names.
 	locals []local
+	// parentheses holds, for each open brace, how many parentheses were open around it.
+	parentheses []int
 }
 
 type local struct {
@@ -92,13 +95,19 @@ func (l *lister) dropLocals(ended func(local) bool) {
 // are, stay in scope for the next run.
 func (l *lister) add(tokens []token) {
 	e := l.entity
-	depth, parentheses, lambdaEnd, inExtern, inFor := 0, 0, -1, false, false
+	l.parentheses = l.parentheses[:0]
+	depth, parentheses, lambdaEnd, unevaluatedEnd, inExtern, inFor := 0, 0, -1, -1, false, false
 	for i, t := range tokens {
 		n := &l.names.all[t]
 		e.operators |= n.operator
 		var context manner
+		if i > unevaluatedEnd {
+			if context = evaluated; (t == kwDecltype || t == kwSizeof || t == kwNoexcept) && at(tokens, i+1) == lParen {
+				unevaluatedEnd = closing(tokens, i+1)
+			}
+		}
 		if i <= lambdaEnd {
-			context = inLambda
+			context |= inLambda
 		} else if t == lBracket || n.class&shouting != 0 {
 			lambdaEnd = l.endOfLambda(tokens, i)
 		}
@@ -109,8 +118,12 @@ func (l *lister) add(tokens []token) {
 			parentheses--
 		case lBrace:
 			depth++
+			l.parentheses, parentheses = append(l.parentheses, parentheses), 0
 		case rBrace:
-			depth--
+			if depth--; len(l.parentheses) > 0 {
+				last := len(l.parentheses) - 1
+				l.parentheses, parentheses = l.parentheses[:last], l.parentheses[last]
+			}
 			l.dropLocals(func(v local) bool { return v.depth > depth || v.brief && v.depth == depth })
 		case semicolon:
 			if inExtern, inFor = false, false; parentheses == 0 {

@@ -32,8 +32,9 @@ func (l *needList) add(s *search, use Use) {
 		}
 		need := Need{Symbol: s.symbol(it), Implicit: s.reached[i] == guessed}
 		if s.device {
-			// Templates and pure functions are often declared and never defined.
-			mayHaveNoDefinition := it.has(templated|pure) || it.kind == typeName || isBuiltin(need.Name)
+			// Templates, pure functions and those that only give a type are often declared and never defined.
+			mayHaveNoDefinition := it.has(templated|pure) || it.kind == typeName || isBuiltin(need.Name) ||
+				it.kind == function && !it.has(implicit) && !s.uses(it.name, evaluated)
 			need.Device, need.Conditional = true, s.tour != nil || need.Implicit || overloaded || mayHaveNoDefinition
 		}
 		l.merge(need, use, overloaded)

@@ -136,7 +136,7 @@ func (p *parser) declaration(s scope) {
 
 // namesVariableOfClass reports whether a head is like that of "__device__ struct S s{1};".
 func (p *parser) namesVariableOfClass(h head) bool {
-	return h.has(onDevice) && len(h.tokens) == h.classKey+3 && p.names.isName(h.tokens[h.classKey+2]) &&
+	return (h.has(onDevice) || p.names.isName(at(h.tokens, h.classKey-1))) && len(h.tokens) == h.classKey+3 && p.names.isName(h.tokens[h.classKey+2]) &&
 		p.names.isName(h.tokens[h.classKey+1]) && !p.names.is(h.tokens[h.classKey+1], shouting)
 }
 

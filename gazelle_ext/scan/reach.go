@@ -199,8 +199,11 @@ func (s *search) followMacro(name token) {
 
 // follow reaches what a name may refer to.
 func (s *search) follow(name token, how manner) {
+	if how &= asMember | freely | uncalled | evaluated; how == 0 {
+		return
+	}
 	slot := s.slotOf(name)
-	if how &= asMember | freely | uncalled; slot == nothing || how == 0 {
+	if slot == nothing || s.used[slot]&how == how {
 		return
 	}
 	if s.slots[slot].isType { // as in a trailing return type

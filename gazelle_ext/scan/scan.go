@@ -4,7 +4,8 @@
 // its includes, as a compiler of one language would, and reports its kernels and the symbols that it
 // defines and needs. Names are matched without resolving types, so the scanner errs towards
 // reporting a need: code that it cannot parse, templates outside the tree and the branches that
-// another build would take all count as uses. The package knows nothing of Bazel or of the file system.
+// another build would take all count as uses, and [Need.Conditional] marks such guesses.
+// The package knows nothing of Bazel or of the file system.
 package scan
 
 // Limits on the input. A file past one of them is refused with an [Error].
@@ -204,6 +205,8 @@ type Scanner struct {
 	macros map[uint64]*macro
 	// computed holds the includes that macros have spelt.
 	computed map[computedInclude]*Include
+	// verdicts holds the values of costly conditions.
+	verdicts map[*macro][]verdict
 	// histories holds the bindings of each name that has had any. The first stands for all other names.
 	histories []history
 	// epoch rises when a name that outlines took for plain turns out to be a macro in some pass.
@@ -217,16 +220,17 @@ type Scanner struct {
 	watches                   []watch
 	codes                     [MaxNesting]code // one for each file on the include stack
 	frames                    []frame
+	premises                  []premise
 	lister                    lister
 	program                   program
 }
 
 // New returns a Scanner that asks resolve for the file behind each include it follows, which may be one
-// of [Unit.Optional] or of their files. resolve returns nil for a file outside the tree, and may call
+// that only another build follows. resolve returns nil for a file outside the tree, and may call
 // [Scanner.Lex]. No result depends on which other files were lexed or translated, nor on their order.
 func New(resolve func(*Include) *File) *Scanner {
 	return &Scanner{
-		resolve: resolve, names: newNames(), histories: make([]history, 1),
+		resolve: resolve, names: newNames(), histories: make([]history, 1), verdicts: map[*macro][]verdict{},
 		predefined: map[Define]*macro{}, macros: map[uint64]*macro{}, computed: map[computedInclude]*Include{},
 	}
 }

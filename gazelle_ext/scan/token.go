@@ -38,7 +38,7 @@ type name struct {
 	unwatched bool
 	// hidden counts the local variables of this name that are in scope, while mentions are listed.
 	hidden int32
-	// listedAt is its place in a list of mentions or watches, and slot its place in a program. Neither is ever
+	// listedAt is its place in a list of mentions, watches or premises, and slot its place in a program. Neither is ever
 	// cleared: each is valid when that place holds this name.
 	listedAt, slot int32
 }
@@ -90,6 +90,7 @@ var (
 	kwFinal, kwVolatile, kwMutable = fixed("final"), fixed("volatile"), fixed("mutable")
 	kwAuto, kwFor, kwNoexcept      = fixed("auto"), fixed("for"), fixed("noexcept")
 	kwTypename, kwInt, kwReturn    = fixed("typename"), fixed("int"), fixed("return")
+	kwSizeof                       = fixed("sizeof")
 	kwRequires, kwDecltype         = fixed("requires"), fixed("decltype")
 	kwUnsigned, kwLong, kwShort    = fixed("unsigned"), fixed("long"), fixed("short")
 	logicalAnd, logicalNot         = fixed("&&"), fixed("!")
