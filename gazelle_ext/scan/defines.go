@@ -41,8 +41,9 @@ func (p *program) listDefinitions(u *Unit) {
 }
 
 // listOptionalDefinitions adds the device symbols that the unit may define, but for those that it
-// defines in each of some passes.
-func (p *program) listOptionalDefinitions(u *Unit, all passSet) {
+// defines in every pass.
+func (p *program) listOptionalDefinitions(u *Unit) {
+	all := p.passes
 	var conditional []Symbol
 	var passes map[Symbol]passSet
 	for _, i := range p.own {
@@ -112,12 +113,14 @@ func (p *program) isConversion(it *item) bool {
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.
 func (p *program) offerVariable(u *Unit, it *item) {
-	if !it.has(onDevice) {
+	if !it.has(onDevice | maybeDevice) {
 		return
 	}
 	for d := range p.relatives(it.entity) {
 		if d.kind == variable && d.has(extern) && d.scope == it.scope {
-			u.OptionalDefines = append(u.OptionalDefines, p.symbol(d))
+			s := p.symbol(d)
+			s.Device = true
+			u.OptionalDefines = append(u.OptionalDefines, s)
 		}
 	}
 }
