@@ -77,8 +77,13 @@ cuda_binary(name = "m", srcs = ["m.cu"], deps = [":plugin.lib"])`,
 		"a rule is loaded for a table": {{
 			"p/a.cu": "", "p/BUILD.bazel": loadRules + `[rule(name = "a", srcs = ["a.cu"]) for rule in (cuda_library,)]`,
 		}},
+		"a private dependency has a define for a header": {{
+			"p/config.h": "", "p/a.h": "#if HAVE_CONFIG\n#include \"config.h\"\n#endif", "p/a.cc": `#include "a.h"`,
+			"p/BUILD.bazel": `cc_library(name = "config", hdrs = ["config.h"], defines = ["HAVE_CONFIG"])
+cc_library(name = "a", srcs = ["a.cc"], hdrs = ["a.h"], implementation_deps = [":config"])`,
+		}},
 		"a source that cannot be built was left out": {{
-			"p/a.cc": "", "p/windows.cc": "#include <d3d12.h>", "p/BUILD.bazel": `cc_library(name = "p", srcs = ["a.cc"])`,
+			"p/a.cc": "", "p/windows.h": "#include <d3d12.h>", "p/windows.cc": `#include "windows.h"`, "p/BUILD.bazel": `cc_library(name = "p", srcs = ["a.cc"])`,
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

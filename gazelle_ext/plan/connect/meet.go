@@ -62,7 +62,8 @@ func (g *graph) meets(e *edge, wanted need.Need) bool {
 		name := g.vendorName(e.label)
 		return name != "" && (name == wanted.Library || slices.Contains(wanted.Alternatives, name))
 	case need.Named:
-		return e.label == wanted.Label()
+		named := wanted.Label()
+		return e.label == named || e.written != nil && e.label == label.New(named.Repo, named.Pkg, frameworkMains[named.Name])
 	case need.Proto:
 		return e.proto == wanted.Include.Proto || e.to != nil && e.to == g.protoLibrary(wanted.Include.Proto)
 	}
@@ -83,7 +84,8 @@ func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
 			} else {
 				e.platforms = slices.Compact(slices.Sorted(slices.Values(slices.Concat(e.platforms, wanted.Platforms))))
 			}
-		} else if e.written != nil && e.private && wanted.Public && wanted.Include != nil && wanted.Strength == need.Required && !e.written.Fixed && n.CanEdit("deps") {
+		} else if e.written != nil && e.private && wanted.Public && wanted.Include != nil && wanted.Strength == need.Required && !e.written.Fixed && n.CanEdit("deps") &&
+			(e.to == nil || !g.altersUsers(n, e.to)) {
 			n.Drop = append(n.Drop, *e.written) // a header has come to include it
 			e.written, e.private = nil, false
 		}
@@ -191,60 +193,4 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 	}
 	// Whoever sets the macro must find the header, but no vendor is forced on them for that.
 	return isNew && (to.Language() == scan.CC || to.Language() == n.Language())
-}
-
-// isSafeToAdd reports whether a rule that works would still work with one more edge.
-func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
-	if to != nil && !reached && g.isBuiltFrom(to, n) {
-		return false
-	}
-	constrained := to != nil && slices.ContainsFunc(g.below(anyEdge, to), func(d *node) bool {
-		return d.anyRule(func(r *existing.Rule) bool { return r.Constrained })
-	})
-	switch wanted.Kind {
-	case need.Symbol:
-		alwaysLinked := to.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink })
-		return !reached && !constrained && !alwaysLinked && !g.inDoubt(n) && !(wanted.Contested && n.Form == existing.Library) &&
-			(to.IsNew() || n.Form != existing.Library || !g.isLinkedByUsers(n, to))
-	case need.Header:
-		if constrained && (reached || wanted.Public) {
-			return false
-		}
-		return wanted.Include.Certain || !reached && !g.inDoubt(n)
-	}
-	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
-}
-
-// isBuiltFrom reports whether the data, the tools or the generated files of a target, or of one below it,
-// need n. A cycle of dependencies alone is for [graph.untangle].
-func (g *graph) isBuiltFrom(target, n *node) bool {
-	var inputs []*node
-	seen := map[*node]bool{}
-	for queue := g.below(anyEdge, target); len(queue) > 0; queue = queue[1:] {
-		d := queue[0]
-		if seen[d] || d.IsNew() {
-			continue
-		}
-		seen[d] = true
-		labels := slices.Clone(d.Rule.References)
-		for _, r := range g.Reader.Existing.Package(d.Package).Rules {
-			if d.Rule.Opaque && r.Form == existing.Files {
-				labels = append(labels, r.Label)
-			}
-		}
-		for _, l := range labels {
-			if input := g.find(l); input != nil {
-				below := g.below(anyEdge, input)
-				inputs, queue = append(inputs, below...), append(queue, below...)
-			}
-		}
-	}
-	return slices.Contains(inputs, n)
-}
-
-// isLinkedByUsers reports whether something that depends on n brings another library along itself.
-func (g *graph) isLinkedByUsers(n, library *node) bool {
-	u := g.users()
-	theirs := u.above(library)
-	return slices.ContainsFunc(u.above(n), func(user *node) bool { return slices.Contains(theirs, user) })
 }

@@ -72,8 +72,7 @@ func (p *pruner) mattersByItself(n, d *node) bool {
 	return headerless || d.Form != existing.Library ||
 		slices.ContainsFunc(p.edgesOf(d), func(e *edge) bool { return e.to == nil && p.vendorName(e.label) == "" }) ||
 		d.anyRule(func(r *existing.Rule) bool {
-			foreignDefines := slices.ContainsFunc(r.PublicDefines, func(define string) bool { return !slices.Contains(n.Rule.PublicDefines, define) })
-			return !r.Understood || r.Opaque || r.SideEffects || r.Constrained || foreignDefines
+			return !r.Understood || r.Opaque || r.SideEffects || r.Constrained || addsDefines(r, n.Rule)
 		})
 }
 

@@ -44,16 +44,27 @@ func (g *graph) mayFindAnything(n *node) bool {
 	return g.inDoubt(n) || slices.ContainsFunc(g.below(anyEdge, n)[1:], func(d *node) bool { return !d.IsNew() && (d.Rule.Opaque || g.givesUnknown(d)) })
 }
 
-// omitUnbuildable returns hints that leave out each source that has no rule, lies among rules, and could
+// omitUnbuildable returns hints that leave out each file that has no rule, lies among rules, and could
 // not be built. Someone may have left it out on purpose, and a rule would make "bazel build //..." fail.
 func (g *graph) omitUnbuildable() *group.Hints {
 	omit := map[*tree.File]report.Warning{}
+	isOrphan := func(f *tree.File) bool {
+		return g.Reader.Existing.Listings(f.Path) == nil && g.Reader.Existing.Enclosing(f.Folder.Path).HasCode
+	}
 	for _, n := range g.planned {
+		leaveOut := func(f *tree.File, includes []*sources.Include) {
+			if why, cure := g.whyUnbuildable(n, includes); why != "" && n.unresolvedMode() != "ignore" {
+				omit[f] = report.Warning{Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because " + why, Fatal: n.unresolvedMode() == "error"}
+			}
+		}
 		for _, s := range n.needs.Scans {
-			if f := s.File; g.Reader.Existing.Listings(f.Path) == nil && g.Reader.Existing.Enclosing(f.Folder.Path).HasCode && n.unresolvedMode() != "ignore" {
-				if why, cure := g.whyUnbuildable(n, s); why != "" {
-					omit[f] = report.Warning{Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because " + why, Fatal: n.unresolvedMode() == "error"}
-				}
+			if isOrphan(s.File) {
+				leaveOut(s.File, s.Taken)
+			}
+		}
+		for _, m := range n.Members {
+			if m.Kind == tree.Header && isOrphan(m.File) && !slices.ContainsFunc(g.Classes.Of(m.File).Includers, func(by *tree.File) bool { return !isOrphan(by) }) {
+				leaveOut(m.File, slices.DeleteFunc(slices.Clone(g.Reader.Includes(m.File)), func(inc *sources.Include) bool { return !g.Needs.Usage.Taken(inc) }))
 			}
 		}
 	}
@@ -64,8 +75,8 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	return &group.Hints{Omit: omit}
 }
 
-func (g *graph) whyUnbuildable(n *node, s *sources.Scan) (why, cure string) {
-	for _, inc := range s.Taken {
+func (g *graph) whyUnbuildable(n *node, includes []*sources.Include) (why, cure string) {
+	for _, inc := range includes {
 		if why := n.refused[inc]; why != "" {
 			return "it " + why, why
 		}

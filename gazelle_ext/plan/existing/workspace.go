@@ -43,14 +43,15 @@ type Workspace struct {
 	packages  map[string]*Package
 	excluded  []*Package
 	searched  bool
-	inherited map[*Rule][]scan.Define
+	// defines holds the macros that each rule passes on.
+	defines map[*Rule][]scan.Define
 }
 
 // Read returns the workspace.
 func Read(in Input) *Workspace {
 	return &Workspace{
 		Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames),
-		packages: map[string]*Package{}, inherited: map[*Rule][]scan.Define{},
+		packages: map[string]*Package{}, defines: map[*Rule][]scan.Define{},
 	}
 }
 
@@ -102,30 +103,34 @@ func (w *Workspace) Rule(l label.Label) *Rule {
 }
 
 // Inherited returns the macros that the defines of a rule's dependencies give it in every configuration.
-func (w *Workspace) Inherited(r *Rule) []scan.Define {
-	defines, known := w.inherited[r]
-	if known {
-		return defines
-	}
-	w.inherited[r] = nil // a cycle is Bazel's to report
-	for _, dep := range r.Deps {
-		below := w.Rule(dep.Label)
-		if below == nil || dep.Conditional {
-			continue
-		}
-		given := slices.Clone(w.Inherited(below))
-		for _, text := range below.PublicDefines {
-			if !below.UnknownDefines {
-				given = append(given, tree.ParseDefine(text))
-			}
-		}
-		for _, define := range given {
-			if !slices.Contains(defines, define) {
-				defines = append(defines, define)
+func (w *Workspace) Inherited(r *Rule) []scan.Define { return w.definesOf(r.Deps, nil) }
+
+// definesOf adds the macros that some dependencies give to a list.
+func (w *Workspace) definesOf(deps []Dep, defines []scan.Define) []scan.Define {
+	for _, dep := range deps {
+		if below := w.Rule(dep.Label); below != nil && !dep.Conditional {
+			for _, define := range w.passedOn(below) {
+				if !slices.Contains(defines, define) {
+					defines = append(defines, define)
+				}
 			}
 		}
 	}
-	w.inherited[r] = defines
+	return defines
+}
+
+func (w *Workspace) passedOn(r *Rule) []scan.Define {
+	defines, known := w.defines[r]
+	if !known {
+		w.defines[r] = nil // a cycle is Bazel's to report
+		for _, text := range r.PublicDefines {
+			if !r.UnknownDefines {
+				defines = append(defines, tree.ParseDefine(text))
+			}
+		}
+		defines = w.definesOf(slices.DeleteFunc(slices.Clone(r.Deps), func(dep Dep) bool { return dep.Attr == "implementation_deps" }), defines)
+		w.defines[r] = defines
+	}
 	return defines
 }
 

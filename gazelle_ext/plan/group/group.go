@@ -18,7 +18,7 @@ import (
 
 // Hints holds what connecting the targets of an earlier grouping has shown.
 type Hints struct {
-	// Omit holds the sources that must get no rule, each with the warning that says why.
+	// Omit holds the files that must get no rule, each with the warning that says why.
 	Omit map[*tree.File]report.Warning
 	// Split lists the packages in which plain code must not be one library.
 	Split []*tree.Folder

@@ -1,0 +1,84 @@
+package connect
+
+import (
+	"slices"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/plan/sources"
+)
+
+// isSafeToAdd reports whether a rule that works would still work with one more edge.
+func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
+	if to != nil && !reached && g.isBuiltFrom(to, n) {
+		return false
+	}
+	constrained := to != nil && slices.ContainsFunc(g.below(anyEdge, to), func(d *node) bool {
+		return d.anyRule(func(r *existing.Rule) bool { return r.Constrained })
+	})
+	switch wanted.Kind {
+	case need.Symbol:
+		alwaysLinked := to.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink })
+		return !reached && !constrained && !alwaysLinked && !g.inDoubt(n) && !(wanted.Contested && n.Form == existing.Library) &&
+			(to.IsNew() || n.Form != existing.Library || !g.isLinkedByUsers(n, to))
+	case need.Header:
+		if constrained && (reached || wanted.Public) {
+			return false
+		}
+		// While only a header has the include, the users of that may be getting the file by themselves.
+		compiled := slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return slices.Contains(s.Taken, wanted.Include) })
+		if !reached && !compiled && g.altersUsers(n, to) && g.isLinkedByUsers(n, to) {
+			return false
+		}
+		return wanted.Include.Certain || !reached && !g.inDoubt(n)
+	}
+	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
+}
+
+// altersUsers reports whether n's users would get macros, options or linked code from a dependency of n.
+func (g *graph) altersUsers(n, dependency *node) bool {
+	return slices.ContainsFunc(g.below(anyEdge, dependency), func(d *node) bool {
+		return d.anyRule(func(r *existing.Rule) bool { return r.SideEffects || r.UnknownDefines || addsDefines(r, n.Rule) })
+	})
+}
+
+// addsDefines reports whether one rule gives its users a macro that another does not.
+func addsDefines(r, other *existing.Rule) bool {
+	return slices.ContainsFunc(r.PublicDefines, func(define string) bool { return !slices.Contains(other.PublicDefines, define) })
+}
+
+// isBuiltFrom reports whether the data, the tools or the generated files of a target, or of one below it,
+// need n. A cycle of dependencies alone is for [graph.untangle].
+func (g *graph) isBuiltFrom(target, n *node) bool {
+	var inputs []*node
+	seen := map[*node]bool{}
+	for queue := g.below(anyEdge, target); len(queue) > 0; queue = queue[1:] {
+		d := queue[0]
+		if seen[d] || d.IsNew() {
+			continue
+		}
+		seen[d] = true
+		labels := slices.Clone(d.Rule.References)
+		for _, r := range g.Reader.Existing.Package(d.Package).Rules {
+			if d.Rule.Opaque && r.Form == existing.Files {
+				labels = append(labels, r.Label)
+			}
+		}
+		for _, l := range labels {
+			if input := g.find(l); input != nil {
+				below := g.below(anyEdge, input)
+				inputs, queue = append(inputs, below...), append(queue, below...)
+			}
+		}
+	}
+	return slices.Contains(inputs, n)
+}
+
+// isLinkedByUsers reports whether something that depends on n brings another library along itself.
+func (g *graph) isLinkedByUsers(n, library *node) bool {
+	u := g.users()
+	theirs := u.above(library)
+	return slices.ContainsFunc(u.above(n), func(user *node) bool { return slices.Contains(theirs, user) })
+}
