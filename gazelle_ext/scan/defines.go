@@ -46,9 +46,17 @@ func (p *program) listOptionalDefinitions(u *Unit) {
 	all := p.passes
 	var conditional []Symbol
 	var passes map[Symbol]passSet
+	// Items that differ only in their parameters offer the same declarations.
+	offered := map[facts]bool{}
+	isNew := func(it *item) bool {
+		key := facts{name: it.name, scope: it.scope, arity: it.arity, kind: it.kind, trait: it.trait}
+		old := offered[key]
+		offered[key] = true
+		return !old
+	}
 	for _, i := range p.own {
 		it := &p.items[i]
-		if it.kind == function && !it.has(defined) {
+		if it.kind == function && !it.has(defined) && it.has(onDevice|maybeDevice) && isNew(it) {
 			p.offerVariable(u, it)
 		}
 		// A source's own use of a template may be all that instantiates it.
@@ -60,7 +68,7 @@ func (p *program) listOptionalDefinitions(u *Unit) {
 		if !public || isTemplate && (s.Header == nil || it.has(kernel)) {
 			continue
 		}
-		if !exact && it.kind <= variable {
+		if !exact && it.kind <= variable && isNew(it) {
 			p.offerDeclarations(u, it)
 		}
 		switch firm := s.Device || s.Instance && !it.has(maybeDevice); {
@@ -113,9 +121,6 @@ func (p *program) isConversion(it *item) bool {
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.
 func (p *program) offerVariable(u *Unit, it *item) {
-	if !it.has(onDevice | maybeDevice) {
-		return
-	}
 	for d := range p.relatives(it.entity) {
 		if d.kind == variable && d.has(extern) && d.scope == it.scope {
 			s := p.symbol(d)

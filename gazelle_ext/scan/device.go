@@ -117,11 +117,16 @@ func (s *search) addUnemitted() {
 
 // addExported widens a search of device code to the functions that other units could call.
 func (s *search) addExported() {
+	instantiated := map[token]bool{}
 	for _, i := range s.own {
 		switch it := &s.items[i]; {
 		case !it.exported():
 		case it.kind == typeName: // an explicit instantiation holds every member
 			s.reach(it, named)
+			if instantiated[it.name] {
+				continue
+			}
+			instantiated[it.name] = true
 			for m := range s.members(it.name) {
 				s.reach(m, guessed)
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -60,5 +61,22 @@ func TestRandomWords(t *testing.T) {
 		picks := make([]byte, n%40)
 		random.Read(picks)
 		check(t, spell(picks))
+	}
+}
+
+// Damage to real code reaches more of the parser than random words do.
+func TestDamagedPrograms(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := regexp.MustCompile(`\w+|::|\n|\S`)
+	for seed := range 30 * len(constructs) {
+		files := generate(seed).files
+		text := words.FindAllString(files["lib.h"]+files["lib.cu"]+files["route.h"]+files["user.cu"], -1)
+		for range 1 + random.IntN(4) {
+			text[random.IntN(len(text))] = []string{"", text[random.IntN(len(text))], vocabulary[random.IntN(len(vocabulary))]}[random.IntN(3)]
+		}
+		damaged := strings.Join(text[:len(text)-random.IntN(2)*random.IntN(len(text))], " ")
+		if _, err := translate(damaged, CUDA); err != nil && !errors.As(err, new(*Error)) {
+			t.Fatalf("%q: %v", damaged, err)
+		}
 	}
 }

@@ -267,7 +267,7 @@ func (p *parser) endOfItem(tokens []token, i int) int {
 func (p *parser) qualifiers(tokens []token, i int) (scopes []token, start int) {
 	for start = i; at(tokens, i-1) == scopeOp; start = i {
 		i -= 2
-		for depth := 0; i >= 0 && (depth > 0 || tokens[i] == greater); i-- {
+		for depth := 0; i >= 0 && start-i < maxAngle && (depth > 0 || tokens[i] == greater); i-- {
 			switch tokens[i] {
 			case greater:
 				depth++

@@ -15,15 +15,16 @@ type mention struct {
 type manner uint16
 
 const (
-	asMember  manner = 1 << iota // after "." or "->"
-	freely                       // anywhere else
-	called                       // freely, with arguments
-	uncalled                     // freely, without them, as when a function's address is taken
-	evaluated                    // outside decltype, sizeof and noexcept, which only look at types
-	inLambda                     // in a lambda, which clang may compile for the device with no qualifier
-	erased                       // as a macro, or in an argument that a macro dropped
-	inHead                       // erased, before the body
-	asOperand                    // as the type of a parameter of an operator or a constructor
+	asMember      manner = 1 << iota // after "." or "->"
+	freely                           // anywhere else
+	called                           // freely, with arguments
+	uncalled                         // freely, without them, as when a function's address is taken
+	evaluated                        // outside decltype, sizeof and noexcept, which only look at types
+	inLambda                         // in a lambda, which clang may compile for the device with no qualifier
+	erased                           // as a macro, or in an argument that a macro dropped
+	inHead                           // erased, before the body
+	asOperand                        // as the type of a parameter of an operator or a constructor
+	throughMember                    // by calling a member of the class template that it names; only a search finds this
 )
 
 // lister makes the list of an entity's mentions.

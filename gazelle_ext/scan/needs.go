@@ -66,12 +66,7 @@ func (s *search) lacks(it *item) bool {
 	case !s.device:
 		return !it.has(pure)
 	case it.kind == typeName: // after "extern template", even the inline members are left to the instantiation
-		for m := range s.members(it.name) {
-			if m.kind == function && s.includes(m) && !m.has(anywhere) {
-				return it.has(extern)
-			}
-		}
-		return false
+		return it.has(extern) && s.uses(it.name, throughMember)
 	case it.has(instance) && it.has(extern):
 		return !it.has(kernel) && it.has(onDevice|maybeDevice)
 	}

@@ -144,6 +144,9 @@ func (s *search) reachLooseOperators() {
 
 func (s *search) followItem(it *item) {
 	s.operatorsUsed |= it.operators
+	if s.device && it.kind == function && it.has(member) && it.has(templated) && !it.has(anywhere) {
+		s.used[it.scopeSlot] |= throughMember
+	}
 	if it.has(virtual) && s.device && s.visitOnce(it.name) { // an override need not say that it is one
 		for other := range s.namesakes(it.name) {
 			s.consider(other, asMember, guessed)
