@@ -89,8 +89,7 @@ var (
 
 	kwFinal, kwVolatile, kwMutable = fixed("final"), fixed("volatile"), fixed("mutable")
 	kwAuto, kwFor, kwNoexcept      = fixed("auto"), fixed("for"), fixed("noexcept")
-	kwTypename, kwInt, kwReturn    = fixed("typename"), fixed("int"), fixed("return")
-	kwSizeof                       = fixed("sizeof")
+	kwTypename, kwInt, kwSizeof    = fixed("typename"), fixed("int"), fixed("sizeof")
 	kwRequires, kwDecltype         = fixed("requires"), fixed("decltype")
 	kwUnsigned, kwLong, kwShort    = fixed("unsigned"), fixed("long"), fixed("short")
 	logicalAnd, logicalNot         = fixed("&&"), fixed("!")
