@@ -134,10 +134,11 @@ func (p *parser) declaration(s scope) {
 	}
 }
 
-// namesVariableOfClass reports whether a head is like that of "__device__ struct S s{1};".
+// namesVariableOfClass tells "struct S s{1};" from "struct MACRO S {};". Its "{" is at pos.
 func (p *parser) namesVariableOfClass(h head) bool {
-	return (h.has(onDevice) || p.names.isName(at(h.tokens, h.classKey-1))) && len(h.tokens) == h.classKey+3 && p.names.isName(h.tokens[h.classKey+2]) &&
-		p.names.isName(h.tokens[h.classKey+1]) && !p.names.is(h.tokens[h.classKey+1], shouting)
+	names := h.tokens[h.classKey+1:]
+	return len(names) == 2 && p.names.isName(names[0]) && p.names.isName(names[1]) && !p.names.is(names[0], shouting) &&
+		(h.has(onDevice) || p.names.isName(at(h.tokens, h.classKey-1)) || p.names.is(at(p.tokens, p.pos+1), literal))
 }
 
 // skipHead moves to the ";", "{" or "}" that ends a head, or to an access label.
