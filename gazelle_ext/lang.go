@@ -193,6 +193,7 @@ func (l *offloadLang) AfterResolvingDeps(context.Context) {
 	for _, d := range l.visited {
 		if d.output != nil {
 			d.fixLoads()
+			mendLineEnds(d.output)
 		}
 	}
 	if l.options.writes {

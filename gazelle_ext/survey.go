@@ -36,6 +36,19 @@ type folder struct {
 // survey describes the whole tree to the plan. It reads from the cache of Gazelle's own walk.
 func (l *offloadLang) survey(c *config.Config, root *rule.File) {
 	l.visit(&folder{Folder: &tree.Folder{Settings: &tree.Settings{}}, config: c.Clone(), file: root})
+	// A BUILD file that two folders share, through a link, can suit neither alone.
+	for _, d := range l.folders {
+		if d.file == nil {
+			continue
+		}
+		if info, err := os.Lstat(d.file.Path); err == nil && info.Mode()&os.ModeSymlink != 0 {
+			for _, other := range l.folders {
+				if other != d && other.file != nil && isSameFile(other.file.Path, d.file.Path) {
+					d.Untouched, other.Untouched = true, true
+				}
+			}
+		}
+	}
 }
 
 func (l *offloadLang) visit(d *folder) {
@@ -110,4 +123,10 @@ func apparentName(apparent func(string) string, module string) string {
 func (d *folder) isFolder(rel string) bool {
 	info, err := os.Stat(filepath.Join(d.config.RepoRoot, rel))
 	return err == nil && info.IsDir()
+}
+
+func isSameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -8,8 +8,11 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
+	bzl "github.com/bazelbuild/buildtools/build"
 )
 
 // replacement is the new text of a BUILD file, in a temporary file beside it.
@@ -28,6 +31,9 @@ func (l *offloadLang) writeFiles() {
 			continue
 		}
 		r := replacement{file: d.output, text: d.output.Format()}
+		if d.Untouched && slices.ContainsFunc(staged, func(other replacement) bool { return isSameFile(other.target, r.file.Path) }) {
+			r.file.Content = r.text
+		}
 		if bytes.Equal(r.text, r.file.Content) {
 			continue
 		}
@@ -48,6 +54,20 @@ func (l *offloadLang) writeFiles() {
 			fmt.Printf("%s\x00", r.file.Path)
 		}
 	}
+}
+
+// mendLineEnds reads the strings of a file with CRLF line ends again. buildtools takes a backslash before
+// one for a character, where Bazel takes it to join two lines.
+func mendLineEnds(f *rule.File) {
+	if !bytes.Contains(f.Content, []byte("\\\r\n")) {
+		return
+	}
+	bzl.Walk(f.File, func(x bzl.Expr, _ []bzl.Expr) {
+		if text, ok := x.(*bzl.StringExpr); ok && strings.Contains(text.Token, "\r\n") {
+			text.Token = strings.ReplaceAll(text.Token, "\r\n", "\n")
+			text.Value, _, _ = bzl.Unquote(text.Token) // it was valid before
+		}
+	})
 }
 
 // stage writes the temporary file, with the permissions of the old one. A link is followed, and stays.

@@ -5,6 +5,7 @@
 package attr
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,16 +45,24 @@ func Describe(r *rule.Rule, key string) Syntax {
 		for _, element := range list.List {
 			if text, ok := element.(*bzl.StringExpr); !ok {
 				s.Computed = true
-			} else if !s.Kept && !rule.ShouldKeep(text) {
+			} else if !s.Kept && !asksToStay(text) {
 				if s.droppable == nil {
 					s.droppable = map[string]bool{}
 				}
-				s.droppable[text.Value] = true
+				_, repeated := s.droppable[text.Value]
+				s.droppable[text.Value] = !repeated
 			}
 		}
 	}
 	return s
 }
+
+// asksToStay reports whether a comment on a string has the word "keep", as those for other tools do too.
+func asksToStay(text *bzl.StringExpr) bool {
+	return slices.ContainsFunc(slices.Concat(text.Before, text.Suffix), func(c bzl.Comment) bool { return keepWord.MatchString(c.Token) })
+}
+
+var keepWord = regexp.MustCompile(`(?i)\bkeep\b`)
 
 // CanDrop reports whether [Edit] can remove a string.
 func (s Syntax) CanDrop(text string) bool { return s.droppable[text] }

@@ -81,6 +81,7 @@ func Connect(in Input) Result {
 		g.findDeviceLinks()
 		g.addData()
 		g.reportUnresolved()
+		g.reportDangling()
 	}
 	if g.unsure || hints != nil {
 		return Result{Unsure: g.unsure, Regroup: hints}

@@ -94,9 +94,7 @@ func (g *graph) untangle() *group.Hints {
 	if len(hints.Join) > len(g.Hints.Join) {
 		return &hints
 	}
-	for _, cycle := range all {
-		g.liftLinks(cycle)
-	}
+	g.liftLinks(all)
 	for _, cycle := range g.cycles(anyEdge) {
 		g.withhold(cycle)
 	}
@@ -132,28 +130,36 @@ func (g *graph) canJoin(cycle []*node) bool {
 	})
 }
 
-// liftLinks moves the edges of a cycle that only the linker needs up to the programs.
-func (g *graph) liftLinks(cycle []*node) {
-	u := g.users()
-	for _, n := range cycle {
-		for _, lifted := range addedEdges(n, cycle) {
-			if lifted.included {
-				continue
-			}
-			n.edges = slices.DeleteFunc(n.edges, func(e *edge) bool { return e == lifted })
-			needed := lifted.to.IsNew()
-			for _, program := range u.above(n) {
-				linked := !program.IsNew() && slices.Contains(g.below(func(_ *node, e *edge) bool { return e.written != nil }, program), lifted.to)
-				listed := slices.ContainsFunc(program.edges, func(e *edge) bool { return e.to == lifted.to })
-				if program.Form.IsProgram() && program.CanEdit("deps") && !linked && g.sees(program, lifted.to) {
-					if needed = true; !listed {
-						program.edges = append(program.edges, &edge{to: lifted.to, label: lifted.label, used: true})
-					}
+// liftLinks moves the edges of the cycles that only the linker needs up to the programs.
+func (g *graph) liftLinks(cycles [][]*node) {
+	u, written := g.users(), g.usersOver(func(e *edge) bool { return e.written != nil })
+	var libraries []*node
+	callers := map[*node][]*node{}
+	for _, cycle := range cycles {
+		for _, n := range cycle {
+			n.edges = slices.DeleteFunc(n.edges, func(e *edge) bool {
+				lifted := e.written == nil && !e.included && slices.Contains(cycle, e.to)
+				if lifted && callers[e.to] == nil {
+					libraries = append(libraries, e.to)
+				}
+				if lifted {
+					callers[e.to] = append(callers[e.to], n)
+				}
+				return lifted
+			})
+		}
+	}
+	for _, library := range libraries {
+		needed, linked := library.IsNew(), written.above(library)
+		for _, program := range u.above(callers[library]...) {
+			if program.Form.IsProgram() && program.CanEdit("deps") && !slices.Contains(linked, program) && g.sees(program, library) {
+				if needed = true; !slices.ContainsFunc(program.edges, func(e *edge) bool { return e.to == library }) {
+					program.edges = append(program.edges, &edge{to: library, label: labelToDependOn(library.Target), used: true})
 				}
 			}
-			// It comes before its caller on the linker's command line.
-			lifted.to.AlwaysLink = lifted.to.AlwaysLink || needed && lifted.to.CanEdit("alwayslink")
 		}
+		// It comes before its caller on the linker's command line.
+		library.AlwaysLink = library.AlwaysLink || needed && library.CanEdit("alwayslink")
 	}
 }
 
@@ -175,7 +181,9 @@ func (g *graph) withhold(cycle []*node) {
 				continue
 			}
 			n.borrowed = append(n.borrowed, need.Need{Providers: []*group.Target{e.to.Target}})
-			g.warn(n, report.Cycle, "", "%s include one another, which Bazel does not allow. %s", report.List(labels), cure)
+			if n.IsNew() || n.Compiles() { // headers alone build as they are
+				g.warn(n, report.Cycle, cure, "%s include one another, which Bazel does not allow. %s", report.List(labels), cure)
+			}
 		}
 	}
 }

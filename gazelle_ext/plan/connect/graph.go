@@ -166,6 +166,11 @@ func (g *graph) below(counts func(from *node, e *edge) bool, from ...*node) []*n
 
 func anyEdge(*node, *edge) bool { return true }
 
+// sureEdge counts the edges that give their target's headers to all users, in every configuration.
+func sureEdge(_ *node, e *edge) bool {
+	return !e.private && e.platforms == nil && (e.written == nil || !e.written.Conditional)
+}
+
 // all returns every node of the workspace. When the scope is smaller, it notes that the plan cannot be trusted.
 func (g *graph) all() []*node {
 	if g.everyone != nil {
@@ -187,11 +192,15 @@ func (g *graph) all() []*node {
 // users holds the edges reversed, as they were when it was made.
 type users map[*node][]*node
 
-func (g *graph) users() users {
+func (g *graph) users() users { return g.usersOver(func(*edge) bool { return true }) }
+
+func (g *graph) usersOver(counts func(*edge) bool) users {
 	u := users{}
 	for _, n := range g.all() {
 		for _, e := range g.edgesOf(n) {
-			u[e.to] = append(u[e.to], n)
+			if counts(e) {
+				u[e.to] = append(u[e.to], n)
+			}
 		}
 	}
 	delete(u, nil)
@@ -202,10 +211,16 @@ func (g *graph) users() users {
 func (u users) above(from ...*node) []*node {
 	seen := map[*node]bool{}
 	var found []*node
-	for queue := slices.Clone(from); len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !seen[n] {
-			seen[n], found, queue = true, append(found, n), append(queue, u[n]...)
+	add := func(nodes []*node) {
+		for _, n := range nodes {
+			if !seen[n] {
+				seen[n], found = true, append(found, n)
+			}
 		}
+	}
+	add(from)
+	for i := 0; i < len(found); i++ {
+		add(u[found[i]])
 	}
 	return found
 }

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -44,7 +45,9 @@ func (g *graph) meetNeedsOf(n *node) {
 		}
 	}
 	// The surest come first, since the edges that they add may meet the others.
-	slices.SortStableFunc(unmet, func(a, b need.Need) int { return int(a.Strength) - int(b.Strength) })
+	slices.SortStableFunc(unmet, func(a, b need.Need) int {
+		return cmp.Or(cmp.Compare(a.Strength, b.Strength), cmp.Compare(max(len(a.Providers), 1), max(len(b.Providers), 1)))
+	})
 	for _, wanted := range unmet {
 		if g.useEdges(n, wanted) {
 			continue
@@ -99,9 +102,9 @@ func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
 // meet deals with a need that none of n's edges meets, and reports whether it added one that does.
 func (g *graph) meet(n *node, wanted need.Need) bool {
 	reached := false
-	if !n.IsNew() {
+	if !n.IsNew() || wanted.Kind == need.Header && len(wanted.Providers) > 1 {
 		var served bool
-		if reached, served = g.useRoutes(n, wanted); served {
+		if reached, served = g.useRoutes(n, wanted); served || reached && n.IsNew() {
 			return false
 		}
 	}
@@ -128,14 +131,14 @@ func (g *graph) useRoutes(n *node, wanted need.Need) (reached, served bool) {
 	passesOn := func(_ *node, e *edge) bool { return !e.private || wanted.Kind == need.Symbol }
 	var routes []*edge
 	for _, first := range n.edges {
-		if first.to != nil && first.written != nil && slices.ContainsFunc(g.below(passesOn, first.to), func(via *node) bool {
+		if first.to != nil && (first.written != nil || len(wanted.Providers) > 1) && slices.ContainsFunc(g.below(passesOn, first.to), func(via *node) bool {
 			return slices.ContainsFunc(g.edgesOf(via), func(e *edge) bool { return passesOn(via, e) && g.meets(e, wanted) })
 		}) {
 			routes = append(routes, first)
 		}
 	}
 	for _, e := range routes {
-		if !e.used || e.route || e.to.Members == nil || e.written.Conditional {
+		if !e.used || e.route || e.to.Members == nil || e.written != nil && e.written.Conditional {
 			e.used, e.route, served = true, true, true
 		}
 	}
@@ -181,9 +184,9 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 	case wanted.Strength == need.Possible:
 		return false
 	case wanted.Kind == need.Symbol:
-		// Far from GPU code, people say which libraries link together, as they do with gazelle_cc.
+		// Far from GPU code, people say which libraries need one another, as they do with gazelle_cc.
 		besideGPU := g.Groups.BesideGPUCode(n.Target) || g.Groups.BesideGPUCode(to.Target)
-		return (besideGPU || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
+		return (besideGPU || n.Form.IsProgram() || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
 	case wanted.Strength == need.Required:
 		return true
 	case wanted.Kind == need.Named && wanted.Include.Override != label.NoLabel:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rules_offload/gazelle_ext/libs"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/report"
@@ -47,14 +48,29 @@ func (g *graph) permit(n *node, e *edge, wanted need.Need, reached bool) bool {
 		why = "is not visible to it"
 	}
 	if !reached && wanted.Strength == need.Required && (wanted.Include != nil || n.IsNew()) {
-		why = fmt.Sprintf("needs %s, which %s. Mend that, or name another target with a resolve directive.", to.Label(), why)
-		if n.refused == nil {
-			n.refused = map[*sources.Include]string{}
-		}
-		n.refused[wanted.Include] = why
-		g.warn(n, report.Withheld, to.Label().String(), "%s %s", n.Label(), why)
+		g.refuse(n, to, wanted, why)
 	}
 	return false
+}
+
+// refuse notes and reports why a need of n is not met.
+func (g *graph) refuse(n, to *node, wanted need.Need, why string) {
+	why = fmt.Sprintf("needs %s, which %s. Mend that, or name another target with a resolve directive.", to.Label(), why)
+	if n.refused == nil {
+		n.refused = map[*sources.Include]string{}
+	}
+	n.refused[wanted.Include] = why
+	g.warn(n, report.Withheld, to.Label().String(), "%s %s", n.Label(), why)
+}
+
+// hiddenBy returns a header of the system whose name a file of a library would have under an include folder, or "".
+func (g *graph) hiddenBy(library *node, root string) string {
+	for _, m := range library.Members {
+		if tree.Within(m.Path, root) && libs.IsSystem(tree.Relative(root, m.Path)) {
+			return tree.Relative(root, m.Path)
+		}
+	}
+	return ""
 }
 
 // facadeOf returns the target with the fewest dependencies that has no code of its own, that n may
@@ -87,6 +103,10 @@ func (g *graph) addIncludeFolder(n, provider *node, wanted need.Need, fresh bool
 		unlisted := g.Reader.Existing.Listings(inc.File.Path) == nil || g.Reader.Existing.Listings(inc.From.Path) == nil
 		evident := n.IsNew() || unlisted || fresh || !g.inDoubt(n) && inc.From.Kind == tree.Source && wanted.Strength == need.Required
 		if !evident || !provider.Rule.Editable || g.isSearched(n, provider, wanted) {
+			return
+		}
+		if hidden := g.hiddenBy(provider, inc.Root); hidden != "" {
+			g.refuse(n, provider, wanted, fmt.Sprintf("would hide the system's <%s> from its users if it had the include folder", hidden))
 			return
 		}
 	}

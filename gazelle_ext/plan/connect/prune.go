@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,9 +60,7 @@ func (p *pruner) isObscure(n *node) bool {
 
 // lostWithout returns the nodes that n may no longer reach when an edge goes.
 func (p *pruner) lostWithout(n *node, gone *edge) []*node {
-	kept := p.below(func(_ *node, e *edge) bool {
-		return e != gone && !e.private && e.platforms == nil && (e.written == nil || !e.written.Conditional)
-	}, n)
+	kept := p.below(func(from *node, e *edge) bool { return e != gone && sureEdge(from, e) }, n)
 	return slices.DeleteFunc(p.below(anyEdge, gone.to), func(d *node) bool { return slices.Contains(kept, d) })
 }
 
@@ -93,11 +92,20 @@ func (p *pruner) isUnneeded(n *node, e *edge) bool {
 	})
 	return !slices.ContainsFunc(lost, func(d *node) bool {
 		dependents := p.users[d]
-		return p.borrowed[d.Target] || d.needs.HasMain() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) || loadsAll && d.hasUndeclaredSource() ||
+		return p.borrowed[d.Target] || d.needs.Partial || d.needs.HasMain() || d.replacesAllocator() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) || loadsAll && d.hasUndeclaredSource() ||
 			slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] }) ||
 			slices.ContainsFunc(together, func(other *node) bool {
 				return (other == n || !slices.Contains(dependents, other)) && p.mentions(other, d)
 			})
+	})
+}
+
+// allocator matches the functions that a library may replace for a whole program, which calls them unawares.
+var allocator = regexp.MustCompile(`^(operator ?(new|delete).*|malloc|calloc|realloc|free|__wrap_.*|__[a-z]+san_.*)$`)
+
+func (n *node) replacesAllocator() bool {
+	return slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool {
+		return slices.ContainsFunc(s.Defines, func(symbol scan.Symbol) bool { return symbol.Scope == "" && allocator.MatchString(symbol.Name) })
 	})
 }
 

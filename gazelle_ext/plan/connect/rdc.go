@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,10 +23,12 @@ type rdcSolver struct {
 	queue  []*node
 	// unlinkable holds the nodes below a program that does no device link and cannot be made to.
 	unlinkable map[*node]bool
+	// hinting remembers which files match rdcHint.
+	hinting map[*tree.File]bool
 }
 
 func (g *graph) decideRDC() {
-	s := &rdcSolver{graph: g, needed: map[*node]bool{}}
+	s := &rdcSolver{graph: g, needed: map[*node]bool{}, hinting: map[*tree.File]bool{}}
 	var nodes []*node
 	for _, t := range g.Needs.Targets {
 		n := g.node(t)
@@ -152,7 +155,7 @@ func (s *rdcSolver) keepOrRemove() {
 		foreign := n.Form != existing.Files && !n.IsNew() && !n.Rule.Understood && n.Rule.Kind != "device_link" && n.Rule.Kind != "offload_shared_library"
 		// A static vendor library may call back into device code, as cuFFT does.
 		static := slices.ContainsFunc(s.edgesOf(n), func(e *edge) bool { return s.vendorName(e.label) != "" && strings.HasSuffix(e.label.Name, "_static") })
-		return !n.hasUnseenRDC() && !static && !foreign && !(n.Language().HasQualifiers() && (n.Folder == nil || s.inDoubt(n) || n.needs.Unresolved != nil))
+		return !n.hasUnseenRDC() && !static && !(n.RDC && s.hintsAtRDC(n)) && !foreign && !(n.Language().HasQualifiers() && (n.Folder == nil || s.inDoubt(n) || n.needs.Unresolved != nil))
 	})
 	exposed := s.below(anyEdge, u.above(unseen...)...)
 	for caller := range s.needed {
@@ -171,6 +174,26 @@ func (s *rdcSolver) keepOrRemove() {
 	for _, n := range idle {
 		n.RDC = s.needed[n]
 	}
+}
+
+// rdcHint matches the code that may need RDC with no call by name across files: code that asks whether it
+// is on, device functions that are reached through pointers, and a replaced allocator.
+var rdcHint = regexp.MustCompile(`__(CUDACC|CLANG)_RDC__|MemcpyFromSymbol|GetSymbolAddress|__device__[^;{}]*(virtual|operator\s+(new|delete))|virtual[^;{}]*__device__`)
+
+// hintsAtRDC reports whether n's sources, or the files that they include, have such code.
+func (s *rdcSolver) hintsAtRDC(n *node) bool {
+	hints := func(f *tree.File) bool {
+		found, known := s.hinting[f]
+		if !known && f != nil {
+			text, _ := s.Reader.ReadFile(f) // a file that cannot be read makes its target partial
+			found = rdcHint.Match(text)
+			s.hinting[f] = found
+		}
+		return found
+	}
+	return slices.ContainsFunc(n.needs.Scans, func(unit *sources.Scan) bool {
+		return hints(unit.File) || slices.ContainsFunc(unit.Taken, func(inc *sources.Include) bool { return hints(inc.File) })
+	})
 }
 
 // mayServeOthers reports whether a library's rdc may do something that no call in the tree shows: serve

@@ -5,8 +5,11 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"rules_offload/gazelle_ext/libs"
 	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
 )
 
@@ -24,17 +27,36 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 		return !reached && !constrained && !alwaysLinked && !g.inDoubt(n) && !(wanted.Contested && n.Form == existing.Library) &&
 			(to.IsNew() || n.Form != existing.Library || !g.isLinkedByUsers(n, to))
 	case need.Header:
-		if constrained && (reached || wanted.Public) {
+		if constrained && (reached || wanted.Public) || g.prefersVendor(n, to, wanted) {
 			return false
+		}
+		if reached { // listing it must bring nothing that some configuration does without
+			return wanted.Include.Certain && len(wanted.Providers) == 1 && slices.Contains(g.below(sureEdge, n), to)
 		}
 		// While only a header has the include, the users of that may be getting the file by themselves.
 		compiled := slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return slices.Contains(s.Taken, wanted.Include) })
-		if !reached && !compiled && g.altersUsers(n, to) && g.isLinkedByUsers(n, to) {
+		if !compiled && (len(wanted.Providers) > 1 || g.altersUsers(n, to)) &&
+			slices.ContainsFunc(wanted.Providers, func(t *group.Target) bool { return g.isLinkedByUsers(n, g.node(t)) }) {
 			return false
 		}
-		return wanted.Include.Certain || !reached && !g.inDoubt(n)
+		return wanted.Include.Certain || !g.inDoubt(n) && !n.Rule.Opaque
 	}
 	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
+}
+
+// prefersVendor reports whether n has been given the vendor's library for a header that the tree has too.
+func (g *graph) prefersVendor(n, own *node, wanted need.Need) bool {
+	chosen := slices.ContainsFunc(wanted.Include.Hidden, func(lib *libs.Library) bool {
+		vendors := need.Need{Kind: need.Vendor, Library: lib.Name, Alternatives: []string{lib.NeutralName}}
+		return slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool {
+			return slices.ContainsFunc(d.edges, func(e *edge) bool { return e.written != nil && g.meets(e, vendors) })
+		})
+	})
+	if chosen {
+		g.warn(n, report.Ambiguous, own.Label().String(), "%s gets %s from the toolkit, though %s has it too. To use that one, put it in the place of the toolkit's library.",
+			n.Label(), wanted.Include, own.Label())
+	}
+	return chosen
 }
 
 // altersUsers reports whether n's users would get macros, options or linked code from a dependency of n.

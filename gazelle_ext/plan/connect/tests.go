@@ -1,8 +1,11 @@
 package connect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/sources"
@@ -34,12 +37,32 @@ func (g *graph) addTestMains() {
 		if !g.Groups.BesideGPUCode(n.Target) && !amongRules && !slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.TestCases }) {
 			continue
 		}
-		main := g.frameworkMain(n)
+		main := cmp.Or(g.siblingsMain(n), g.frameworkMain(n))
 		if n.lacksMain = main == nil; main != nil {
 			n.edges = append(n.edges, main)
 		}
 	}
 }
+
+// siblingsMain returns an edge to the library from which another test of the package gets its main, or nil.
+func (g *graph) siblingsMain(n *node) *edge {
+	pkg := g.Reader.Existing.Package(n.Package)
+	if pkg == nil {
+		return nil
+	}
+	for _, r := range pkg.Rules {
+		for _, dep := range r.Deps {
+			to := g.find(dep.Label)
+			if r.Form == existing.Test && !dep.Conditional && to != nil && (isNamedMain(dep.Label) || to.needs.HasMain()) &&
+				(to.Language() == scan.CC || to.Language() == n.Language()) {
+				return &edge{to: to, label: dep.Label, used: true}
+			}
+		}
+	}
+	return nil
+}
+
+func isNamedMain(l label.Label) bool { return strings.HasSuffix(l.Name, "main") }
 
 // frameworkMain returns an edge to the main of the framework that a test depends on, or nil.
 func (g *graph) frameworkMain(n *node) *edge {
@@ -56,7 +79,7 @@ func (g *graph) frameworkMain(n *node) *edge {
 
 // useMain marks the edges that may bring a test its main, and reports whether there are any.
 func (g *graph) useMain(n *node) (found bool) {
-	namedMain := func(e *edge) bool { return strings.HasSuffix(e.label.Name, "main") }
+	namedMain := func(e *edge) bool { return isNamedMain(e.label) }
 	hasMain := g.reaches(func(d *node) bool { return d.needs.HasMain() || slices.ContainsFunc(g.edgesOf(d), namedMain) })
 	for _, e := range n.edges {
 		if namedMain(e) || e.to != nil && hasMain(e.to) {

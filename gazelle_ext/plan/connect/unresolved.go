@@ -2,9 +2,12 @@ package connect
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
+	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
@@ -28,6 +31,21 @@ func (g *graph) reportUnresolved() {
 			}
 			message, cure := g.Reader.Explain(inc)
 			g.warnings = append(g.warnings, report.Warning{Cause: report.Unresolved, Folder: n.Package, Cure: cure, Text: message, Fatal: mode == "error"})
+		}
+	}
+}
+
+// reportDangling warns of each mention of a rule that goes, where Gazelle may not take it out.
+func (g *graph) reportDangling() {
+	for _, gone := range g.Groups.Removed {
+		if !g.isRemoved(gone.Label) {
+			continue
+		}
+		for _, n := range g.all() {
+			named := !n.Editable() && n.anyRule(func(r *existing.Rule) bool { return slices.Contains(r.References, gone.Label) })
+			if named || slices.ContainsFunc(g.edgesOf(n), func(e *edge) bool { return e.label == gone.Label && e.written != nil }) {
+				g.warnings = append(g.warnings, report.New(report.Removed, gone.Label.Pkg, "%s goes with its files, but %s names it. Change that by hand.", gone.Label, n.Label()))
+			}
 		}
 	}
 }
@@ -75,13 +93,21 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	return &group.Hints{Omit: omit}
 }
 
+// otherProcessor matches the compiler's headers for other processors than x86.
+var otherProcessor = regexp.MustCompile(`^(arm_\w+|altivec|riscv_\w+|wasm_\w+|msa)\.h$`)
+
 func (g *graph) whyUnbuildable(n *node, includes []*sources.Include) (why, cure string) {
 	for _, inc := range includes {
 		if why := n.refused[inc]; why != "" {
 			return "it " + why, why
 		}
-		// Only a rule that exists can be taken to have what its own files include.
-		vouched := !n.IsNew() || g.Reader.Existing.Listings(inc.From.Path) != nil
+		if otherProcessor.MatchString(inc.Path) && inc.File == nil {
+			return fmt.Sprintf("at %s it includes %s, which only some processors have.", inc.Place(), inc), inc.Path
+		}
+		// A rule that exists can be taken to have what its own files include.
+		vouched := g.Reader.Existing.Listings(inc.From.Path) != nil || slices.ContainsFunc(n.needs.Unresolved, func(other *sources.Include) bool {
+			return other.Path == inc.Path && g.Reader.Existing.Listings(other.From.Path) != nil
+		})
 		if (inc.IsUnresolved() || slices.Contains(n.needs.Unresolved, inc)) && !(vouched && g.mayFindAnything(n)) {
 			why, cure = g.Reader.Explain(inc)
 			return "at " + why, cure

@@ -161,7 +161,7 @@ func (b *describer) describeFiles(r *Rule, call evaluate.Call, written *rule.Rul
 			}
 		}
 		for _, item := range value.Items {
-			b.addEntry(r, Entry{Text: item.Text, Attr: as, Fixed: !syntax.CanDrop(item.Text)}, item.Pattern, 0)
+			b.addEntry(r, Entry{Text: item.Text, Attr: as, Fixed: item.Conditional || !syntax.CanDrop(item.Text)}, item.Pattern, 0)
 		}
 	}
 }
@@ -222,7 +222,7 @@ func (b *describer) describeDeps(r *Rule, call evaluate.Call, written *rule.Rule
 		for _, item := range value.Items {
 			r.Deps = append(r.Deps, Dep{
 				Label: b.Parse(item.Text, b.pkg.Path), Text: item.Text, Attr: key, Conditional: item.Conditional,
-				Fixed: !syntax.CanDrop(item.Text) || !slices.Contains(DepAttrs, key),
+				Fixed: item.Conditional || !syntax.CanDrop(item.Text) || !slices.Contains(DepAttrs, key),
 			})
 		}
 	}

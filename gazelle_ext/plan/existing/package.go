@@ -3,6 +3,7 @@ package existing
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ type Package struct {
 	// outputs holds the generated files, claimed those that are put to another use than being compiled,
 	// and pinned the subfolders that hold any of those or a listed file. All are relative to the root.
 	outputs, claimed, pinned map[string]bool
-	// spared holds the files that a glob() excludes.
+	// spared holds the files that a glob() excludes, or whose entry has been made a comment.
 	spared map[string]bool
 	// macroWords holds the names and the strings that are passed to macros of other repositories.
 	macroWords map[string]bool
@@ -118,11 +119,17 @@ func (w *Workspace) describe(dir string, evaluated evaluate.Package, d *tree.Fol
 	return p
 }
 
+// commentedOut matches an element of a list that has been made a comment.
+var commentedOut = regexp.MustCompile(`#[ \t]*"([^"\n]+)",`)
+
 func (b *describer) readSyntax() {
 	for _, r := range b.file.Rules {
 		b.written[r.AttrString("name")] = r
 	}
 	delete(b.written, "")
+	for _, match := range commentedOut.FindAllSubmatch(b.file.Content, -1) {
+		b.pkg.spared[path.Join(b.pkg.Path, string(match[1]))] = true
+	}
 	for _, load := range b.file.Loads {
 		for _, name := range load.Symbols() {
 			genuine := b.isGenuine(evaluate.Call{Origin: evaluate.External, Module: load.Name()})
@@ -184,7 +191,7 @@ func (b *describer) indexEntries(r *Rule) {
 		e := &r.Entries[i]
 		f, l := b.Tree.File(e.Path), b.Parse(e.Text, p.Path)
 		local := l.Repo == "" && l.Pkg == p.Path
-		e.Gone = f == nil && local && tree.KindOf(e.Path) != tree.Other && p.isMissing(l.Name) && !b.exists(e.Path)
+		e.Gone = f == nil && local && tree.KindOf(e.Path) != tree.Other && p.isMissing(l.Name) && !b.exists(e.Path) && !b.servesAnotherRepository(p.Path)
 		if e.Attr == "data" || r.Form == Files && (f == nil || f.Kind != tree.Source && f.Treatment != "data") {
 			p.claimed[e.Path] = true
 			continue

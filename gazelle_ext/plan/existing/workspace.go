@@ -1,8 +1,10 @@
 package existing
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,6 +45,8 @@ type Workspace struct {
 	packages  map[string]*Package
 	excluded  []*Package
 	searched  bool
+	// lent holds the packages whose BUILD file is named, once that is asked.
+	lent map[string]bool
 	// defines holds the macros that each rule passes on.
 	defines map[*Rule][]scan.Define
 }
@@ -151,6 +155,26 @@ func (w *Workspace) exists(file string) bool {
 func (w *Workspace) isFolder(file string) bool {
 	info, err := fs.Stat(w.Files, file)
 	return err == nil && info.IsDir()
+}
+
+// buildFileLabel matches a string that names a BUILD file, as the build_file of a repository does.
+var buildFileLabel = regexp.MustCompile(`["'](?:@*[\w.-]*//)?([^"':\n]*)[:/]BUILD(?:\.bazel)?["']`)
+
+// servesAnotherRepository reports whether MODULE.bazel, WORKSPACE or a .bzl file names a package's BUILD
+// file. The files that it lists are then elsewhere.
+func (w *Workspace) servesAnotherRepository(dir string) bool {
+	if w.lent == nil {
+		w.lent = map[string]bool{}
+		for _, f := range w.Tree.Files {
+			if name := path.Base(f.Path); strings.HasSuffix(name, ".bzl") || strings.HasSuffix(name, "MODULE.bazel") || strings.HasPrefix(name, "WORKSPACE") {
+				text, _ := fs.ReadFile(w.Files, f.Path) // Bazel reports what cannot be read
+				for _, match := range buildFileLabel.FindAllSubmatch(text, -1) {
+					w.lent[cmp.Or(string(match[1]), f.Folder.Path)] = true
+				}
+			}
+		}
+	}
+	return dir != "" && w.lent[dir]
 }
 
 // Excluded returns the packages that Bazel sees and Gazelle has been told not to.

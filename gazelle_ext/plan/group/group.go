@@ -140,6 +140,7 @@ func (p *grouper) run(hints Hints) {
 			p.attach(a)
 		}
 		p.placeIncludedFiles()
+		p.followRenames()
 		p.gatherPlainCode(slices.Contains(hints.Split, p.folder))
 		for _, keys := range hints.Join {
 			p.join(keys)

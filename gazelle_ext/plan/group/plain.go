@@ -71,7 +71,7 @@ func (p *grouper) gather(form existing.Form, name string, fresh, old []*Target, 
 	// Someone who named a rule, or gave it options, also chose its files.
 	i := slices.IndexFunc(old, func(t *Target) bool { return t.Name == name && (asked || !t.Rule.Customized) || asked && len(old) == 1 })
 	for _, t := range fresh {
-		if i >= 0 {
+		if i >= 0 && !slices.ContainsFunc(t.Members, p.hasMain) {
 			p.mergeNew(old[i], t)
 		}
 	}

@@ -34,6 +34,31 @@ func (p *grouper) continueRules() {
 	}
 }
 
+// followRenames gives a rule that has lost files the one new target that can have taken their place: when
+// it is a program that has lost its main, or when it has lost all and has options that a new rule would lack.
+func (p *grouper) followRenames() {
+	bereft := slices.DeleteFunc(slices.Clone(p.targets), func(t *Target) bool {
+		return t.IsNew() || t.absorbed || !t.Editable() || t.Form != existing.Binary || t.Rule.Opaque || slices.ContainsFunc(t.Members, p.hasMain) ||
+			!slices.ContainsFunc(t.Rule.Entries, func(e existing.Entry) bool { return e.Gone && tree.KindOf(e.Path) == tree.Source })
+	})
+	for _, r := range p.Removed {
+		if r.Label.Pkg == p.folder.Path && r.Customized {
+			bereft = append(bereft, p.continueRule(r, p.folder))
+		}
+	}
+	for _, t := range bereft {
+		isAlike := func(other *Target) bool { return other.Form == t.Form && other.Language() == t.Language() }
+		heirs := slices.DeleteFunc(slices.Clone(p.targets), func(other *Target) bool { return !other.IsNew() || other.absorbed || !isAlike(other) })
+		if len(heirs) != 1 || slices.ContainsFunc(bereft, func(other *Target) bool { return other != t && isAlike(other) }) || !t.canTake(heirs[0]) {
+			continue
+		}
+		if i := slices.Index(p.Removed, t.Rule); i >= 0 {
+			p.Removed, p.targets = slices.Delete(p.Removed, i, i+1), append(p.targets, t)
+		}
+		p.absorb(t, heirs[0])
+	}
+}
+
 // continueRule makes the target of a rule. folder is nil outside the scope.
 func (g *Groups) continueRule(r *existing.Rule, folder *tree.Folder) *Target {
 	t := &Target{Package: r.Label.Pkg, Name: r.Label.Name, Form: r.Form, Languages: r.Languages, Rule: r, Folder: folder, stem: r.Label.Name}
@@ -68,7 +93,8 @@ func (g *Groups) takeLanguageOfSources(t *Target) {
 		}
 		switch {
 		case !m.Compiled || lang == scan.CC || t.Language() != scan.CC:
-		case !t.Editable() && !t.Rule.Plain, t.Rule.Generic && lang != scan.OpenCL, t.Editable() && t.accepts(lang, g.classes):
+		// A host compiler builds target regions too, so a C++ rule that has some may be working.
+		case !t.Editable() && !t.Rule.Plain, t.Rule.Generic && lang != scan.OpenCL, t.Editable() && lang != scan.OpenMP && t.accepts(lang, g.classes):
 			t.Languages = []scan.Language{lang}
 		case t.Editable() && !t.Rule.UnknownOptions:
 			w := report.New(report.Language, t.Package, "%s is %s code, but %s compiles it as C++. Take it out of that rule, or change the rule's kind.",

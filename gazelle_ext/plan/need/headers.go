@@ -42,6 +42,8 @@ func (f *finder) findHeaders(t *group.Target) {
 
 func (f *finder) strengthOf(inc *sources.Include, t *group.Target) Strength {
 	switch {
+	case slices.ContainsFunc(inc.Hidden, func(lib *libs.Library) bool { return isImplicit(lib, t) }):
+		return Possible // the compiler has its own, so the tree's is a stand-in for other builds
 	case f.Usage.Taken(inc) || inc.From.Kind == tree.Assembly:
 		return Required
 	// Far from GPU code a rule also serves other systems than Linux, as one from gazelle_cc does.
@@ -182,6 +184,10 @@ func (f *finder) belongsTo(inc *sources.Include, t *group.Target) bool {
 		(neutral && t.Language() != scan.CC || !neutral && len(t.Languages) == 1)
 }
 
+func isImplicit(lib *libs.Library, t *group.Target) bool {
+	return slices.ContainsFunc(t.Languages, func(lang scan.Language) bool { return slices.Contains(lib.ImplicitIn, lang.String()) })
+}
+
 // vendorNeed returns the need for lib, which may be nil. It names no library when t's language implies it.
 func vendorNeed(t *group.Target, inc *sources.Include, lib *libs.Library) Need {
 	n := Need{Kind: Vendor, Include: inc}
@@ -190,7 +196,7 @@ func vendorNeed(t *group.Target, inc *sources.Include, lib *libs.Library) Need {
 			n.Alternatives = append(n.Alternatives, other.Name, other.NeutralName)
 		}
 	}
-	if lib == nil || slices.ContainsFunc(t.Languages, func(lang scan.Language) bool { return slices.Contains(lib.ImplicitIn, lang.String()) }) {
+	if lib == nil || isImplicit(lib, t) {
 		return n
 	}
 	if n.Library = lib.Name; lib.NeutralName != "" && t.Language() != scan.CC {

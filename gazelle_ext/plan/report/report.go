@@ -23,6 +23,7 @@ const (
 	Cycle      Cause = "cycles"
 	Language   Cause = "languages"
 	RDC        Cause = "rdc"
+	Removed    Cause = "removed rules"
 	Merged     Cause = "merged rules"
 )
 
@@ -43,8 +44,11 @@ func New(cause Cause, folder, format string, args ...any) Warning {
 	return Warning{Cause: cause, Folder: folder, Text: fmt.Sprintf(format, args...)}
 }
 
-// ScreenLines is the number of lines that [Summarize] aims to stay within.
-const ScreenLines = 40
+// The size of the screen that [Summarize] aims to stay within.
+const (
+	ScreenLines   = 40
+	ScreenColumns = 120
+)
 
 // All returns the text of each warning, once.
 func All(warnings []Warning) (texts []string) {
@@ -86,7 +90,7 @@ func Summarize(warnings []Warning, flag string) (messages []string) {
 			if s.shown == len(s.cures) {
 				continue
 			}
-			if lines := 1 + strings.Count(s.cures[s.shown].text, "\n"); lines <= room || s.shown == 0 {
+			if lines := linesOf(s.cures[s.shown].text); lines <= room || s.shown == 0 {
 				room, s.shown, added = room-lines, s.shown+1, true
 			}
 		}
@@ -109,6 +113,14 @@ func Summarize(warnings []Warning, flag string) (messages []string) {
 		}
 	}
 	return messages
+}
+
+// linesOf counts the lines that a message takes on a screen of ScreenColumns.
+func linesOf(text string) (count int) {
+	for _, line := range strings.Split(text, "\n") {
+		count += 1 + len(line)/ScreenColumns
+	}
+	return count
 }
 
 func byCause(warnings []Warning) (sections []*section) {

@@ -41,8 +41,8 @@ type Elsewhere struct {
 	Override, Indexed label.Label
 	// MissingModule names a module that has the header, but that the workspace does not depend on.
 	MissingModule string
-	// Libraries lists the vendor libraries that have it.
-	Libraries []*libs.Library
+	// Libraries lists the vendor libraries that have it. Hidden lists them instead when the tree's file wins.
+	Libraries, Hidden []*libs.Library
 }
 
 var nowhereElse Elsewhere

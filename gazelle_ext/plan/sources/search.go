@@ -119,7 +119,7 @@ func (r *Reader) search(inc *Include, name string) {
 		}
 	}
 	inc.File, inc.Root, inc.Rooted = best.file, best.root, !best.renamed
-	inc.Libraries = nil
+	inc.Libraries, inc.Hidden = nil, inc.Libraries
 }
 
 func (r *Reader) weigh(p provider, from *tree.File) candidate {
