@@ -82,6 +82,47 @@ cuda_binary(name = "m", srcs = ["m.cu"], deps = [":plugin.lib"])`,
 			"p/BUILD.bazel": `cc_library(name = "config", hdrs = ["config.h"], defines = ["HAVE_CONFIG"])
 cc_library(name = "a", srcs = ["a.cc"], hdrs = ["a.h"], implementation_deps = [":config"])`,
 		}},
+		"a dependency is in a list and in a select": {{
+			"p/a.h": "", "p/m.cc": "#include \"a.h\"\n" + program,
+			"p/BUILD.bazel": `cc_library(name = "a", hdrs = ["a.h"])
+cc_binary(name = "m", srcs = ["m.cc"], deps = [":a"] + select({":windows": [":a"], "//conditions:default": []}))`,
+		}},
+		"a select chooses between two libraries of one header": {{
+			"p/end.h": "", "p/cpu.cc": "", "p/gpu.cu": "", "p/run.h": "", "p/m.cc": "#include \"run.h\"\n#include \"end.h\"\n" + program,
+			"p/BUILD.bazel": `cc_library(name = "cpu", srcs = ["cpu.cc"], hdrs = ["end.h"])
+cuda_library(name = "gpu", srcs = ["gpu.cu"], hdrs = ["end.h"])
+cc_library(name = "run", hdrs = ["run.h"], deps = select({":on": [":gpu"], "//conditions:default": [":cpu"]}))
+cc_binary(name = "m", srcs = ["m.cc"], deps = [":run"])`,
+		}},
+		"a BUILD file is for another repository": {{
+			"repos.bzl": `archive(build_file = "//p:BUILD.bazel")`, "p/BUILD.bazel": `cc_library(name = "x", hdrs = ["include/x.h"])`,
+		}},
+		"rdc is needed with no call by name": {{
+			"p/a.cu": "inline __device__ int count;\n" + program, "q/b.cu": "#ifndef __CUDACC_RDC__\n#error no\n#endif\n" + program,
+			"p/BUILD.bazel": `cuda_binary(name = "a", srcs = ["a.cu"], rdc = True)`, "q/BUILD.bazel": `cuda_binary(name = "b", srcs = ["b.cu"], rdc = True)`,
+		}},
+		"the tree has stand-ins for the toolkit's headers": {{
+			"s/cuda_runtime.h": "", "s/cub/cub.cuh": "", "p/a.cu": "#include <cuda_runtime.h>\n#include <cub/cub.cuh>",
+			"s/BUILD.bazel": `cc_library(name = "s", hdrs = ["cuda_runtime.h", "cub/cub.cuh"], includes = ["."], ` + public + ")",
+			"p/BUILD.bazel": `cuda_library(name = "a", srcs = ["a.cu"], deps = ["@rules_offload//rules/libs:cub"])`,
+		}},
+		"a library replaces the allocator, or has a comment to keep it": {{
+			"p/n.h": "", "p/n.cc": "void *operator new(unsigned long) { return 0; }", "p/k.h": "", "p/m.cc": program,
+			"p/BUILD.bazel": `cc_library(name = "n", srcs = ["n.cc"], hdrs = ["n.h"])
+cc_library(name = "k", hdrs = ["k.h"])
+cc_binary(name = "m", srcs = ["m.cc"], deps = [
+    ":k",  # cleaner: keep
+    ":n",
+])`,
+		}},
+		"a C++ program has a target region": {{
+			"p/m.cc": "int main() {\n#pragma omp target\n{}\n}", "p/BUILD.bazel": `cc_binary(name = "m", srcs = ["m.cc"])`,
+		}},
+		"sources were left out for a reason": {{
+			"p/a.cc": "", "p/old.cc": "", "p/neon.cc": "#include <arm_neon.h>", "p/stops.cc": "#ifndef VERSION\n#error no\n#endif",
+			"p/include/time.h": "", "p/include/a.h": "", "p/demo.cc": "#include \"a.h\"\n" + program,
+			"p/BUILD.bazel": "cc_library(name = \"p\", hdrs = [\"include/a.h\", \"include/time.h\"], srcs = [\n\"a.cc\",\n# \"old.cc\",\n])",
+		}},
 		"a source that cannot be built was left out": {{
 			"p/a.cc": "", "p/windows.h": "#include <d3d12.h>", "p/windows.cc": `#include "windows.h"`, "p/BUILD.bazel": `cc_library(name = "p", srcs = ["a.cc"])`,
 		}},
@@ -146,6 +187,24 @@ func TestWriteKeepsALinkAndItsMode(t *testing.T) {
 	if link.Mode().IsRegular() || real.Mode() != 0o640 {
 		t.Errorf("the link is %v, and its file %v", link.Mode(), real.Mode())
 	}
+}
+
+func TestSharedBuildFileIsLeftAlone(t *testing.T) {
+	tr := newTree(t, files{"a/a.cu": "", "b/b.cu": "", "a/BUILD.bazel": `filegroup(name="f")`})
+	must(t, os.Symlink("../a/BUILD.bazel", tr.path("b/BUILD.bazel")))
+	tr.update()
+	bazeltest.Lacks(t, tr.rules("a"), ".cu")
+}
+
+func TestContinuedLineOfCRLFFileStaysContinued(t *testing.T) {
+	tr := newTree(t, files{"p/BUILD.bazel": "genrule(name = \"g\", cmd = \"\"\"echo a \\\r\n b\"\"\")\r\n"})
+	tr.update()
+	bazeltest.Contains(t, tr.buildFiles()["p/BUILD.bazel"], "echo a \\\n b")
+}
+
+func TestRemovedRuleThatIsStillNamedIsReported(t *testing.T) {
+	tr := newTree(t, files{"p/BUILD.bazel": `cc_library(name = "old", srcs = ["old.cc"])` + "\n" + `alias(name = "a", actual = ":old")`})
+	bazeltest.Contains(t, tr.update(), "//p:old goes with its files, but //p:a names it")
 }
 
 func TestWarningsFitAScreen(t *testing.T) {

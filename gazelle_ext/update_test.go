@@ -88,6 +88,34 @@ func TestEdits(t *testing.T) {
 			first: files{"p/a.cu": ""}, next: files{"p/a.hip": ""}, gone: []string{"p/a.cu"},
 			has: []string{`hip_library(name = "a", srcs = ["a.hip"]`}, lacks: []string{"cuda_library"},
 		},
+		"the source of a rule with options is renamed": {
+			first: files{"p/a.cu": "", "p/BUILD.bazel": `cuda_library(name = "x", srcs = ["a.cu"], copts = ["-DN"])`}, next: files{"p/b.cu": ""}, gone: []string{"p/a.cu"},
+			has: []string{`cuda_library(name = "x", srcs = ["b.cu"], copts = ["-DN"])`},
+		},
+		"a program's main is renamed": {
+			first: files{"p/a.cu": "int main() {}", "p/h.cu": "", "p/BUILD.bazel": `cuda_binary(name = "x", srcs = ["a.cu", "h.cu"])`},
+			next:  files{"p/b.cu": "int main() {}"}, gone: []string{"p/a.cu"},
+			has: []string{`cuda_binary(name = "x", srcs = ["b.cu", "h.cu"])`},
+		},
+		"a dependency is no longer used": {
+			first: files{"p/a.cu": "#include \"q/q.h\"\nint main() { q(); }", "q/q.h": "int q();", "q/q.cu": "#include \"q.h\"\nint q() { return 0; }"},
+			next:  files{"p/a.cu": "int main() {}"}, has: []string{`cuda_binary(name = "a", srcs = ["a.cu"])`},
+		},
+		"an inline device variable needs rdc": {first: files{"p/a.cu": "inline __device__ int count;"}, has: []string{"rdc = True"}},
+		"a new test takes its sibling's main": {
+			first: files{
+				"t/main.cc": "int main() {}", "t/BUILD.bazel": `cc_library(name = "runner", srcs = ["main.cc"], ` + public + ")",
+				"p/a_test.cc": "", "p/b_test.cc": "", "p/BUILD.bazel": `cc_test(name = "a_test", srcs = ["a_test.cc"], deps = ["//t:runner"])`,
+			},
+			has: []string{`cc_test(name = "b_test", srcs = ["b_test.cc"], deps = ["//t:runner"])`},
+		},
+		"a template's specializations in a header link nothing": {
+			first: files{
+				"p/t.cuh": "template <int> __device__ int load();\ntemplate <> __device__ __forceinline__ int load<1>() { return 1; }",
+				"p/a.cu":  "#include \"t.cuh\"\n__global__ void a() { load<1>(); }", "p/b.cu": "#include \"t.cuh\"\n__global__ void b() { load<1>(); }",
+			},
+			has: []string{`name = "a"`, `name = "b"`}, lacks: []string{"rdc"},
+		},
 		"a plain source gains a kernel": {
 			first: files{"p/a.cc": "", "p/b.cc": ""}, next: files{"p/a.cc": "__global__ void k() {}"},
 			has: []string{`cc_library(name = "p", srcs = ["b.cc"]`, `cuda_library(name = "a", srcs = ["a.cc"]`},

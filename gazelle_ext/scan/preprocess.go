@@ -37,6 +37,8 @@ type pass struct {
 	// line is the state of expandLine.
 	line expansion
 	err  error
+	// stops is set when it takes a branch that has an #error.
+	stops bool
 }
 
 func (s *Scanner) newPass(u *Unit) *pass {
@@ -144,6 +146,7 @@ func (w *walk) conditional(i int, live bool, c certainty) int {
 		switch end := int(w.file.directives[b].next); {
 		case b == endif:
 		case b == taken && live:
+			w.stops = w.stops || w.file.directives[b].fails
 			w.block(b+1, end, c)
 		case w.tour == nil || !w.tour.steering:
 			w.optionalBlock(b+1, end)

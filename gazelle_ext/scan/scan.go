@@ -116,6 +116,10 @@ type Unit struct {
 	DeviceLambda bool
 	// DeviceRuntime is set when device code launches a kernel or calls the CUDA runtime.
 	DeviceRuntime bool
+	// InlineVariable is set when it defines an inline device variable, which nvcc takes only with RDC.
+	InlineVariable bool
+	// Stops is set when a condition leads the compiler to an #error.
+	Stops bool
 	// Offloads is set when the unit has an OpenMP target region, or declares something for one.
 	Offloads bool
 	// Asks tells, for each language, whether a conditional tested for its compiler.

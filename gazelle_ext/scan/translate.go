@@ -26,6 +26,7 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 	if host.err != nil {
 		return nil, host.err
 	}
+	u.Stops = host.stops
 	u.Offloads = slices.ContainsFunc(host.outlines, func(o *outline) bool { return o.offloads })
 	u.findTests(s, host.outlines[len(host.outlines)-1].spans)
 	hostCode := t.describe(host)
@@ -192,6 +193,7 @@ func (p *program) describe(u *Unit) {
 			continue
 		}
 		u.Main = u.Main || it.name == idMain && it.kind == function && it.scope == none
+		u.InlineVariable = u.InlineVariable || it.kind == variable && it.entity.has(onDevice) && it.has(inlined) && !it.has(anywhere|internal|member|templated)
 		u.DeviceLambda = u.DeviceLambda || it.has(closure)
 		if it.has(kernel | entry) {
 			u.Kernels = append(u.Kernels, p.symbol(it).String())

@@ -186,7 +186,7 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 	case wanted.Kind == need.Symbol:
 		// Far from GPU code, people say which libraries need one another, as they do with gazelle_cc.
 		besideGPU := g.Groups.BesideGPUCode(n.Target) || g.Groups.BesideGPUCode(to.Target)
-		return (besideGPU || n.Form.IsProgram() || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
+		return (besideGPU || n.IsNew() && n.Form.IsProgram() || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
 	case wanted.Strength == need.Required:
 		return true
 	case wanted.Kind == need.Named && wanted.Include.Override != label.NoLabel:

@@ -41,7 +41,10 @@ func (g *graph) decideRDC() {
 		}
 	}
 	for _, n := range nodes {
-		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.DeviceRuntime && s.Language == scan.CUDA }) && s.canHave(n) {
+		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool {
+			// clang takes an inline variable without it, so a rule that has one may be working.
+			return s.Language == scan.CUDA && (s.DeviceRuntime || s.InlineVariable && (n.IsNew() || n.RDC))
+		}) && s.canHave(n) {
 			s.need(n)
 		}
 		for _, call := range n.needs.DeviceCalls {
@@ -177,8 +180,8 @@ func (s *rdcSolver) keepOrRemove() {
 }
 
 // rdcHint matches the code that may need RDC with no call by name across files: code that asks whether it
-// is on, device functions that are reached through pointers, and a replaced allocator.
-var rdcHint = regexp.MustCompile(`__(CUDACC|CLANG)_RDC__|MemcpyFromSymbol|GetSymbolAddress|__device__[^;{}]*(virtual|operator\s+(new|delete))|virtual[^;{}]*__device__`)
+// is on, device functions that are reached through pointers, and ones that others replace.
+var rdcHint = regexp.MustCompile(`__(CUDACC|CLANG)_RDC__|\(\(weak\)\)|MemcpyFromSymbol|GetSymbolAddress|__device__[^;{}]*(virtual|operator\s+(new|delete))|virtual[^;{}]*__device__`)
 
 // hintsAtRDC reports whether n's sources, or the files that they include, have such code.
 func (s *rdcSolver) hintsAtRDC(n *node) bool {

@@ -39,7 +39,7 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 			slices.ContainsFunc(wanted.Providers, func(t *group.Target) bool { return g.isLinkedByUsers(n, g.node(t)) }) {
 			return false
 		}
-		return wanted.Include.Certain || !g.inDoubt(n) && !n.Rule.Opaque
+		return wanted.Include.Certain && len(wanted.Providers) == 1 || !g.inDoubt(n) && !n.Rule.Opaque
 	}
 	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
 }
@@ -49,7 +49,10 @@ func (g *graph) prefersVendor(n, own *node, wanted need.Need) bool {
 	chosen := slices.ContainsFunc(wanted.Include.Hidden, func(lib *libs.Library) bool {
 		vendors := need.Need{Kind: need.Vendor, Library: lib.Name, Alternatives: []string{lib.NeutralName}}
 		return slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool {
-			return slices.ContainsFunc(d.edges, func(e *edge) bool { return e.written != nil && g.meets(e, vendors) })
+			return slices.ContainsFunc(d.edges, func(e *edge) bool {
+				// Every library of a toolkit brings the headers that its compiler implies.
+				return e.written != nil && (g.meets(e, vendors) || lib.ImplicitIn != nil && g.vendorName(e.label) != "")
+			})
 		})
 	})
 	if chosen {

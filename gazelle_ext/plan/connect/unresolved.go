@@ -78,6 +78,9 @@ func (g *graph) omitUnbuildable() *group.Hints {
 		for _, s := range n.needs.Scans {
 			if isOrphan(s.File) {
 				leaveOut(s.File, s.Taken)
+				if _, left := omit[s.File]; !left && s.Stops && g.stopsWithDefines(n, s) {
+					omit[s.File] = report.New(report.LeftOut, s.File.Folder.Path, "%s gets no rule, because it reaches an #error. An offload_define directive may end that.", s.File.Path)
+				}
 			}
 		}
 		for _, m := range n.Members {
@@ -92,6 +95,21 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	maps.Copy(omit, g.Hints.Omit)
 	return &group.Hints{Omit: omit}
 }
+
+// stopsWithDefines reports whether a source reaches an #error with the macros that its new dependencies give it too.
+func (g *graph) stopsWithDefines(n *node, s *sources.Scan) bool {
+	planned := &existing.Rule{}
+	for _, d := range g.below(anyEdge, n)[1:] {
+		if !d.IsNew() {
+			planned.Deps = append(planned.Deps, existing.Dep{Label: d.Label()})
+		}
+	}
+	// An #error in a header may hang on what a header from outside the tree defines.
+	text, _ := g.Reader.ReadFile(s.File) // it has been scanned
+	return errorDirective.Match(text) && (!n.IsNew() || g.Reader.Scan(s.File, s.Language, planned).Stops)
+}
+
+var errorDirective = regexp.MustCompile(`#[ \t]*error\b`)
 
 // otherProcessor matches the compiler's headers for other processors than x86.
 var otherProcessor = regexp.MustCompile(`^(arm_\w+|altivec|riscv_\w+|wasm_\w+|msa)\.h$`)

@@ -65,7 +65,9 @@ func (f *finder) indexDefinitions(t *group.Target) {
 	}
 	for _, s := range f.needs[t].Scans {
 		for i := range s.Defines {
-			index(definition{&s.Defines[i], s, t, false})
+			if !slices.Contains(s.OptionalDefines, s.Defines[i]) {
+				index(definition{&s.Defines[i], s, t, false})
+			}
 		}
 		for i := range s.OptionalDefines {
 			index(definition{&s.OptionalDefines[i], s, t, true})
@@ -86,15 +88,23 @@ func (f *finder) findSymbols(t *group.Target) {
 	for _, s := range needs.Scans {
 		for i := range s.Needs {
 			u := use{&s.Needs[i], s, t}
+			if u.isInstantiatedBy(s) {
+				continue
+			}
 			all := f.definitionsOf(u)
 			best, instances := f.narrow(u, slices.Clone(all))
+			definers := targetsOf(all)
 			needs.Undefined = needs.Undefined || all == nil && !u.Implicit && !u.Overloaded && !isBuiltin(u.Name)
 			if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
 				if best == nil && !u.Implicit && !u.Overloaded && !u.Conditional && !isBuiltin(u.Name) {
 					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil, nil})
 				}
-				for _, to := range best {
-					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, targetsOf(all)})
+				called := best
+				if all != nil && all[0].optional { // the build chooses among them
+					called = definers
+				}
+				for _, to := range called {
+					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, definers})
 				}
 			}
 			if instances { // each may hold another instantiation
@@ -102,7 +112,7 @@ func (f *finder) findSymbols(t *group.Target) {
 					f.addSymbol(u, []*group.Target{to}, []*group.Target{to})
 				}
 			} else if best != nil {
-				f.addSymbol(u, best, targetsOf(all))
+				f.addSymbol(u, best, definers)
 			}
 		}
 	}
@@ -147,10 +157,20 @@ func (f *finder) definitionsOf(u use) []definition {
 	found := f.candidates(u, u.Name, u.Scope)
 	if found == nil && u.Scope != "" { // a member of a class template
 		found = f.candidates(u, u.Scope, "")
-	} else if found == nil && u.Instance {
+	}
+	if found == nil && u.Instance {
 		found = f.candidates(u, u.Name, "")
 	}
 	return prefer(found, func(d definition) bool { return !d.optional })
+}
+
+// isInstantiatedBy reports whether a source holds instances of the template that it is guessed to need. They
+// then come from a header, as in every other source that includes it.
+func (u use) isInstantiatedBy(s *sources.Scan) bool {
+	isInstance := func(symbol scan.Symbol) bool {
+		return symbol.Instance && symbol.Name == u.Name && symbol.Scope == u.Scope
+	}
+	return u.Conditional && (slices.ContainsFunc(s.Defines, isInstance) || slices.ContainsFunc(s.OptionalDefines, isInstance))
 }
 
 // narrow returns the targets of the likeliest definitions, or of all when they are instantiations of a template.
@@ -181,9 +201,10 @@ func (f *finder) narrow(u use, found []definition) (_ []*group.Target, instances
 }
 
 func targetsOf(found []definition) (targets []*group.Target) {
+	seen := map[*group.Target]bool{}
 	for _, d := range found {
-		if !slices.Contains(targets, d.target) {
-			targets = append(targets, d.target)
+		if !seen[d.target] {
+			seen[d.target], targets = true, append(targets, d.target)
 		}
 	}
 	return targets
