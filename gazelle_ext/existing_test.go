@@ -154,7 +154,7 @@ func TestNamesAloneDoNotDecide(t *testing.T) {
 	bazeltest.Contains(t, tr.rules("test"), `cc_test(name = "a_test"`, `cc_test(name = "b_test"`)
 	bazeltest.Contains(t, tr.rules("plain"), `cc_library(name = "plain", srcs = ["contest.cc"]`)
 	bazeltest.Contains(t, tr.rules("upper"), `offload_library(name = "F", srcs = ["F.CPP"]`)
-	bazeltest.Contains(t, tr.rules("user"), `"//größe:gr__e"`)
+	bazeltest.Contains(t, tr.rules("")+tr.rules("user"), `hdrs = ["größe/g.h"]`, `"//:g"`)
 }
 
 func TestFailedWriteLeavesEveryFileWhole(t *testing.T) {

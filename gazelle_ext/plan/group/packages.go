@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -18,7 +20,7 @@ import (
 var namedByLabel = regexp.MustCompile(`\.(bzl|patch|diff|BUILD|bazel|tpl)$|^BUILD\.`)
 
 // formPackages maps each folder to the one whose BUILD file lists its files. A folder that has none gets
-// one, unless that would take files from a rule above, or a rule must list its files together with others.
+// one, unless Bazel would refuse its name, it would take files from a rule above, or a rule must list its files together with others.
 func formPackages(r *sources.Reader, scope tree.Scope, classes *classify.Classes) map[*tree.Folder]*tree.Folder {
 	joins := map[*tree.Folder]bool{}
 	joinUpTo := func(from, pkg *tree.Folder) {
@@ -48,7 +50,8 @@ func formPackages(r *sources.Reader, scope tree.Scope, classes *classify.Classes
 		}
 		above := r.Existing.Enclosing(d.Path)
 		gathered := d.Settings.Plain.Gathers(d) && !classes.HasGPUCode(d) && !classes.HasGPUCode(d.Parent)
-		if joins[d] || gathered || d.Settings.UpdateOnly || above.Pins(d.Path) || above.Doubt != "" {
+		unnameable := strings.ContainsFunc(d.Path, func(r rune) bool { return r >= unicode.MaxASCII }) // a file's name may have such letters
+		if joins[d] || gathered || unnameable || d.Settings.UpdateOnly || above.Pins(d.Path) || above.Doubt != "" {
 			packages[d] = packages[d.Parent]
 		}
 	}
