@@ -35,7 +35,7 @@ const (
 	ccName = "cc"
 	// warningsFlag chooses between a summary of the warnings and all of them.
 	warningsFlag = "offload_warnings"
-	// gcPercent is how far the heap may grow past what is live. The plan keeps most of what it allocates,
+	// gcPercent is how far the heap of a full run may grow past what is live. The plan keeps most of what it allocates,
 	// so the default of 100 would double the peak.
 	gcPercent = 35
 )
@@ -142,7 +142,7 @@ func (l *offloadLang) makePlan() {
 		l.failures = append(l.failures, err.Error())
 		l.stopIfFailed()
 	}
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && l.isUpdated("") && l.options.recursive {
 		debug.SetGCPercent(gcPercent)
 	}
 	l.workspace = l.readWorkspace()

@@ -8,8 +8,10 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	bzl "github.com/bazelbuild/buildtools/build"
@@ -20,32 +22,37 @@ type replacement struct {
 	file              *rule.File
 	text              []byte
 	temporary, target string
+	err               error
 }
 
 // writeFiles replaces the BUILD files that have changed, once all their new texts are on the disk.
 // Gazelle would write each in place, and report success after a failure. It then finds nothing left to write.
 func (l *offloadLang) writeFiles() {
-	var staged []replacement
+	var all []*replacement
 	for _, d := range l.visited {
-		if d.output == nil {
-			continue
-		}
-		r := replacement{file: d.output, text: d.output.Format()}
-		if d.Untouched && slices.ContainsFunc(staged, func(other replacement) bool { return isSameFile(other.target, r.file.Path) }) {
-			r.file.Content = r.text
-		}
-		if bytes.Equal(r.text, r.file.Content) {
-			continue
-		}
-		err := r.stage()
-		if staged = append(staged, r); err != nil {
-			for _, r := range staged {
-				_ = os.Remove(r.temporary) // the first error is the one to tell
-			}
-			l.failures = append(l.failures, fmt.Sprintf("%s cannot be written: %v.", r.file.Path, err))
-			l.stopIfFailed()
+		if d.output != nil {
+			all = append(all, &replacement{file: d.output})
 		}
 	}
+	var writers sync.WaitGroup
+	for first := range runtime.GOMAXPROCS(0) {
+		writers.Add(1)
+		go func() {
+			defer writers.Done()
+			for i := first; i < len(all); i += runtime.GOMAXPROCS(0) {
+				all[i].err = all[i].stage(i)
+			}
+		}()
+	}
+	writers.Wait()
+	if i := slices.IndexFunc(all, func(r *replacement) bool { return r.err != nil }); i >= 0 {
+		for _, r := range all {
+			_ = os.Remove(r.temporary) // the first error is the one to tell
+		}
+		l.failures = append(l.failures, fmt.Sprintf("%s cannot be written: %v.", all[i].file.Path, all[i].err))
+		l.stopIfFailed()
+	}
+	staged := slices.DeleteFunc(all, func(r *replacement) bool { return r.temporary == "" })
 	for _, r := range staged {
 		if err := os.Rename(r.temporary, r.target); err != nil {
 			log.Fatalf("%s cannot be replaced: %v.", r.file.Path, err)
@@ -71,7 +78,11 @@ func mendLineEnds(f *rule.File) {
 }
 
 // stage writes the temporary file, with the permissions of the old one. A link is followed, and stays.
-func (r *replacement) stage() error {
+// It does nothing for a file that is current. number tells apart those that lead to one file.
+func (r *replacement) stage(number int) error {
+	if r.text = r.file.Format(); bytes.Equal(r.text, r.file.Content) {
+		return nil
+	}
 	r.target = r.file.Path
 	var old fs.FileInfo
 	if r.file.Content != nil {
@@ -87,7 +98,7 @@ func (r *replacement) stage() error {
 			return err
 		}
 	}
-	r.temporary = fmt.Sprintf("%s.%d.new", r.target, os.Getpid())
+	r.temporary = fmt.Sprintf("%s.%d-%d.new", r.target, os.Getpid(), number)
 	err := os.WriteFile(r.temporary, r.text, 0o666)
 	if err == nil && old != nil {
 		err = os.Chmod(r.temporary, old.Mode())

@@ -21,7 +21,7 @@ import (
 
 var (
 	size = flag.Int("files", 10_000, "the number of files in the smaller tree")
-	runs = flag.Int("runs", 3, "the number of runs of each case, of which the median counts")
+	runs = flag.Int("runs", 5, "the number of runs of each case, of which the median counts")
 )
 
 // cost is what one run takes: seconds, and MiB at the peak.

@@ -63,6 +63,7 @@ func Classify(r *sources.Reader, scope tree.Scope) *Classes {
 		files = append(files, d.Files...)
 	}
 	// All are lexed before any is parsed, which spares the scanner from parsing again for each new macro.
+	r.LexAll(slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return f.Kind != tree.Source && f.Kind != tree.Header }))
 	for _, f := range files {
 		if (f.Kind == tree.Source || f.Kind == tree.Header) && !r.IsOtherLanguage(f) || f.Kind == tree.Fragment || f.Kind == tree.Assembly {
 			c.Code = append(c.Code, f)

@@ -65,12 +65,38 @@ func NewReader(w *existing.Workspace, catalogue *libs.Catalogue) *Reader {
 
 // Lex returns the tokens of f, or nil when it has none that can be scanned.
 func (r *Reader) Lex(f *tree.File) *scan.File {
-	t := &r.texts[f.ID]
-	if t.lexed || f.Generated {
-		return t.file
+	if !r.texts[f.ID].lexed && !f.Generated {
+		data, err := r.ReadFile(f)
+		r.lex(f, data, err)
 	}
+	return r.texts[f.ID].file
+}
+
+// LexAll lexes some files, while another thread reads those that come next.
+func (r *Reader) LexAll(files []*tree.File) {
+	const readAhead = 8
+	files = slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return r.texts[f.ID].lexed || f.Generated })
+	type contents struct {
+		data []byte
+		err  error
+	}
+	read := make(chan contents, readAhead)
+	go func() {
+		for _, f := range files {
+			data, err := r.ReadFile(f)
+			read <- contents{data, err}
+		}
+	}()
+	for _, f := range files {
+		c := <-read
+		r.lex(f, c.data, c.err)
+	}
+}
+
+// lex takes the outcome of reading f.
+func (r *Reader) lex(f *tree.File, data []byte, err error) {
+	t := &r.texts[f.ID]
 	t.lexed = true
-	data, err := r.ReadFile(f)
 	if err == nil && (path.Ext(f.Path) != ".cl" || f.Treatment != "" || !otherCL.Match(data)) {
 		t.file, err = r.scanner.Lex(f.Path, data)
 	}
@@ -79,7 +105,6 @@ func (r *Reader) Lex(f *tree.File) *scan.File {
 	} else if t.file != nil {
 		t.file.Note = f
 	}
-	return t.file
 }
 
 // otherCL matches the first line of code in the other languages that use the suffix .cl: a form or a
