@@ -52,6 +52,9 @@ func knownLoads(apparent func(string) string) []rule.LoadInfo {
 // fixLoads loads the kinds that d's BUILD file calls, and unloads those that it no longer names. Gazelle
 // alone would also unload or move a symbol that is used in a way it does not recognise.
 func (d *folder) fixLoads() {
+	if !d.changed {
+		return
+	}
 	f := d.output
 	f.Sync()
 	named, loaded := map[string]bool{}, map[string]bool{}
@@ -80,7 +83,7 @@ func (d *folder) fixLoads() {
 	}
 	for i := range loads {
 		loads[i].Symbols = slices.DeleteFunc(loads[i].Symbols, func(name string) bool {
-			return named[name] == loaded[name] || !d.changed || name == protoKind && !d.wrapsProtos
+			return named[name] == loaded[name] || name == protoKind && !d.wrapsProtos
 		})
 	}
 	if loads = slices.DeleteFunc(loads, func(load rule.LoadInfo) bool { return len(load.Symbols) == 0 }); len(loads) > 0 {

@@ -37,7 +37,7 @@ const (
 	warningsFlag = "offload_warnings"
 	// gcPercent is how far the heap of a full run may grow past what is live. The plan keeps most of what it allocates,
 	// so the default of 100 would double the peak.
-	gcPercent = 35
+	gcPercent = 30
 )
 
 type offloadLang struct {

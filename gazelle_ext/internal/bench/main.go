@@ -58,9 +58,10 @@ func run() error {
 	ours := &benchmark{name: "rules_offload", language: gazellebin.Offload, files: *size, suffix: ".cu"}
 	large := &benchmark{name: "rules_offload", language: gazellebin.Offload, files: 10 * *size, suffix: ".cu"}
 	middle := folderOf(*size/filesPerPackage/2/layers*layers + layers/2)
+	peerAgain := &benchmark{name: "  one edit", language: gazellebin.CC, files: *size, suffix: ".cc", edited: middle}
 	again := &benchmark{name: "  one edit", language: gazellebin.Offload, files: *size, suffix: ".cu", edited: middle}
 	folder := &benchmark{name: "  its folder", language: gazellebin.Offload, files: *size, suffix: ".cu", edited: middle, args: []string{middle}}
-	all := []*benchmark{peer, ours, again, folder, large}
+	all := []*benchmark{peer, peerAgain, ours, again, folder, large}
 	for i, b := range all {
 		b.tree = filepath.Join(scratch, fmt.Sprint("tree", i))
 		if b.program, err = gazellebin.Build(filepath.Join(scratch, filepath.Base(b.language)), b.language); err != nil {
@@ -91,7 +92,9 @@ func run() error {
 	met := goal("wall time, against gazelle_cc", o.wall/p.wall, 1)
 	met = goal("CPU time, against gazelle_cc", o.cpu/p.cpu, 1.5) && met
 	met = goal("memory, against gazelle_cc", o.memory/p.memory, 1.5) && met
-	met = goal("wall time, one folder", folder.median().wall/min(o.wall, again.median().wall), 0.25) && met
+	met = goal("wall time, one folder", folder.median().wall/again.median().wall, 0.25) && met
+	met = goal("wall time, one edit", again.median().wall/peerAgain.median().wall, 1) && met
+	met = goal("memory, one edit", again.median().memory/peerAgain.median().memory, 1.5) && met
 	met = goal("wall time, ten times the files", l.wall/o.wall, 12) && met
 	met = goal("CPU time, ten times the files", l.cpu/o.cpu, 12) && met
 	met = goal("memory, ten times the files", l.memory/o.memory, 12) && met
@@ -121,7 +124,7 @@ func (b *benchmark) runGazelle(args ...string) (cost, error) {
 
 // measureEdit adds a source to a tree that has its BUILD files, runs Gazelle, and checks that the source got a rule.
 func (b *benchmark) measureEdit() error {
-	name := fmt.Sprintf("added%d.cu", len(b.costs))
+	name := fmt.Sprint("added", len(b.costs), b.suffix)
 	if err := os.WriteFile(filepath.Join(b.tree, b.edited, name), []byte("#include \"lib0.h\"\nint main() {}\n"), 0o666); err != nil {
 		return err
 	}

@@ -62,8 +62,16 @@ func Classify(r *sources.Reader, scope tree.Scope) *Classes {
 	for _, d := range scope.Folders {
 		files = append(files, d.Files...)
 	}
+	evaluated := make(chan struct{})
+	go func() { // lexing asks nothing of BUILD files, so they are evaluated meanwhile
+		defer close(evaluated)
+		for _, d := range scope.Folders {
+			r.Existing.Package(d.Path)
+		}
+	}()
 	// All are lexed before any is parsed, which spares the scanner from parsing again for each new macro.
 	r.LexAll(slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return f.Kind != tree.Source && f.Kind != tree.Header }))
+	<-evaluated
 	for _, f := range files {
 		if (f.Kind == tree.Source || f.Kind == tree.Header) && !r.IsOtherLanguage(f) || f.Kind == tree.Fragment || f.Kind == tree.Assembly {
 			c.Code = append(c.Code, f)

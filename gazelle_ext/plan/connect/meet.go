@@ -49,7 +49,9 @@ func (g *graph) meetNeedsOf(n *node) {
 		return cmp.Or(cmp.Compare(a.Strength, b.Strength), cmp.Compare(max(len(a.Providers), 1), max(len(b.Providers), 1)))
 	})
 	for _, wanted := range unmet {
-		if g.useEdges(n, wanted) {
+		// A vendor library that is no reason to add an edge can only be one to keep an edge that has none.
+		idle := wanted.Kind == need.Vendor && wanted.Strength == need.Possible && !slices.ContainsFunc(n.edges, func(e *edge) bool { return !e.used })
+		if idle || g.useEdges(n, wanted) {
 			continue
 		}
 		if !g.meet(n, wanted) {
