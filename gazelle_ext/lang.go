@@ -35,9 +35,6 @@ const (
 	ccName = "cc"
 	// warningsFlag chooses between a summary of the warnings and all of them.
 	warningsFlag = "offload_warnings"
-	// gcPercent is how far the heap of a full run may grow past what is live. The plan keeps most of what it allocates,
-	// so the default of 100 would double the peak.
-	gcPercent = 30
 )
 
 type offloadLang struct {
@@ -143,12 +140,25 @@ func (l *offloadLang) makePlan() {
 		l.stopIfFailed()
 	}
 	if os.Getenv("GOGC") == "" && l.isUpdated("") && l.options.recursive {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(l.gcPercent())
 	}
 	l.workspace = l.readWorkspace()
 	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
 	l.report(l.plan.Warnings)
 	l.stopIfFailed()
+}
+
+// gcPercent returns how far the heap of a full run may grow past what is live. The plan keeps most of what
+// it reads, so the default of 100 would double the peak. Parsed BUILD files are live too, and leave less room.
+func (l *offloadLang) gcPercent() int {
+	const withNoBuildFile, withAll = 50, 30
+	parsed := 0
+	for _, d := range l.folders {
+		if d.HasBuildFile {
+			parsed++
+		}
+	}
+	return withNoBuildFile - (withNoBuildFile-withAll)*parsed/len(l.folders)
 }
 
 func (l *offloadLang) report(warnings []report.Warning) {
