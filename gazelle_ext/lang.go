@@ -151,7 +151,7 @@ func (l *offloadLang) makePlan() {
 // gcPercent returns how far the heap of a full run may grow past what is live. The plan keeps most of what
 // it reads, so the default of 100 would double the peak. Parsed BUILD files are live too, and leave less room.
 func (l *offloadLang) gcPercent() int {
-	const withNoBuildFile, withAll = 50, 30
+	const withNoBuildFile, withAll = 50, 25
 	parsed := 0
 	for _, d := range l.folders {
 		if d.HasBuildFile {
