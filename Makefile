@@ -23,6 +23,7 @@ test:
 # Also runs the slow tests, which carry the build tag "all".
 test-all:
 	go test -count=1 -p 3 -timeout 180m -tags all ./...
+	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
 
 # Builds the corpus of tests/stock with the rules and with stock nvcc, for a machine that has an sm_90 GPU.
 .PHONY: gpu-corpus

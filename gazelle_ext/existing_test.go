@@ -123,6 +123,10 @@ cc_binary(name = "m", srcs = ["m.cc"], deps = [
 			"p/include/time.h": "", "p/include/a.h": "", "p/demo.cc": "#include \"a.h\"\n" + program,
 			"p/BUILD.bazel": "cc_library(name = \"p\", hdrs = [\"include/a.h\", \"include/time.h\"], srcs = [\n\"a.cc\",\n# \"old.cc\",\n])",
 		}},
+		"a folder with no rules has a source that reaches an error": {{
+			"p/a.h": "", "p/BUILD.bazel": `cc_library(name = "p", hdrs = ["a.h"], ` + public + ")",
+			"check/m.cc": "#include \"p/a.h\"\n#ifndef INSTALLED\n#error no\n#endif\n" + program,
+		}},
 		"a source that cannot be built was left out": {{
 			"p/a.cc": "", "p/windows.h": "#include <d3d12.h>", "p/windows.cc": `#include "windows.h"`, "p/BUILD.bazel": `cc_library(name = "p", srcs = ["a.cc"])`,
 		}},
