@@ -20,24 +20,28 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	isOrphan := func(f *tree.File) bool {
 		return g.Reader.Existing.Listings(f.Path) == nil && g.Reader.Existing.Enclosing(f.Folder.Path).HasCode
 	}
-	for _, n := range g.planned {
-		leaveOut := func(f *tree.File, includes []*sources.Include) {
-			if why, cure := g.whyUnbuildable(n, includes); why != "" && n.unresolvedMode() != "ignore" {
-				omit[f] = report.Warning{Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because " + why, Fatal: n.unresolvedMode() == "error"}
-			}
+	leaveOut := func(n *node, f *tree.File, includes []*sources.Include) {
+		if why, cure := g.whyUnbuildable(n, includes); why != "" && n.unresolvedMode() != "ignore" {
+			omit[f] = report.Warning{Cause: report.LeftOut, Folder: f.Folder.Path, Cure: cure, Text: f.Path + " gets no rule, because " + why, Fatal: n.unresolvedMode() == "error"}
 		}
+	}
+	for _, n := range g.planned {
 		for _, s := range n.needs.Scans {
-			if isOrphan(s.File) {
-				leaveOut(s.File, s.Taken)
-			}
-			if _, left := omit[s.File]; !left && s.Stops && g.Reader.Existing.Listings(s.File.Path) == nil &&
+			if s.Stops && g.Reader.Existing.Listings(s.File.Path) == nil &&
 				(isOrphan(s.File) || slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool { return !d.IsNew() })) && g.stopsWithDefines(n, s) {
 				omit[s.File] = report.New(report.LeftOut, s.File.Folder.Path, "%s gets no rule, because it reaches an #error. An offload_define directive may end that.", s.File.Path)
 			}
+			if isOrphan(s.File) {
+				leaveOut(n, s.File, s.Taken)
+			}
 		}
+	}
+	// A header goes only when no file that has a rule includes it.
+	staysIn := func(f *tree.File) bool { return g.Groups.Owners(f) != nil && omit[f].Text == "" }
+	for _, n := range g.planned {
 		for _, m := range n.Members {
-			if m.Kind == tree.Header && isOrphan(m.File) && !slices.ContainsFunc(g.Classes.Of(m.File).Includers, func(by *tree.File) bool { return !isOrphan(by) }) {
-				leaveOut(m.File, slices.DeleteFunc(slices.Clone(g.Reader.Includes(m.File)), func(inc *sources.Include) bool { return !g.Needs.Usage.Taken(inc) }))
+			if m.Kind == tree.Header && isOrphan(m.File) && !slices.ContainsFunc(g.Classes.Of(m.File).Includers, staysIn) {
+				leaveOut(n, m.File, slices.DeleteFunc(slices.Clone(g.Reader.Includes(m.File)), func(inc *sources.Include) bool { return !g.Needs.Usage.Taken(inc) }))
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func (g *graph) siblingsMain(n *node) *edge {
 	for _, r := range pkg.Rules {
 		for _, dep := range r.Deps {
 			to := g.find(dep.Label)
-			if r.Form == existing.Test && !dep.Conditional && to != nil && (isNamedMain(dep.Label) || to.needs.HasMain()) &&
+			if r.Form == existing.Test && !dep.Conditional && to != nil && to.Form == existing.Library && (isNamedMain(dep.Label) || to.needs.HasMain()) &&
 				(to.Language() == scan.CC || to.Language() == n.Language()) {
 				return &edge{to: to, label: dep.Label, used: true}
 			}
