@@ -35,8 +35,6 @@ type Plan struct {
 	Warnings []report.Warning
 	// Libraries holds, by its path, the library of each header of the scope that is in one.
 	Libraries map[string]*group.Target
-	// Whole is set when it took the whole tree to decide.
-	Whole bool
 }
 
 // Make plans the folders that are updated.
@@ -69,7 +67,7 @@ func within(r *sources.Reader, scope tree.Scope, updated func(string) bool) *Pla
 			d := r.Tree.Folder(warning.Folder)
 			return d == nil || d.Untouched || !updated(d.Path) && !updated(groups.PackageOf(d).Path)
 		})
-		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(groups.Targets), Whole: len(scope.Folders) == len(r.Tree.Folders)}
+		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(groups.Targets)}
 	}
 }
 
