@@ -54,7 +54,11 @@ func TestSandboxRefusesTheMachinesFiles(t *testing.T) {
 	w := bazeltest.Shared(t).With("tiny")
 	library := []string{"build", "//tiny:relocatable_cuda"}
 
-	header := w.Path("machine.h")
+	// Not under /tmp, which bazelw mounts in the sandbox when the clone or the cache folder is there.
+	outside, err := os.MkdirTemp("/var/tmp", "machine")
+	check(t, err)
+	defer os.RemoveAll(outside)
+	header := outside + "/machine.h"
 	check(t, os.WriteFile(header, []byte("#error the header was visible\n"), 0o666))
 	leak := append(library, "--copt=-include"+header)
 	bazeltest.Contains(t, w.MustFail(append(leak, pinnedToolchain)...), "the header was visible")
