@@ -20,7 +20,7 @@ demo:
 test:
 	go test -count=1 -p 3 -timeout 60m ./...
 
-# Also runs the slow tests, which carry the build tag "all".
+# Also runs the slow tests, which carry the build tag "all", and builds more hand-written trees.
 test-all:
 	go test -count=1 -p 3 -timeout 180m -tags all ./...
 	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
