@@ -29,6 +29,7 @@ var directives = map[string]func(*folder, directive) error{
 	"offload_language":     (*folder).setLanguage,
 	"offload_include_root": (*folder).addIncludeRoot,
 	"offload_attach":       (*folder).attach,
+	"offload_skip":         (*folder).skip,
 	"offload_rdc": func(d *folder, line directive) error {
 		return choose(&d.Settings.RDC, line.Value, "auto", "on", "off")
 	},
@@ -97,21 +98,25 @@ func define(defines *[]scan.Define, text string) error {
 	return nil
 }
 
-// globAndWord splits a value at its last blank, so that the glob may hold some. It returns the glob
-// relative to the root: one with no slash matches at any depth, as in .gitignore.
+// globAndWord splits a value at its last blank, so that the glob may hold some.
 func (d *folder) globAndWord(value, usage string) (glob, word string, err error) {
 	i := strings.LastIndexAny(value, " \t")
 	if i < 0 {
 		return "", "", fmt.Errorf("%q is not %s", value, usage)
 	}
-	glob, word = strings.TrimSpace(value[:i]), value[i+1:]
-	if !doublestar.ValidatePattern(glob) || path.IsAbs(glob) || slices.Contains(strings.Split(glob, "/"), "..") {
-		return "", "", fmt.Errorf("%q is not a glob of files in this folder or below", glob)
+	glob, err = d.glob(strings.TrimSpace(value[:i]))
+	return glob, value[i+1:], err
+}
+
+// glob returns a glob relative to the root. One with no slash matches at any depth, as in .gitignore.
+func (d *folder) glob(glob string) (string, error) {
+	if glob == "" || !doublestar.ValidatePattern(glob) || path.IsAbs(glob) || slices.Contains(strings.Split(glob, "/"), "..") {
+		return "", fmt.Errorf("%q is not a glob of files in this folder or below", glob)
 	}
 	if !strings.Contains(glob, "/") {
 		glob = "**/" + glob
 	}
-	return path.Join(globEscaper.Replace(d.Path), glob), word, nil
+	return path.Join(globEscaper.Replace(d.Path), glob), nil
 }
 
 var globEscaper = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
@@ -130,6 +135,14 @@ func (d *folder) setLanguage(line directive) error {
 	}
 	d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), tree.Treatment{Glob: glob, As: as})
 	return nil
+}
+
+func (d *folder) skip(line directive) error {
+	glob, err := d.glob(line.Value)
+	if err == nil {
+		d.Settings.Skipped = append(slices.Clip(d.Settings.Skipped), glob)
+	}
+	return err
 }
 
 func (d *folder) attach(line directive) error {

@@ -25,6 +25,9 @@ func (l *offloadLang) GenerateRules(args language.GenerateArgs) language.Generat
 	l.makePlan()
 	l.visited, d.output = append(l.visited, d), args.File
 	result := l.wrapProtos(d, args)
+	if draft := l.drafts[d.Path]; draft != nil {
+		result.Gen = append(result.Gen, d.adoptDraft(draft)...)
+	}
 	if edits := l.plan.Packages[d.Path]; edits != nil {
 		result.Gen = append(result.Gen, l.apply(d, edits, slices.Concat(args.OtherGen, result.Gen))...)
 	}

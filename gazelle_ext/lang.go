@@ -43,7 +43,10 @@ type offloadLang struct {
 	options options
 
 	// folders holds every folder of the tree, by its path from the root.
-	folders   map[string]*folder
+	folders map[string]*folder
+	// drafts holds the texts that take the place of BUILD files, and advice what their making has shown.
+	drafts    map[string]*rule.File
+	advice    []report.Warning
 	workspace *existing.Workspace
 	plan      *plan.Plan
 	// visited lists the folders that Gazelle updates.
@@ -66,11 +69,13 @@ type options struct {
 	// indexes is set when Gazelle shows each language the rules of every file.
 	indexes  bool
 	warnings string
+	// from lists the builds to move in.
+	from []string
 }
 
 // NewLanguage returns the extension. gazelle_binary calls it.
 func NewLanguage() language.Language {
-	return &offloadLang{folders: map[string]*folder{}, renamed: map[label.Label]label.Label{}, protos: map[string]label.Label{}}
+	return &offloadLang{folders: map[string]*folder{}, drafts: map[string]*rule.File{}, renamed: map[label.Label]label.Label{}, protos: map[string]label.Label{}}
 }
 
 func (*offloadLang) Name() string { return languageName }
@@ -79,6 +84,10 @@ func (l *offloadLang) RegisterFlags(fs *flag.FlagSet, _ string, _ *config.Config
 	l.options.warnings = "summary"
 	fs.Func(warningsFlag, "summary: one screen of warnings, grouped by cause\n\tall: every warning", func(value string) error {
 		return choose(&l.options.warnings, value, "summary", "all")
+	})
+	fs.Func(fromFlag, "a compile_commands.json or a CMake build folder to move in, once for each back end\n\tor "+rulesCUDA+", to rewrite its rules", func(value string) error {
+		l.options.from = append(l.options.from, value)
+		return nil
 	})
 }
 
@@ -118,6 +127,10 @@ func (l *offloadLang) Configure(c *config.Config, rel string, f *rule.File) {
 		l.refuseSecondCC(c)
 		l.survey(c, f)
 		l.stopIfFailed()
+		if l.advice = l.moveIn(); len(l.drafts) > 0 {
+			l.survey(c, f)
+		}
+		l.stopIfFailed()
 	}
 }
 
@@ -146,6 +159,9 @@ func (l *offloadLang) makePlan() {
 	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
 	l.report(l.plan.Warnings)
 	l.stopIfFailed()
+	for _, text := range report.All(l.advice) { // it is given once, so none is left out
+		log.Print(text)
+	}
 }
 
 // gcPercent returns how far the heap of a full run may grow past what is live. The plan keeps most of what
@@ -178,6 +194,8 @@ func (l *offloadLang) report(warnings []report.Warning) {
 func (l *offloadLang) Imports(_ *config.Config, _ *rule.Rule, f *rule.File) []resolve.ImportSpec {
 	if d := l.folders[f.Pkg]; d != nil && d.output == nil {
 		d.output = f
+	} else if d != nil && d.output != f {
+		d.started = f
 	}
 	return nil
 }
@@ -201,6 +219,12 @@ func (l *offloadLang) CrossResolve(c *config.Config, _ *resolve.RuleIndex, imp r
 // AfterResolvingDeps is the last call before Gazelle would write the files.
 func (l *offloadLang) AfterResolvingDeps(context.Context) {
 	for _, d := range l.visited {
+		if d.started != nil {
+			if err := d.joinDraft(); err != nil {
+				l.failures = append(l.failures, err.Error())
+				l.stopIfFailed()
+			}
+		}
 		if d.output != nil {
 			d.fixLoads()
 			mendLineEnds(d.output)

@@ -25,8 +25,10 @@ type folder struct {
 	config *config.Config
 	// file is the BUILD file that the folder has, if any, and output the one that Gazelle will write.
 	file, output *rule.File
-	index        headerIndex
-	noProtos     bool
+	// started is the file that Gazelle has made for a folder that had only a draft.
+	started  *rule.File
+	index    headerIndex
+	noProtos bool
 	// written holds the rule of each edit.
 	written map[*edit.Rule]*rule.Rule
 	// changed is set when the plan alters the file, and wrapsProtos when that concerns a cc_proto_library.
@@ -57,6 +59,9 @@ func (l *offloadLang) visit(d *folder) {
 	l.folders[d.Path] = d
 	if d.Parent != nil { // for the root, the cache has a copy of the file that Gazelle will write
 		d.file = info.File
+	}
+	if draft := l.drafts[d.Path]; draft != nil {
+		d.file, info.GenFiles = draft, outputsOf(draft)
 	}
 	d.FileNames, d.Outputs, d.HasBuildFile = info.RegularFiles, info.GenFiles, d.file != nil
 	if d.Parent == nil || d.file != nil && d.file.Directives != nil {

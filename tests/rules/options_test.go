@@ -142,10 +142,12 @@ func TestVariantOutranksTheFlags(t *testing.T) {
 func TestConditions(t *testing.T) {
 	w := workspace(t, "options")
 	for settings, want := range map[string]string{
-		"archs=sm_80":                      "compiler_is_nvcc has_nvidia nvidia_only",
-		"archs=gfx90a cuda_compiler=clang": "amd_only compiler_is_clang has_amd",
-		"archs=sm_90a,gfx942":              "hopper compiler_is_nvcc has_amd has_nvidia",
-		"archs=none":                       "compiler_is_nvcc no_offload",
+		"archs=sm_80":                      "backend_is_cuda compiler_is_nvcc has_nvidia nvidia_only",
+		"archs=sm_80 backend=openmp":       "backend_is_openmp compiler_is_nvcc has_nvidia nvidia_only",
+		"archs=cpu":                        "backend_is_openmp compiler_is_nvcc",
+		"archs=gfx90a cuda_compiler=clang": "amd_only backend_is_hip compiler_is_clang has_amd",
+		"archs=sm_90a,gfx942":              "hopper backend_is_cuda compiler_is_nvcc has_amd has_nvidia",
+		"archs=none":                       "backend_is_cpu compiler_is_nvcc no_offload",
 	} {
 		args := []string{"build", "//options:conditions"}
 		for _, setting := range strings.Fields(settings) {

@@ -70,9 +70,12 @@ func Classify(r *sources.Reader, scope tree.Scope) *Classes {
 		}
 	}()
 	// All are lexed before any is parsed, which spares the scanner from parsing again for each new macro.
-	r.LexAll(slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return f.Kind != tree.Source && f.Kind != tree.Header }))
+	r.LexAll(slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return f.Kind != tree.Source && f.Kind != tree.Header || f.Skipped }))
 	<-evaluated
 	for _, f := range files {
+		if isSkipped(r, f) {
+			continue
+		}
 		if (f.Kind == tree.Source || f.Kind == tree.Header) && !r.IsOtherLanguage(f) || f.Kind == tree.Fragment || f.Kind == tree.Assembly {
 			c.Code = append(c.Code, f)
 		}
@@ -92,6 +95,11 @@ func Classify(r *sources.Reader, scope tree.Scope) *Classes {
 		}
 	}
 	return c
+}
+
+// isSkipped reports whether f is code only if an include that the compiler follows shows it to be.
+func isSkipped(r *sources.Reader, f *tree.File) bool {
+	return f.Skipped && r.Existing.Listings(f.Path) == nil
 }
 
 func (c *Classes) decideLanguages(r *sources.Reader) {
@@ -134,7 +142,10 @@ func (c *Classes) findIncluders(r *sources.Reader) {
 		for _, inc := range r.Includes(f) {
 			c.gpu[f.Folder] = c.gpu[f.Folder] || inc.Libraries != nil
 			if to := inc.File; to != nil && to != f && c.Usage.Possible(inc) {
-				if to.Kind == tree.Other && c.Of(to).Includers == nil {
+				if isSkipped(r, to) && !c.Usage.Taken(inc) {
+					continue
+				}
+				if (to.Kind == tree.Other || isSkipped(r, to)) && c.Of(to).Includers == nil {
 					c.Code = append(c.Code, to)
 				}
 				c.Of(to).Includers = append(c.Of(to).Includers, f)

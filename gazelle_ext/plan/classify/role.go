@@ -39,6 +39,8 @@ var roleRules = []struct {
 }{
 	{Data, "a directive says so", func(c candidate) bool { return c.Treatment == "data" && !c.isFixed() }},
 	{Image, "a directive says so", func(c candidate) bool { return c.Treatment == "image" && c.Scan != nil && !c.isFixed() }},
+	{Ignored, "a directive skips it", func(c candidate) bool { return isSkipped(c.reader, c.File) && c.Includers == nil }},
+	{Text, "a directive skips it, but it is included", func(c candidate) bool { return isSkipped(c.reader, c.File) && c.Kind != tree.Header }},
 	{Ignored, "it is not code", func(c candidate) bool { return !c.isCode() }},
 	{Ignored, "a .proto file beside it generates it", candidate.isProtoOutput},
 	{Ignored, "it cannot be scanned", func(c candidate) bool { return !c.isListed() && c.isUnscannable() }},

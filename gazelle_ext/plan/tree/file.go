@@ -32,6 +32,8 @@ type File struct {
 	// Plain is set when Bazel's C++ rules take the file in srcs.
 	Plain     bool
 	Generated bool
+	// Skipped is set when it is to get no rule unless code that has one includes it.
+	Skipped bool
 	// Stem is the base name without ".cu", ".cu.cc" or the like.
 	Stem string
 	// Treatment is the value of the offload_language directive that matches it.

@@ -15,6 +15,8 @@ import (
 type Settings struct {
 	// Treatments lists the offload_language directives. The last that matches wins.
 	Treatments []Treatment
+	// Skipped lists the globs of offload_skip, relative to the root.
+	Skipped []string
 	// RDC is "on", "off", or anything else to infer it.
 	RDC string
 	// Defines are written to the rules, and Assumed are not.

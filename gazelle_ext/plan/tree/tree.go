@@ -4,6 +4,7 @@ package tree
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -90,6 +91,7 @@ func (t *Tree) addFile(d *Folder, name string, generated bool) {
 			f.Treatment = treatment.As
 		}
 	}
+	f.Skipped = slices.ContainsFunc(d.Settings.Skipped, func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.Path) })
 	f.ID, f.Generated = len(t.Files), generated
 	t.Files, d.Files, t.files[f.Path] = append(t.Files, f), append(d.Files, f), f
 	base := path.Base(f.Path)
@@ -98,7 +100,7 @@ func (t *Tree) addFile(d *Folder, name string, generated bool) {
 	if !directed {
 		lang = f.Hint
 	}
-	for ; d != nil && f.Kind == Source; d = d.Parent {
+	for ; d != nil && f.Kind == Source && !f.Skipped; d = d.Parent {
 		switch lang {
 		case scan.CUDA:
 			d.cuda++
