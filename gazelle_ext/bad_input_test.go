@@ -80,20 +80,21 @@ func TestBadDirectiveNamesItsLine(t *testing.T) {
 }
 
 func TestUnresolvedIncludeCanFailAndItsCureWorks(t *testing.T) {
-	const strict, cure = "# gazelle:offload_unresolved error\n", "# gazelle:offload_include_root shared/v2\n"
-	tr := newTree(t, files{"BUILD.bazel": strict, "shared/v2/lib/a.h": "", "p/k.cu": "\n#include <lib/a.h>"})
+	const strict, cure = "# gazelle:offload_unresolved error\n", "# gazelle:offload_include_root shared/v1\n"
+	tr := newTree(t, files{"BUILD.bazel": strict, "shared/v1/lib/a.h": "", "shared/v2/lib/a.h": "", "p/k.cu": "\n#include <lib/a.h>"})
 	tr.mustRefuse("p/k.cu:2: nothing provides <lib/a.h>", "\t"+cure)
 	tr.write(files{"BUILD.bazel": strict + cure}).update()
-	bazeltest.Contains(t, tr.rules("p")+tr.rules("shared/v2/lib"), `deps = ["//shared/v2/lib"]`, `includes = [".."]`)
+	bazeltest.Contains(t, tr.rules("p")+tr.rules("shared/v1/lib"), `deps = ["//shared/v1/lib"]`, `includes = [".."]`)
 }
 
 func TestCyclesEnd(t *testing.T) {
 	tr := newTree(t, files{
-		"p/a.cuh": "#include \"b.cuh\"\n#include \"a.cuh\"\n#define A B A\n#define B(x) A B(x)",
-		"p/b.cuh": `#include "a.cuh"`,
-		"p/k.cu":  "#include \"a.cuh\"\n#include \"k.cu\"\n#if A\n#endif\nA(1) __global__ void k() {}",
-		"q/q.cuh": `#include "r/r.cuh"`,
-		"r/r.cuh": `#include "q/q.cuh"`,
+		"p/a.cuh":       "#include \"b.cuh\"\n#include \"a.cuh\"\n#define A B A\n#define B(x) A B(x)",
+		"p/b.cuh":       `#include "a.cuh"`,
+		"p/k.cu":        "#include \"a.cuh\"\n#include \"k.cu\"\n#if A\n#endif\nA(1) __global__ void k() {}",
+		"q/q.cuh":       `#include "r/r.cuh"`,
+		"r/r.cuh":       `#include "q/q.cuh"`,
+		"r/BUILD.bazel": "",
 	})
 	bazeltest.Contains(t, tr.update(), "//q and //r include one another")
 	bazeltest.Contains(t, tr.rules("p"), `hdrs = ["a.cuh", "b.cuh"]`, `srcs = ["k.cu"]`)

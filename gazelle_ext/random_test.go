@@ -49,7 +49,7 @@ func randomTree(random *rand.Rand) files {
 }
 
 // checkSound checks what holds for any tree: each name and each source is used once, and each label
-// and each file exists. A source may be left out with a warning.
+// and each file exists. A source may be left out with a warning, or be compiled as HIP too.
 func (tr *testTree) checkSound(sources files, warnings string) {
 	tr.t.Helper()
 	rules, owners := map[label.Label]*rule.Rule{}, map[string]int{}
@@ -60,7 +60,11 @@ func (tr *testTree) checkSound(sources files, warnings string) {
 		for _, r := range f.Rules {
 			rules[label.New("", pkg, r.Name())] = r
 			for _, file := range slices.Concat(r.AttrStrings("srcs"), r.AttrStrings("hdrs")) {
-				owners[path.Join(pkg, file)]++
+				if !strings.HasPrefix(r.Kind(), "hip_") || path.Ext(file) == ".hip" {
+					owners[path.Join(pkg, file)]++
+				} else {
+					owners[path.Join(pkg, file)] += 0
+				}
 			}
 			for _, file := range r.AttrStrings("textual_hdrs") {
 				owners[path.Join(pkg, file)] += 0

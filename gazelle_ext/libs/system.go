@@ -45,3 +45,13 @@ func IsSystem(header string) bool {
 	folder, _, nested := strings.Cut(header, "/")
 	return IsStandard(header) || nested && slices.Contains(systemFolders, folder) || path.IsAbs(header)
 }
+
+// MayBeHidden reports whether a file of the tree that could be included by some name is likely to stand in
+// front of the toolchain's. Projects often have a folder such as net/ or parallel/ that hides nothing.
+func MayBeHidden(header string) bool {
+	folder, _, nested := strings.Cut(header, "/")
+	if nested {
+		return slices.Contains([]string{"arpa", "asm", "bits", "netinet", "sys"}, folder)
+	}
+	return IsStandard(header)
+}

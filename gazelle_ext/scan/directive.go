@@ -82,6 +82,8 @@ func (l *lexer) directive() {
 			l.code = l.code.with(ompLine).with(rest[1:]...).with(ompLineEnd)
 		} else if n := len(l.conditionals); verb == "error" && n > 0 {
 			l.file.directives[l.conditionals[n-1].lastBranch].fails = true
+		} else if verb == "error" {
+			l.file.fails = true
 		}
 		return
 	}

@@ -10,11 +10,11 @@ const maxOutlines = maxPasses + 8
 type outline struct {
 	entities []*entity
 	// opened lists the names in its using-declarations and namespace aliases.
-	opened   []token
-	spans    []span
-	watches  []watch
-	epoch    int32
-	offloads bool
+	opened  []token
+	spans   []span
+	watches []watch
+	epoch   int32
+	pragmas pragmas
 	// passes is working space for a program.
 	passes passSet
 }
@@ -60,7 +60,7 @@ func (p *pass) outline(f *File, c *code) *outline {
 	e := expansion{pass: p, code: c}
 	ps := parser{Scanner: p.Scanner, file: f, outline: o}
 	tokens := e.expandCode()
-	ps.tokens, o.offloads = p.simplify(tokens, p.traces)
+	ps.tokens, o.pragmas = p.simplify(tokens, p.traces)
 	ps.pending, o.watches = p.traces, slices.Clone(p.watches)
 	if e.fault != "" {
 		p.fail(f, 0, e.fault)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ var (
 	neverMacros = strings.Fields(`_WIN32 _WIN64 WIN32 WIN64 __WIN32__ _MSC_VER __CYGWIN__ __MINGW32__ __APPLE__
 		__MACH__ __QNX__ __FreeBSD__ __CUDACC_RTC__ __HIPCC_RTC__`)
 	// likelyMacros depend on the machine and the toolkit, and have a typical value.
-	likelyMacros = defines(`__x86_64__ __LP64__ CUDA_VERSION=12090 CUDART_VERSION=12090 HIP_VERSION=60400000
+	likelyMacros = defines(`__x86_64__ __LP64__ __SSE__ __SSE2__ CUDA_VERSION=12090 CUDART_VERSION=12090 HIP_VERSION=60400000
 		HIP_VERSION_MAJOR=6`)
 	// versionMacros and cxxMacros are always set, and have a typical value.
 	versionMacros = defines("__GNUC__=12")
@@ -126,3 +127,6 @@ func (s *Scanner) macroFor(d Define) *macro {
 	}
 	return m
 }
+
+// IsNeverSet reports whether a macro is that of another system, or of a compiler that runs with the program.
+func IsNeverSet(macro string) bool { return slices.Contains(neverMacros, macro) }

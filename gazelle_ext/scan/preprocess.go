@@ -37,8 +37,8 @@ type pass struct {
 	// line is the state of expandLine.
 	line expansion
 	err  error
-	// stops is set when it takes a branch that has an #error.
-	stops bool
+	// stops lists the branches with an #error that it takes.
+	stops []Stop
 }
 
 func (s *Scanner) newPass(u *Unit) *pass {
@@ -66,7 +66,9 @@ func (p *pass) fail(f *File, line int32, reason string) {
 
 // enter runs a file's directives. Its code is added to into, or outlined by itself when into is nil.
 func (p *pass) enter(f *File, into *code) {
-	f.entered = p.id
+	if f.entered = p.id; f.fails {
+		p.stops = append(p.stops, Stop{File: f})
+	}
 	f.open++
 	p.depth++
 	c, outerSpan := into, p.latestSpan
@@ -146,7 +148,9 @@ func (w *walk) conditional(i int, live bool, c certainty) int {
 		switch end := int(w.file.directives[b].next); {
 		case b == endif:
 		case b == taken && live:
-			w.stops = w.stops || w.file.directives[b].fails
+			if d := &w.file.directives[b]; d.fails {
+				w.stops = append(w.stops, Stop{w.file, int(d.line)})
+			}
 			w.block(b+1, end, c)
 		case w.tour == nil || !w.tour.steering:
 			w.optionalBlock(b+1, end)

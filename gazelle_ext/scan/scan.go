@@ -67,6 +67,7 @@ type File struct {
 	guard      token    // the macro of its include guard, if any
 	open       uint8    // how many times it is on the include stack
 	once       bool     // it has #pragma once
+	fails      bool     // it has an #error under no conditional
 }
 
 // Include is one #include line.
@@ -118,10 +119,12 @@ type Unit struct {
 	DeviceRuntime bool
 	// InlineVariable is set when it defines an inline device variable, which nvcc takes only with RDC.
 	InlineVariable bool
-	// Stops is set when a condition leads the compiler to an #error.
-	Stops bool
+	// Stops lists the branches with an #error that the compiler takes.
+	Stops []Stop
 	// Offloads is set when the unit has an OpenMP target region, or declares something for one.
 	Offloads bool
+	// Threads is set when it has a pragma of OpenMP that shares work among threads.
+	Threads bool
 	// Asks tells, for each language, whether a conditional tested for its compiler.
 	Asks [Languages]bool
 
@@ -139,6 +142,13 @@ type Unit struct {
 	Calls []string
 
 	input input
+}
+
+// Stop is a place with an #error.
+type Stop struct {
+	File *File
+	// Line is that of its [Branch].
+	Line int
 }
 
 // input is what a Unit was made from.

@@ -12,9 +12,9 @@ var gnuAttributes = map[string]token{
 }
 
 // simplify takes pragmas and attributes out of expanded code, in place, and moves the traces along.
-// It reports whether a pragma of OpenMP offloads. The lexer leaves a #pragma omp line between ompLine
+// It reports what the pragmas of OpenMP ask for. The lexer leaves a #pragma omp line between ompLine
 // and ompLineEnd, so that its macros are expanded.
-func (s *Scanner) simplify(tokens []token, traces []trace) (rest []token, offloads bool) {
+func (s *Scanner) simplify(tokens []token, traces []trace) (rest []token, found pragmas) {
 	rest = tokens[:0]
 	for i := 0; i < len(tokens); i++ {
 		for ; len(traces) > 0 && int(traces[0].position) <= i; traces = traces[1:] {
@@ -26,10 +26,10 @@ func (s *Scanner) simplify(tokens []token, traces []trace) (rest []token, offloa
 			for ; i < len(tokens) && tokens[i] != ompLineEnd; i++ {
 				words = append(words, s.names.text(tokens[i]))
 			}
-			offloads = offloads || isOffloading(words)
+			found |= askedBy(words)
 		case t == kwPragma && at(tokens, i+1) == lParen && at(tokens, i+3) == rParen:
 			words := strings.FieldsFunc(s.names.text(tokens[i+2]), func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
-			offloads = offloads || isOffloading(words)
+			found |= askedBy(words)
 			i += 3
 		case t == lBracket && at(tokens, i+1) == lBracket:
 			i = closing(tokens, i)
@@ -40,7 +40,7 @@ func (s *Scanner) simplify(tokens []token, traces []trace) (rest []token, offloa
 			rest = append(rest, t)
 		}
 	}
-	return rest, offloads
+	return rest, found
 }
 
 // appendAttribute adds the keywords that an __attribute__ stands for.
@@ -56,11 +56,27 @@ func (s *Scanner) appendAttribute(out, attribute []token) []token {
 	return out
 }
 
-// isOffloading recognizes "omp target ...", "omp declare target" and "omp begin declare target".
-// "omp parallel" and its like only use threads.
-func isOffloading(words []string) bool {
-	n := slices.Index(words, "target")
-	return n > 0 && strings.HasSuffix(words[0], "omp") && (n == 1 || words[n-1] == "declare")
+// pragmas is a set of the things that pragmas of OpenMP ask for.
+type pragmas uint8
+
+const (
+	offloading pragmas = 1 << iota
+	threading
+)
+
+// threadConstructs start threads, or mean something only among them. "simd" and its like need no runtime.
+var threadConstructs = strings.Fields("parallel for sections single master masked critical atomic barrier task taskloop threadprivate teams")
+
+// askedBy tells "omp target ...", "omp declare target" and "omp begin declare target" from "omp parallel" and its like.
+func askedBy(words []string) pragmas {
+	switch n := slices.Index(words, "target"); {
+	case len(words) < 2 || !strings.HasSuffix(words[0], "omp"):
+	case n == 1 || n > 1 && words[n-1] == "declare":
+		return offloading
+	case slices.Contains(threadConstructs, words[1]):
+		return threading
+	}
+	return 0
 }
 
 // isOpenMPString reports whether a string literal could be the operand of _Pragma for OpenMP.

@@ -27,7 +27,9 @@ func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit,
 		return nil, host.err
 	}
 	u.Stops = host.stops
-	u.Offloads = slices.ContainsFunc(host.outlines, func(o *outline) bool { return o.offloads })
+	for _, o := range host.outlines {
+		u.Offloads, u.Threads = u.Offloads || o.pragmas&offloading != 0, u.Threads || o.pragmas&threading != 0
+	}
 	u.findTests(s, host.outlines[len(host.outlines)-1].spans)
 	hostCode := t.describe(host)
 	hostCode.listCalls(u)

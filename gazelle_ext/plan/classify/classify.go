@@ -17,6 +17,8 @@ type Class struct {
 	Role Role
 	// Scan is how a source is compiled when it is alone in a target. It is nil for other files.
 	Scan *sources.Scan
+	// ForBothVendors is set for a CUDA source that must be compiled as HIP too, in a target of its own.
+	ForBothVendors bool
 	// WhyLanguage and WhyRole give the reasons.
 	WhyLanguage, WhyRole string
 
@@ -87,6 +89,7 @@ func Classify(r *sources.Reader, scope tree.Scope) *Classes {
 		facts.decideRole(f)
 	}
 	facts.dropIdleNames(files)
+	c.warnOfDormantCode(r)
 	for _, f := range c.Code {
 		if err := r.Err(f); err != nil {
 			w := report.New(report.BadFile, f.Folder.Path, "%v. Rules that list %s keep it; fix the file, or exclude it.", err, path.Base(f.Path))
@@ -111,6 +114,7 @@ func (c *Classes) decideLanguages(r *sources.Reader) {
 			offloading[f.Folder] = offloading[f.Folder] || class.Language() == scan.OpenMP
 		}
 	}
+	c.followUsers(r)
 	for _, f := range c.Code {
 		class := c.Of(f)
 		if class.Scan == nil {
@@ -119,7 +123,9 @@ func (c *Classes) decideLanguages(r *sources.Reader) {
 		if offloading[f.Folder] && class.Language() == scan.CC && f.Treatment == "" && r.Existing.Listings(f.Path) == nil && class.Scan.CallsOpenMP() {
 			class.Scan, class.WhyLanguage = r.Scan(f, scan.OpenMP, nil), "it must reach the OpenMP runtime that the target regions beside it use"
 		}
-		scans = append(scans, class.Scan)
+		if scans = append(scans, class.Scan); class.ForBothVendors {
+			scans = append(scans, r.Scan(f, scan.HIP, nil))
+		}
 	}
 	c.Usage = Follow(r, scans, c.Code)
 }

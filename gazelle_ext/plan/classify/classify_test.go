@@ -2,10 +2,12 @@ package classify_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	. "rules_offload/gazelle_ext/internal/plantest"
 	"rules_offload/gazelle_ext/plan/classify"
+	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/tree"
 )
 
@@ -33,7 +35,8 @@ func TestLanguages(t *testing.T) {
 		{".cl", one("x.cl", ""), "opencl; of its suffix"},
 		{"kernel", one("x.cc", Kernel), "cuda; it has a kernel or a launch"},
 		{"launch with a HIP header", one("x.cc", hip+"void f() { k<<<1, 1>>>(); }"), "hip; it has a kernel or a launch"},
-		{"kernel beside HIP", Of(Files{"x.cc": Kernel, "a.hip": ""}), "hip; it has a kernel or a launch"},
+		{"kernel beside HIP", Of(Files{"x.cc": Kernel, "a.hip": ""}), "hip; it has device code that names no vendor, and the nearest GPU sources have that language"},
+		{"launch with a call of HIP", one("x.cc", "void f() { k<<<1, 1>>>(); hipDeviceSynchronize(); }"), "hip; it has a kernel or a launch"},
 		{"target region", one("x.c", region), "openmp; it has a target region"},
 		{"target region in a C++ rule", one("x.cc", region).Build("cc_library x x.cc"), "openmp; it has a target region"},
 		{"device code in a C++ rule", one("x.cc", device).Build("cc_library x x.cc"), "cc; a C++ rule builds it, and a host compiler can"},
@@ -46,6 +49,55 @@ func TestLanguages(t *testing.T) {
 		{"runtime call", one("x.cc", Include("<cuda_runtime.h>")+"void f() { cudaFree(0); }"), plain},
 		{"kernel in a comment", one("x.cc", "// "+Kernel), plain},
 		{"C with a header of device code", Of(Files{"x.c": Include("a.h"), "a.h": device}), plain},
+	})
+}
+
+func TestDeviceCodeFollowsItsUsers(t *testing.T) {
+	const (
+		hip, declares, defines = "#include <hip/hip_runtime.h>\n", "__host__ __device__ int f();\n", "__host__ __device__ int f() { return 1; }\n"
+		calls, inKernel        = "int main() { return f(); }\n", "__global__ void k() { f(); }\n"
+		usedByHIP              = "hip; it has device code that names no vendor, and app/a.cc uses it"
+	)
+	lib := Of(Files{"lib/x.cc": Include("f.h") + defines, "lib/f.h": declares, "lib/near.cu": ""})
+	user := func(code string) Files { return Files{"app/a.cc": hip + Kernel + code} }
+	Check(t, Classify, func(r *Run) []string {
+		return []string{subject(r).Language().String() + Flags(map[string]bool{"and hip": subject(r).ForBothVendors}), subject(r).WhyLanguage}
+	}, []Case{
+		{"a call", lib.With(user(declares + calls)), usedByHIP},
+		{"its header alone, through another", lib.With(user(Include("lib/g.h"))).With(Files{"lib/g.h": Include("f.h")}), usedByHIP},
+		{"through plain code", lib.With(user("int g(); int main() { return g(); }")).With(Files{"m/g.cc": "int f(); int g() { return f(); }"}), usedByHIP},
+		{"through more such code", lib.With(user("int g(); int main() { return g(); }")).With(Files{"m/g.cc": declares + Kernel + "int g() { return f(); }"}), usedByHIP},
+		{
+			"both vendors", lib.With(user(declares + calls)).With(Files{"b.cu": declares + calls}),
+			"cuda and hip; it has device code that names no vendor, and both b.cu (CUDA) and app/a.cc (HIP) use it",
+		},
+		{
+			"HIP has its own", lib.With(user(Include("lib/f.h") + calls)).With(Files{"lib/f.hip": Include("f.h") + defines, "b.cu": Include("lib/f.h") + calls}),
+			"cuda; it has device code that names no vendor, and b.cu uses it",
+		},
+		{"what it uses", Of(Files{"p/x.cc": declares + inKernel + Main, "p/near.cu": "", "f.hip": defines}), "hip; it has device code that names no vendor, and uses f.hip"},
+		{"a .cu file that a HIP kernel calls", Of(Files{"x.cu": defines}).With(user(declares + inKernel)), usedByHIP},
+		{"a .cu file that launches for HIP's host code", Of(Files{"x.cu": Kernel + "int f() { kernel<<<1, 1>>>(); }"}).With(user("int f();" + calls)), "cuda; of its suffix"},
+		{"a rule stays", lib.With(user(declares + calls)).Build("cuda_library x lib/x.cc"), "cuda; its rule says so"},
+	})
+}
+
+func TestDormantCodeIsReported(t *testing.T) {
+	hidden := IfDefined("HAVE_CUDA", Kernel)
+	Check(t, Classify, func(r *Run) (all []string) {
+		for _, text := range report.All(r.Classes.Warnings) {
+			all = append(all, text[strings.LastIndex(text, " ")+1:])
+		}
+		return all
+	}, []Case{
+		{"once for all", Of(Files{"a/a.cc": hidden, "b/b.cu": hidden}), "HAVE_CUDA"},
+		{"in an #else", one("a.cc", "#if !defined(GPU)\n#else\n"+Kernel+"#endif\n"), "GPU"},
+		{"a vendor's header", one("a.cc", IfDefined("GPU", Include("<cuda_runtime.h>"))), "GPU"},
+		{"a qualifier, by way of another macro", Of(Files{"a.cc": Include("a.h"), "a.h": IfDefined("GPU", "#define NATIVE\n") + IfDefined("NATIVE", "#define HD __device__\n")}), "GPU"},
+		{"the source sets it", Of(Files{"a.cc": "#define GPU\n" + Include("a.h"), "b.cc": Include("a.h"), "a.h": IfDefined("GPU", Kernel)}), ""},
+		{"a compiler sets it", Of(Files{"a.c": IfDefined("__CUDACC__", "#define HD __device__\n")}), ""},
+		{"other kernels are built", one("a.cu", Kernel+hidden), ""},
+		{"it has a rule", one("a.cc", hidden).Build("cc_library a a.cc"), ""},
 	})
 }
 

@@ -1,6 +1,8 @@
 package classify
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -81,7 +83,11 @@ func (s subject) isBuiltAsCC() bool { return s.rule != nil && (s.rule.Plain || s
 
 // vendor returns the language that the file would have if it were CUDA or HIP.
 func (s subject) vendor() scan.Language {
-	plain := s.in(scan.CC)
+	return cmp.Or(shownVendor(s.in(scan.CC)), s.file.Folder.UsualVendor())
+}
+
+// shownVendor returns the vendor that the headers, the conditions or the calls of a source point to, or CC.
+func shownVendor(plain *sources.Scan) scan.Language {
 	byHeaders, cuda, hip := plain.Vendor(), plain.Asks[scan.CUDA], plain.Asks[scan.HIP]
 	switch {
 	case byHeaders == scan.HIP, byHeaders == scan.CUDA && !hip:
@@ -91,7 +97,24 @@ func (s subject) vendor() scan.Language {
 	case cuda && !hip:
 		return scan.CUDA
 	}
-	return s.file.Folder.UsualVendor()
+	if hip || byHeaders != scan.CC {
+		return scan.CC
+	}
+	return calledVendor(plain)
+}
+
+// runtimeCall matches the functions of both runtimes.
+var runtimeCall = regexp.MustCompile(`^(cuda|hip)[A-Z]`)
+
+// calledVendor returns the vendor whose runtime a source calls, or CC.
+func calledVendor(s *sources.Scan) (vendor scan.Language) {
+	for _, name := range s.Calls {
+		if match := runtimeCall.FindStringSubmatch(name); match != nil {
+			called, _ := scan.LanguageNamed(match[1])
+			vendor = max(vendor, called)
+		}
+	}
+	return vendor
 }
 
 func (s subject) hasDeviceCode() bool {

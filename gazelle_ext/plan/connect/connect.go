@@ -42,6 +42,8 @@ type Links struct {
 	RDC, AlwaysLink, TestOnly bool
 	// DeviceLink is set for a program that must do one, and Threads for code that needs -fopenmp.
 	DeviceLink, Threads bool
+	// DeviceLambda is set for CUDA code with a __device__ lambda, which nvcc takes only on request.
+	DeviceLambda bool
 }
 
 // Dep is a dependency to add.
@@ -79,9 +81,11 @@ func Connect(in Input) Result {
 		g.prune()
 		g.decideRDC()
 		g.findDeviceLinks()
+		g.findOptions()
 		g.addData()
 		g.reportUnresolved()
 		g.reportDangling()
+		g.reportMixedVendors()
 	}
 	if g.unsure || hints != nil {
 		return Result{Unsure: g.unsure, Regroup: hints}

@@ -25,7 +25,10 @@ func result(r *Run) (all []string) {
 		return []string{"unsure"}
 	}
 	if hints := r.Regroup; hints != nil {
-		return []string{"regroup" + Flags(map[string]bool{"omit": len(hints.Omit) > 0, "split": len(hints.Split) > 0, "join": len(hints.Join) > 0})}
+		return []string{"regroup" + Flags(map[string]bool{
+			"omit": len(hints.Omit) > 0, "split": len(hints.Split) > 0, "join": len(hints.Join) > 0,
+			"unite": len(hints.Unite) > 0, "detach": len(hints.Detach) > 0,
+		})}
 	}
 	for t, links := range r.Links {
 		words := map[string]bool{"rdc": links.RDC, "alwayslink": links.AlwaysLink, "link": links.DeviceLink, "threads": links.Threads}
@@ -127,7 +130,8 @@ func TestCycles(t *testing.T) {
 		{"rules with other options", mutual.Build(libA+"copts=['-O3']", libB), "!Cycle"},
 		{"a kept rule names one", mutual.Build(libA, libB, "# keep", "cc_library c :b"), "!Cycle"},
 		{"a directive forbids merging", mutual.Build(libA, libB).Set("", func(d *tree.Folder) { d.Settings.Plain.KeepCycles = true }), "!Cycle"},
-		{"across packages", across.With(Files{"b/b.cu": Include("a/a.h")}), "a +b; !Cycle"},
+		{"across packages", across.With(Files{"b/b.cu": Include("a/a.h")}), "regroup detach"},
+		{"of headers across folders", Of(Files{"a/a.h": Include("b/b.h"), "b/b.h": Include("a/a.h")}), "regroup unite"},
 		{"of whole folders", Of(Files{"a/a.h": Include("b/b.h"), "a/c.h": "", "b/b.h": Include("a/c.h")}), "regroup split"},
 		{"by a symbol", across.With(Files{"b/b.cu": callsF, "p/p.cu": Include("b/b.h") + Main}), "a +b alwayslink; p +a +b"},
 	})

@@ -5,48 +5,58 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/report"
 )
 
 // cycles returns each set of nodes that all reach one another over the edges that count, if an edge
-// that the plan adds is part of it. It is Tarjan's algorithm.
+// that the plan adds is part of it.
 func (g *graph) cycles(counts func(from *node, e *edge) bool) (found [][]*node) {
-	const done = math.MaxInt
-	order := map[*node]int{} // from 1 while on the stack
-	var stack []*node
-	var visit func(*node) int
-	visit = func(n *node) int {
-		order[n] = len(order) + 1
-		lowest, base := order[n], len(stack)
-		stack = append(stack, n)
+	starts := slices.DeleteFunc(slices.Clone(g.planned), func(n *node) bool {
+		return !slices.ContainsFunc(n.edges, func(e *edge) bool { return e.written == nil })
+	})
+	for _, cycle := range knots(starts, func(n *node, visit func(*node)) {
 		for _, e := range g.edgesOf(n) {
-			if e.to == nil || !counts(n, e) {
-				continue
-			}
-			if seen := order[e.to]; seen != 0 {
-				lowest = min(lowest, seen)
-			} else {
-				lowest = min(lowest, visit(e.to))
+			if e.to != nil && counts(n, e) {
+				visit(e.to)
 			}
 		}
-		if lowest == order[n] {
+	}) {
+		if slices.ContainsFunc(cycle, func(n *node) bool { return addedEdges(n, cycle) != nil }) {
+			found = append(found, slices.SortedFunc(slices.Values(cycle), byLabel))
+		}
+	}
+	return found
+}
+
+// knots returns each set of two or more vertices that all reach one another. It is Tarjan's algorithm.
+func knots[V comparable](starts []V, successors func(from V, visit func(V))) (found [][]V) {
+	const done = math.MaxInt
+	order := map[V]int{} // from 1 while on the stack
+	var stack []V
+	var search func(V) int
+	search = func(v V) int {
+		if order[v] != 0 {
+			return order[v]
+		}
+		order[v] = len(order) + 1
+		lowest, base := order[v], len(stack)
+		stack = append(stack, v)
+		successors(v, func(next V) { lowest = min(lowest, search(next)) })
+		if lowest == order[v] {
 			for _, member := range stack[base:] {
 				order[member] = done
 			}
-			if cycle := stack[base:]; len(cycle) > 1 && slices.ContainsFunc(cycle, func(n *node) bool { return addedEdges(n, cycle) != nil }) {
-				found = append(found, slices.SortedFunc(slices.Values(cycle), byLabel))
+			if len(stack) > base+1 {
+				found = append(found, slices.Clone(stack[base:]))
 			}
 			stack = stack[:base]
 		}
 		return lowest
 	}
-	for _, n := range g.planned {
-		if order[n] == 0 && slices.ContainsFunc(n.edges, func(e *edge) bool { return e.written == nil }) {
-			visit(n)
-		}
+	for _, v := range starts {
+		search(v)
 	}
 	return found
 }
@@ -72,62 +82,14 @@ func (g *graph) untangle() *group.Hints {
 		return nil
 	}
 	g.all() // who closes a cycle first must not depend on the scope
-	hints := group.Hints{Omit: g.Hints.Omit, Split: slices.Clone(g.Hints.Split)}
-	for _, n := range slices.Concat(all...) {
-		if n.WholeFolder && !slices.Contains(hints.Split, n.Folder) {
-			hints.Split = append(hints.Split, n.Folder)
-		}
-	}
-	if len(hints.Split) > len(g.Hints.Split) {
-		return &hints
-	}
-	hints.Join = slices.Clone(g.Hints.Join)
-	for _, cycle := range g.cycles(func(from *node, e *edge) bool { return e.to.Package == from.Package }) {
-		var keys []group.Key
-		for _, n := range cycle {
-			keys = append(keys, n.Key())
-		}
-		if g.canJoin(cycle) && !slices.ContainsFunc(hints.Join, func(tried []group.Key) bool { return slices.Equal(tried, keys) }) {
-			hints.Join = append(hints.Join, keys)
-		}
-	}
-	if len(hints.Join) > len(g.Hints.Join) {
-		return &hints
+	if hints := g.regroup(all); hints != nil {
+		return hints
 	}
 	g.liftLinks(all)
 	for _, cycle := range g.cycles(anyEdge) {
 		g.withhold(cycle)
 	}
 	return nil
-}
-
-// canJoin reports whether one library can take the place of those of a cycle.
-func (g *graph) canJoin(cycle []*node) bool {
-	var targets []*group.Target
-	var rules []*node
-	for _, n := range cycle {
-		if targets = append(targets, n.Target); !n.IsNew() {
-			rules = append(rules, n)
-		}
-	}
-	if cycle[0].Folder == nil || !group.CanMerge(g.Classes, targets...) || slices.ContainsFunc(cycle, func(n *node) bool { return n.Form != existing.Library }) {
-		return false
-	}
-	if len(rules) < 2 {
-		return true
-	}
-	// Rules that people have are merged only when they cannot be built apart, and nothing is left naming the old ones.
-	broken := slices.ContainsFunc(rules, func(n *node) bool {
-		return n.Compiles() && slices.ContainsFunc(addedEdges(n, cycle), func(e *edge) bool { return e.included })
-	})
-	return broken && !cycle[0].Folder.Settings.Plain.KeepCycles && !slices.ContainsFunc(g.all(), func(user *node) bool {
-		return slices.ContainsFunc(rules, func(n *node) bool {
-			return user.anyRule(func(r *existing.Rule) bool { return slices.Contains(r.References, n.Label()) }) ||
-				slices.ContainsFunc(g.edgesOf(user), func(e *edge) bool {
-					return e.to == n && e.written != nil && (e.written.Fixed || !user.CanEdit(e.written.Attr) || !g.Updated(user.Package))
-				})
-		})
-	})
 }
 
 // liftLinks moves the edges of the cycles that only the linker needs up to the programs.
@@ -171,7 +133,7 @@ func (g *graph) withhold(cycle []*node) {
 		n.edges = slices.DeleteFunc(n.edges, func(e *edge) bool { return slices.Contains(added[n], e) })
 	}
 	cure := "Move the headers that they share to one folder."
-	if !slices.ContainsFunc(cycle, func(n *node) bool { return n.Package != cycle[0].Package }) {
+	if !spansPackages(cycle) {
 		cure = "One rule cannot take their place, so give the headers that they share a library of their own."
 	}
 	for _, n := range cycle {

@@ -9,6 +9,7 @@ import (
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
+	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -106,7 +107,7 @@ func (g *graph) meet(n *node, wanted need.Need) bool {
 	reached := false
 	if !n.IsNew() || wanted.Kind == need.Header && len(wanted.Providers) > 1 {
 		var served bool
-		if reached, served = g.useRoutes(n, wanted); served || reached && n.IsNew() {
+		if reached, served = g.useRoutes(n, wanted); served || reached && (n.IsNew() || wanted.Picked) {
 			return false
 		}
 	}
@@ -116,6 +117,9 @@ func (g *graph) meet(n *node, wanted need.Need) bool {
 	}
 	if e.to != nil && !g.permit(n, e, wanted, reached) {
 		return false
+	}
+	if inc := wanted.Include; wanted.Kind == need.Header && inc.Conditional && inc.From.Kind != tree.Source {
+		g.all() // whose dependency it is hangs on all that include the header
 	}
 	e.used, e.included, e.platforms = true, wanted.Include != nil, wanted.Platforms
 	e.private = !wanted.Public && n.Form == existing.Library && n.CanEdit("implementation_deps") &&
@@ -188,7 +192,7 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 	case wanted.Kind == need.Symbol:
 		// Far from GPU code, people say which libraries need one another, as they do with gazelle_cc.
 		besideGPU := g.Groups.BesideGPUCode(n.Target) || g.Groups.BesideGPUCode(to.Target)
-		return (besideGPU || n.IsNew() && n.Form.IsProgram() || isNew && to.Package == n.Package) && (wanted.Strength == need.Required || isNew)
+		return (besideGPU || n.IsNew() && n.Form.IsProgram() || isNew && (to.Package == n.Package || to.Detached)) && (wanted.Strength == need.Required || isNew)
 	case wanted.Strength == need.Required:
 		return true
 	case wanted.Kind == need.Named && wanted.Include.Override != label.NoLabel:

@@ -1,12 +1,9 @@
 package connect
 
 import (
-	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
-	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
@@ -15,6 +12,7 @@ import (
 
 // omitUnbuildable returns hints that leave out each file that has no rule, lies among rules, and could
 // not be built. Someone may have left it out on purpose, and a rule would make "bazel build //..." fail.
+// A source that is plainly for another build is left out wherever it lies.
 func (g *graph) omitUnbuildable() *group.Hints {
 	omit := map[*tree.File]report.Warning{}
 	isOrphan := func(f *tree.File) bool {
@@ -27,12 +25,13 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	}
 	for _, n := range g.planned {
 		for _, s := range n.needs.Scans {
-			if s.Stops && g.Reader.Existing.Listings(s.File.Path) == nil &&
-				(isOrphan(s.File) || slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool { return !d.IsNew() })) && g.stopsWithDefines(n, s) {
-				omit[s.File] = report.New(report.LeftOut, s.File.Folder.Path, "%s gets no rule, because it reaches an #error. An offload_define directive may end that.", s.File.Path)
-			}
 			if isOrphan(s.File) {
 				leaveOut(n, s.File, s.Taken)
+			}
+			if g.Reader.Existing.Listings(s.File.Path) == nil {
+				if why, cure := g.whyForAnotherBuild(n, s, isOrphan(s.File)); why != "" {
+					omit[s.File] = report.Warning{Cause: report.LeftOut, Folder: s.File.Folder.Path, Cure: cure, Text: s.File.Path + " gets no rule, because " + why}
+				}
 			}
 		}
 	}
@@ -52,31 +51,13 @@ func (g *graph) omitUnbuildable() *group.Hints {
 	return &group.Hints{Omit: omit}
 }
 
-// stopsWithDefines reports whether a source reaches an #error with the macros that its new dependencies give it too.
-func (g *graph) stopsWithDefines(n *node, s *sources.Scan) bool {
-	planned := &existing.Rule{}
-	for _, d := range g.below(anyEdge, n)[1:] {
-		if !d.IsNew() {
-			planned.Deps = append(planned.Deps, existing.Dep{Label: d.Label()})
-		}
-	}
-	// An #error in a header may hang on what a header from outside the tree defines.
-	text, _ := g.Reader.ReadFile(s.File) // it has been scanned
-	return errorDirective.Match(text) && (!n.IsNew() || g.Reader.Scan(s.File, s.Language, planned).Stops)
-}
-
-var errorDirective = regexp.MustCompile(`#[ \t]*error\b`)
-
-// otherProcessor matches the compiler's headers for other processors than x86.
-var otherProcessor = regexp.MustCompile(`^(arm_\w+|altivec|riscv_\w+|wasm_\w+|msa)\.h$`)
-
 func (g *graph) whyUnbuildable(n *node, includes []*sources.Include) (why, cure string) {
 	for _, inc := range includes {
 		if why := n.refused[inc]; why != "" {
 			return "it " + why, why
 		}
-		if otherProcessor.MatchString(inc.Path) && inc.File == nil {
-			return fmt.Sprintf("at %s it includes %s, which only some processors have.", inc.Place(), inc), inc.Path
+		if isForAnotherProcessor(inc) {
+			return explainProcessor(inc)
 		}
 		// A rule that exists can be taken to have what its own files include.
 		vouched := g.Reader.Existing.Listings(inc.From.Path) != nil || slices.ContainsFunc(n.needs.Unresolved, func(other *sources.Include) bool {
@@ -84,6 +65,9 @@ func (g *graph) whyUnbuildable(n *node, includes []*sources.Include) (why, cure 
 		})
 		if (inc.IsUnresolved() || slices.Contains(n.needs.Unresolved, inc)) && !(vouched && g.mayFindAnything(n)) {
 			why, cure = g.Reader.Explain(inc)
+			if g.Reader.Template(inc) != nil {
+				return why, cure
+			}
 			return "at " + why, cure
 		}
 	}

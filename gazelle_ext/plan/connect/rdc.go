@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
-	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
@@ -230,15 +229,10 @@ func (n *node) canTakeDeviceLink() bool {
 // findDeviceLinks finds the C++ programs that reach RDC or OpenMP target regions and no device link of the user's.
 func (g *graph) findDeviceLinks() {
 	linked, relocatable := g.reaches((*node).linksDeviceCode), g.reaches(func(n *node) bool { return n.RDC })
-	offloads := g.reaches(func(n *node) bool {
-		return slices.Contains(n.Languages, scan.OpenMP) && slices.ContainsFunc(n.Members, func(m group.Member) bool { return m.Compiled })
-	})
+	offloads := g.reaches((*node).offloads)
 	for _, n := range g.planned {
 		if n.Form.IsProgram() && n.IsPlain() && n.canTakeDeviceLink() {
 			n.DeviceLink = (relocatable(n) || offloads(n)) && !linked(n)
 		}
-		// Far from GPU code, options are left to the user, as gazelle_cc leaves them.
-		n.Threads = n.IsNew() && g.Groups.BesideGPUCode(n.Target) && n.Form <= existing.Test && n.Language() <= scan.CUDA &&
-			slices.ContainsFunc(n.needs.Scans, (*sources.Scan).CallsOpenMP) && !offloads(n)
 	}
 }

@@ -27,7 +27,7 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 		return !reached && !constrained && !alwaysLinked && !g.inDoubt(n) && !(wanted.Contested && n.Form == existing.Library) &&
 			(to.IsNew() || n.Form != existing.Library || !g.isLinkedByUsers(n, to))
 	case need.Header:
-		if constrained && (reached || wanted.Public) || g.prefersVendor(n, to, wanted) {
+		if constrained && (reached || wanted.Public) || wanted.Picked && g.inDoubt(n) || g.prefersVendor(n, to, wanted) {
 			return false
 		}
 		if reached { // listing it must bring nothing that some configuration does without

@@ -3,6 +3,7 @@ package connect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/report"
@@ -20,7 +21,8 @@ func (g *graph) reportUnresolved() {
 				continue
 			}
 			// Far from GPU code such a header is taken for the system's, as gazelle_cc takes it.
-			if inc.Angled && n.IsPlain() && !g.Groups.BesideGPUCode(n.Target) && inc.Header() == "" && inc.MissingModule == "" && g.Reader.Namesake(inc) == nil {
+			if inc.Angled && n.IsPlain() && !g.Groups.BesideGPUCode(n.Target) && inc.Header() == "" && inc.MissingModule == "" && g.Reader.Namesake(inc) == nil &&
+				g.Reader.Template(inc) == nil {
 				continue
 			}
 			message, cure := g.Reader.Explain(inc)
@@ -39,6 +41,21 @@ func (g *graph) reportDangling() {
 			named := !n.Editable() && n.anyRule(func(r *existing.Rule) bool { return slices.Contains(r.References, gone.Label) })
 			if named || slices.ContainsFunc(g.edgesOf(n), func(e *edge) bool { return e.label == gone.Label && e.written != nil }) {
 				g.warnings = append(g.warnings, report.New(report.Removed, gone.Label.Pkg, "%s goes with its files, but %s names it. Change that by hand.", gone.Label, n.Label()))
+			}
+		}
+	}
+}
+
+// reportMixedVendors warns when new code of one vendor comes to depend on the other's. Where only one
+// vendor's GPUs are configured, "bazel build //..." would skip it without a word.
+func (g *graph) reportMixedVendors() {
+	for _, n := range g.planned {
+		for _, e := range n.edges {
+			if to := e.to; e.written == nil && to != nil && len(n.Languages) == 1 && len(to.Languages) == 1 && e.platforms == nil &&
+				n.Language().HasQualifiers() && to.Language().HasQualifiers() && n.Language() != to.Language() {
+				g.warn(n, report.Language, to.Label().String(), "%s is %s code and needs %s, which is %s code, so it builds only for GPUs of both vendors. "+
+					"An offload_language directive can give them one language.",
+					n.Label(), strings.ToUpper(n.Language().String()), to.Label(), strings.ToUpper(to.Language().String()))
 			}
 		}
 	}

@@ -56,6 +56,27 @@ func TestNewRules(t *testing.T) {
 	})
 }
 
+func TestOptionsThatCodeAsksFor(t *testing.T) {
+	const (
+		lambda, pragma = "void go() { run([] __device__() {}); }\n", "void f() {\n#pragma omp parallel for\nfor (;;) {}\n}\n"
+		bare, threaded = "cuda_library a public srcs+a.cu", "cuda_library a host_copts=[-fopenmp] linkopts=[-fopenmp] public srcs+a.cu"
+		plainThreads   = "cc_library b copts=[-fopenmp] linkopts=[-fopenmp] public srcs+b.cc"
+	)
+	Check(t, Edit, changes, []Case{
+		{"lambda", Of(Files{"a.cu": lambda}), "cuda_library a features=[cuda_extended_lambda] public srcs+a.cu"},
+		{"lambda in a header", Of(Files{"a.cu": Include("b.h"), "b.h": "inline " + lambda}), "cc_library b hdrs+b.h public; cuda_library a deps+:b features=[cuda_extended_lambda] public srcs+a.cu"},
+		{"lambda in HIP", Of(Files{"a.hip": lambda}), "hip_library a public srcs+a.hip"},
+		{"lambda in a rule that exists", Of(Files{"a.cu": lambda}).Build("cuda_library a a.cu"), ""},
+		{"pragma", Of(Files{"a.cu": pragma}), threaded},
+		{"_Pragma", Of(Files{"a.cu": "#define EACH _Pragma(\"omp parallel\")\nvoid f() { EACH {} }"}), threaded},
+		{"pragma for when OpenMP is on", Of(Files{"a.cu": IfDefined("_OPENMP", pragma)}), threaded},
+		{"pragma that needs no threads", Of(Files{"a.cu": "void f() {\n#pragma omp simd\nfor (;;) {}\n}\n"}), bare},
+		{"pragma beside GPU code", Of(Files{"a.cu": "", "b.cc": pragma}), plainThreads + "; " + bare},
+		{"pragma below GPU code", Of(Files{"a.cu": "void f(); void g() { f(); }", "b/b.cc": pragma}), plainThreads + "; cuda_library a deps+:b public srcs+a.cu"},
+		{"pragma far from it", Of(Files{"b/b.cc": pragma}), "cc_library b public srcs+b.cc"},
+	})
+}
+
 func TestChangesToRules(t *testing.T) {
 	one := Of(Files{"a.cu": ""})
 	define := func(value string) func(*tree.Folder) {

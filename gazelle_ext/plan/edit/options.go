@@ -37,6 +37,9 @@ func (w writer) writeOptions(kind existing.Kind) {
 		}
 		w.Set[compile], w.Set["linkopts"] = []string{"-fopenmp"}, []string{"-fopenmp"}
 	}
+	if w.links.DeviceLambda && (t.IsNew() || !t.Rule.Has("features")) {
+		w.Set["features"] = []string{"cuda_extended_lambda"}
+	}
 	if t.Form == existing.Image && t.IsNew() && kind.Generic {
 		w.setDefault("format", imageFormat(t))
 		w.setDefault("out", t.Out)

@@ -65,7 +65,7 @@ type search struct {
 	// clues lists what to look for, and named holds the stems of the files that the code opens.
 	clues []clue
 	named map[string]bool
-	// entangled is set when other regions may use a source that has no rule yet.
+	// entangled is set when other regions may use a source that has no rule yet, or decide its language.
 	entangled bool
 }
 
@@ -154,6 +154,7 @@ func (s *search) gatherClues(f *tree.File) {
 		return
 	}
 	unit, _ := classify.Language(s.Reader, f)
+	s.entangled = s.entangled || classify.SuitsEitherVendor(s.Reader, unit)
 	for _, need := range unit.Needs {
 		s.clues = append(s.clues, clueOf(need.Symbol))
 	}

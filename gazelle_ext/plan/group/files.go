@@ -37,6 +37,9 @@ func (p *grouper) start(f *tree.File) {
 		t := p.newTarget(form, lang, f.Stem)
 		t.Out = class.Out
 		p.add(t, Member{f, compiled})
+		if class.ForBothVendors && compiled {
+			p.add(p.newTarget(form, scan.HIP, f.Stem), Member{f, compiled})
+		}
 	}
 }
 
@@ -66,7 +69,7 @@ func (p *grouper) absorb(t, from *Target) {
 		p.owners[m.ID] = slices.DeleteFunc(p.owners[m.ID], func(o *Target) bool { return o == from })
 		p.add(t, m)
 	}
-	from.absorbed = true
+	from.absorbed, t.Detached = true, t.Detached || from.Detached
 	if rules := slices.Concat(t.Rules(), from.Rules()); rules != nil {
 		// A rule of a GPU kind takes every attribute that a C++ rule does.
 		i := max(0, slices.IndexFunc(rules, func(r *existing.Rule) bool { return !r.Plain }))
@@ -77,7 +80,7 @@ func (p *grouper) absorb(t, from *Target) {
 
 // pairHeaders puts each header in one library with the sources that implement it: those of its name,
 // and the GPU sources that define what it declares.
-func (p *grouper) pairHeaders() {
+func (p *grouper) pairHeaders(detached map[*tree.File]bool) {
 	namesakes := map[string][]*tree.File{}
 	for _, f := range p.files {
 		key := path.Join(f.Folder.Path, f.Stem)
@@ -93,7 +96,12 @@ func (p *grouper) pairHeaders() {
 				found = append(found, f)
 			}
 		}
-		if p.areRivals(found) {
+		if detached[h] {
+			for _, f := range found {
+				p.owner(f).Detached = true
+			}
+		}
+		if detached[h] || p.areRivals(found) || p.isSharedWithOthers(h, found) {
 			continue
 		}
 		// GPU code comes first, in case the others cannot share a rule with it.
@@ -102,9 +110,19 @@ func (p *grouper) pairHeaders() {
 		for _, f := range found {
 			if into, from := p.owner(h), p.owner(f); into.Form == existing.Library && from.Form == existing.Library {
 				p.mergeNew(into, from)
+				into.pieced = true
 			}
 		}
 	}
+}
+
+// isSharedWithOthers reports whether a header serves more than the GPU sources that implement it: it picks
+// among back ends, or those sources are compiled for each vendor.
+func (p *grouper) isSharedWithOthers(h *tree.File, implementers []*tree.File) bool {
+	return slices.ContainsFunc(implementers, func(f *tree.File) bool {
+		class := p.classes.Of(f)
+		return class.ForBothVendors || class.Language() != scan.CC && f.Stem != h.Stem && slices.ContainsFunc(p.reader.Includes(h), p.classes.Usage.Disputed)
+	})
 }
 
 // mergeNew joins two targets, unless both have rules or one rule cannot hold them.
@@ -187,6 +205,7 @@ func (p *grouper) join(keys []Key) {
 			if !t.absorbed && (slices.Contains(t.Rules(), key.rule) || key.file != nil && t == p.owner(key.file)) {
 				into = cmp.Or(into, t)
 				p.absorb(into, t)
+				into.pieced = true
 				break
 			}
 		}

@@ -20,8 +20,12 @@ import (
 type Hints struct {
 	// Omit holds the files that must get no rule, each with the warning that says why.
 	Omit map[*tree.File]report.Warning
+	// Unite holds the folders that must be in the package of the folder above.
+	Unite map[*tree.Folder]bool
 	// Split lists the packages in which plain code must not be one library.
 	Split []*tree.Folder
+	// Detach holds the headers that must not share a library with their sources.
+	Detach map[*tree.File]bool
 	// Join lists the sets of libraries that must each be one.
 	Join [][]Key
 }
@@ -49,7 +53,7 @@ type Groups struct {
 // Group makes the targets of a scope.
 func Group(r *sources.Reader, scope tree.Scope, classes *classify.Classes, hints Hints) *Groups {
 	g := &Groups{
-		reader: r, classes: classes, packages: formPackages(r, scope, classes), gpu: map[*tree.Folder]bool{},
+		reader: r, classes: classes, packages: formPackages(r, scope, classes, hints.Unite), gpu: map[*tree.Folder]bool{},
 		owners: make([][]*Target, len(r.Tree.Files)), byLabel: map[label.Label]*Target{}, loaded: map[string]bool{},
 	}
 	members := map[*tree.Folder][]*tree.File{}
@@ -135,7 +139,7 @@ func (p *grouper) run(hints Hints) {
 				p.start(f)
 			}
 		}
-		p.pairHeaders()
+		p.pairHeaders(hints.Detach)
 		for _, a := range p.folder.Attachments {
 			p.attach(a)
 		}

@@ -24,6 +24,11 @@ var (
 
 // name names the new targets, and puts all in the order to write them.
 func (p *grouper) name() {
+	for _, t := range p.targets {
+		if t.IsNew() && t.pieced {
+			t.stem = p.stemOfWhole(t)
+		}
+	}
 	rank := func(t *Target) int {
 		if t.IsNew() && t.Language() == scan.OpenCL && t.Form == existing.Image && (t.Out != "" || p.classes.Of(t.Members[0].File).Embedded) {
 			return 0 // code spells out the names of its outputs
@@ -31,7 +36,7 @@ func (p *grouper) name() {
 		return namingOrder[t.Form]
 	}
 	slices.SortStableFunc(p.targets, func(a, b *Target) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), falseFirst(a.looksPlain(), b.looksPlain()), cmp.Compare(a.stem, b.stem))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), falseFirst(a.Detached, b.Detached), falseFirst(a.looksPlain(), b.looksPlain()), cmp.Compare(a.stem, b.stem))
 	})
 	type twin struct {
 		form existing.Form
@@ -57,6 +62,39 @@ func (p *grouper) name() {
 		given[t.Name] = true
 	}
 	slices.SortStableFunc(p.targets, func(a, b *Target) int { return falseFirst(a.Form == existing.Test, b.Form == existing.Test) })
+}
+
+// stemOfWhole returns the name of a library that was pieced together: that of its folder if it holds
+// most of the code there, and else that of the header that its files include most.
+func (p *grouper) stemOfWhole(t *Target) string {
+	var headers, core []*tree.File
+	stems := map[string]bool{}
+	for _, m := range t.Members {
+		if m.Kind == tree.Header {
+			headers, stems[m.Stem] = append(headers, m.File), true
+		}
+		if m.Compiled || !t.Compiles() {
+			core = append(core, m.File)
+		}
+	}
+	if len(stems) == 1 {
+		return headers[0].Stem
+	}
+	d := tree.CommonFolder(core)
+	others := slices.DeleteFunc(slices.Clone(d.Files), func(f *tree.File) bool {
+		return f.Kind != core[0].Kind || p.classes.Of(f).Role != classify.Library || slices.Contains(core, f)
+	})
+	for d.Parent != nil && slices.Contains([]string{"src", "source", "include"}, path.Base(d.Path)) {
+		d = d.Parent
+	}
+	if len(core) > max(1, len(others)) && d.Parent != nil {
+		return path.Base(d.Path)
+	}
+	if headers == nil {
+		return t.stem
+	}
+	includers := func(h *tree.File) int { return len(p.classes.Of(h).Includers) }
+	return slices.MaxFunc(headers, func(a, b *tree.File) int { return cmp.Or(includers(a)-includers(b), cmp.Compare(b.Path, a.Path)) }).Stem
 }
 
 // looksPlain reports whether the names of t's files alone would lead to its rule, as one of plain C++.

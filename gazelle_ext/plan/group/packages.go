@@ -21,7 +21,7 @@ var namedByLabel = regexp.MustCompile(`\.(bzl|patch|diff|BUILD|bazel|tpl)$|^BUIL
 
 // formPackages maps each folder to the one whose BUILD file lists its files. A folder that has none gets
 // one, unless Bazel would refuse its name, it would take files from a rule above, or a rule must list its files together with others.
-func formPackages(r *sources.Reader, scope tree.Scope, classes *classify.Classes) map[*tree.Folder]*tree.Folder {
+func formPackages(r *sources.Reader, scope tree.Scope, classes *classify.Classes, united map[*tree.Folder]bool) map[*tree.Folder]*tree.Folder {
 	joins := map[*tree.Folder]bool{}
 	joinUpTo := func(from, pkg *tree.Folder) {
 		for ; from != pkg && !from.HasBuildFile; from = from.Parent {
@@ -51,7 +51,7 @@ func formPackages(r *sources.Reader, scope tree.Scope, classes *classify.Classes
 		above := r.Existing.Enclosing(d.Path)
 		gathered := d.Settings.Plain.Gathers(d) && !classes.HasGPUCode(d) && !classes.HasGPUCode(d.Parent)
 		unnameable := strings.ContainsFunc(d.Path, func(r rune) bool { return r >= unicode.MaxASCII }) // a file's name may have such letters
-		if joins[d] || gathered || unnameable || d.Settings.UpdateOnly || above.Pins(d.Path) || above.Doubt != "" {
+		if joins[d] || united[d] || gathered || unnameable || d.Settings.UpdateOnly || above.Pins(d.Path) || above.Doubt != "" {
 			packages[d] = packages[d.Parent]
 		}
 	}

@@ -27,11 +27,15 @@ type Target struct {
 	Folder *tree.Folder
 	// WholeFolder is set for a new library that holds all the plain code of a folder.
 	WholeFolder bool
+	// Detached is set for a new library whose header is in another, so that only its symbols lead to it.
+	Detached bool
 	// Out is the name by which programs open an image, if any does.
 	Out string
 
 	// stem is the preferred name of a new target.
 	stem string
+	// pieced is set when it was merged from others for the sake of their code, so that its stem is that of any one.
+	pieced bool
 	// absorbed is set once its files have gone to another target.
 	absorbed bool
 }

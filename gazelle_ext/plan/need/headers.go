@@ -44,6 +44,8 @@ func (f *finder) strengthOf(inc *sources.Include, t *group.Target) Strength {
 	switch {
 	case slices.ContainsFunc(inc.Hidden, func(lib *libs.Library) bool { return isImplicit(lib, t) }):
 		return Possible // the compiler has its own, so the tree's is a stand-in for other builds
+	case f.picksBackend(inc):
+		return Possible
 	case f.Usage.Taken(inc) || inc.From.Kind == tree.Assembly:
 		return Required
 	// Far from GPU code a rule also serves other systems than Linux, as one from gazelle_cc does.

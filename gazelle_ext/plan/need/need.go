@@ -56,6 +56,8 @@ type Need struct {
 	Public bool
 	// Contested is set when more than one target defines the symbol.
 	Contested bool
+	// Picked is set for the include of a header, perhaps another target's, that only some of its users follow.
+	Picked bool
 	// Providers lists the targets that could meet it, the best first. It may be the target itself.
 	Providers []*group.Target
 	// Library is the name under which to list a vendor library. Any of Alternatives serves as well.
@@ -117,12 +119,15 @@ type finder struct {
 	// switched holds the headers that another header includes under a condition.
 	switched    map[*tree.File]bool
 	definitions map[definitionKey][]definition
+	// picks remembers [finder.picksBackend], and burdens [finder.burdenOf].
+	picks   map[*sources.Include]bool
+	burdens map[*group.Target]burden
 }
 
 // Find returns the needs of the targets of a scope.
 func Find(r *sources.Reader, scope tree.Scope, classes *classify.Classes, groups *group.Groups) *All {
 	all := &All{Targets: slices.Clone(groups.Targets), needs: map[*group.Target]*Needs{}}
-	f := &finder{all, r, classes, groups, map[*tree.File]bool{}, map[definitionKey][]definition{}}
+	f := &finder{all, r, classes, groups, map[*tree.File]bool{}, map[definitionKey][]definition{}, map[*sources.Include]bool{}, map[*group.Target]burden{}}
 	for _, t := range groups.Targets {
 		all.needs[t] = &Needs{}
 	}
@@ -157,6 +162,7 @@ func Find(r *sources.Reader, scope tree.Scope, classes *classify.Classes, groups
 		}
 		if t.Folder != nil {
 			f.findHeaders(t)
+			f.findBackends(t)
 			f.findLibraries(t)
 			f.warnOfDivergence(t, warned)
 		}

@@ -61,6 +61,16 @@ func (inc *Include) IsUnresolved() bool {
 		!libs.IsStandard(inc.Path) && !(inc.Angled && libs.IsSystem(inc.Path)) && !strings.HasSuffix(inc.Path, embeddedSuffix)
 }
 
+// Vendor returns the language whose toolkit alone has its header, or CC.
+func (inc *Include) Vendor() scan.Language {
+	for lang := scan.CUDA; lang <= scan.HIP && len(inc.Libraries) > 0; lang++ {
+		if inc.Libraries[0].NeutralName == "" && inc.Libraries[0].Toolkit == Toolkits[lang] {
+			return lang
+		}
+	}
+	return scan.CC
+}
+
 // Spellings returns the paths from the root that it may mean, in the order in which a compiler tries them.
 func (inc *Include) Spellings() []string {
 	if inc.Angled {
@@ -107,6 +117,9 @@ func (r *Reader) resolve(line *scan.Include) *Include {
 		if settings.Index != nil && inc.IsUnresolved() {
 			inc.Indexed, inc.MissingModule = settings.Index(name)
 		}
+	}
+	if inc.IsUnresolved() {
+		r.inferRoot(inc)
 	}
 	if reflect.ValueOf(inc.Elsewhere).Elem().IsZero() {
 		inc.Elsewhere = &nowhereElse
@@ -157,38 +170,4 @@ func (r *Reader) beside(from *tree.File, inc *scan.Include) *tree.File {
 		return nil
 	}
 	return found
-}
-
-// Explain describes an include that nothing provides. cure is the same for all that one edit would mend.
-func (r *Reader) Explain(inc *Include) (message, cure string) {
-	message = fmt.Sprintf("%s: nothing provides %s. ", inc.Place(), inc)
-	name := path.Clean(inc.Path)
-	resolveIt := fmt.Sprintf("# gazelle:resolve cc %s //PACKAGE:TARGET", name)
-	if header := inc.Header(); header != "" {
-		return message + fmt.Sprintf("%s is in no library. List it in the hdrs of one, or add:\n\t%s", header, resolveIt), header
-	}
-	if inc.Proto != "" {
-		return message + fmt.Sprintf("Give %s a cc_proto_library, or add:\n\t%s", inc.Proto, resolveIt), inc.Proto
-	}
-	if f := r.Namesake(inc); f != nil {
-		cure = "# gazelle:offload_include_root " + strings.TrimSuffix(f.Path, "/"+name)
-		return message + fmt.Sprintf("To use %s, add this to the BUILD file at the root:\n\t%s", f.Path, cure), cure
-	}
-	message += "Name its target in a BUILD file here or above:\n\t" + resolveIt
-	if cure, _, _ = strings.Cut(name, "/"); inc.MissingModule != "" {
-		cure = fmt.Sprintf("bazel_dep(name = %q)", inc.MissingModule)
-		message += "\nor, if it is the header of that module, add this to MODULE.bazel, with a version:\n\t" + cure
-	}
-	return message, cure
-}
-
-// Namesake returns the nearest file that an include would find with one more include folder, or nil.
-func (r *Reader) Namesake(inc *Include) *tree.File {
-	var others []*tree.File
-	for _, f := range r.Tree.Namesakes(inc.Path) {
-		if f != inc.From && strings.HasSuffix(f.Path, "/"+path.Clean(inc.Path)) {
-			others = append(others, f)
-		}
-	}
-	return tree.Nearest(others, inc.From.Folder.Path)
 }

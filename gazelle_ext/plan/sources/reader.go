@@ -31,6 +31,9 @@ type Reader struct {
 	// declared holds the folders that offload_include_root names, and guessed whether others seem to be roots.
 	declared, guessed map[string]bool
 	providers         map[string][]provider
+	// soleRoots holds the folders that alone satisfy some include, once that is asked. hidden remembers [Reader.HiddenBy].
+	soleRoots map[string]bool
+	hidden    map[string]string
 }
 
 // text is what is known of one file's contents.
@@ -41,13 +44,14 @@ type text struct {
 	err      error
 	includes []*Include
 	scans    []*Scan
+	branches []scan.Branch
 }
 
 // NewReader returns a Reader of the files of a workspace.
 func NewReader(w *existing.Workspace, catalogue *libs.Catalogue) *Reader {
 	r := &Reader{
 		Tree: w.Tree, Existing: w, Catalogue: catalogue, texts: make([]text, len(w.Tree.Files)),
-		declared: map[string]bool{}, guessed: map[string]bool{}, providers: map[string][]provider{},
+		declared: map[string]bool{}, guessed: map[string]bool{}, providers: map[string][]provider{}, hidden: map[string]string{},
 	}
 	r.scanner = scan.New(func(line *scan.Include) *scan.File {
 		if f := r.resolve(line).File; f != nil {
@@ -159,6 +163,15 @@ func (r *Reader) Includes(f *tree.File) []*Include {
 		}
 	}
 	return t.includes
+}
+
+// Branches returns the stretches of f that are under the same conditions.
+func (r *Reader) Branches(f *tree.File) []scan.Branch {
+	t := &r.texts[f.ID]
+	if tokens := r.Lex(f); tokens != nil && t.branches == nil {
+		t.branches = r.scanner.Branches(tokens)
+	}
+	return t.branches
 }
 
 // Conditions returns the conditions of the platforms on which an include is live. all reports that

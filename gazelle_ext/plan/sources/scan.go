@@ -67,13 +67,16 @@ func (r *Reader) resolveAll(lines []*scan.Include) []*Include {
 // HIP code may use CUDA's headers but not the reverse.
 func (s *Scan) Vendor() scan.Language {
 	for _, lang := range []scan.Language{scan.HIP, scan.CUDA} {
-		if slices.ContainsFunc(s.Taken, func(inc *Include) bool {
-			return len(inc.Libraries) > 0 && inc.Libraries[0].NeutralName == "" && inc.Libraries[0].Toolkit == Toolkits[lang]
-		}) {
+		if slices.ContainsFunc(s.Taken, func(inc *Include) bool { return inc.Vendor() == lang }) {
 			return lang
 		}
 	}
 	return scan.CC
+}
+
+// IsGiven reports whether a rule or a directive sets a macro for s.
+func (s *Scan) IsGiven(macro string) bool {
+	return slices.ContainsFunc(s.defines, func(d scan.Define) bool { return d.Name == macro })
 }
 
 // CallsOpenMP reports whether host code calls OpenMP's runtime.
@@ -85,69 +88,4 @@ func (s *Scan) CallsOpenMP() bool {
 func (r *Reader) Diverges(a, b *Scan) (name string, header *tree.File) {
 	name, tokens := r.scanner.Diverges(a.Unit, b.Unit)
 	return name, FileOf(tokens)
-}
-
-// Usage tells which includes some scans follow, and which files they enter.
-type Usage struct {
-	// includes and files are indexed by ID.
-	includes []liveness
-	files    []fileUsage
-}
-
-type liveness struct{ taken, possible bool }
-
-type fileUsage struct {
-	included  bool
-	languages [scan.Languages]bool
-}
-
-// Follow returns the usage of some scans. Each of the headers that none of them enters is then read
-// alone, by the given function.
-func (r *Reader) Follow(scans []*Scan, headers []*tree.File, alone func(*tree.File) *Scan) *Usage {
-	u := &Usage{files: make([]fileUsage, len(r.texts))}
-	follow := func(s *Scan, compiled bool) {
-		u.includes = append(u.includes, make([]liveness, r.includes-len(u.includes))...)
-		for _, inc := range s.Possible {
-			u.includes[inc.id].possible = true
-		}
-		for _, inc := range s.Taken {
-			u.includes[inc.id] = liveness{true, true}
-			if f := inc.File; f != nil && f != s.File {
-				u.files[f.ID].included = true
-				u.files[f.ID].languages[s.Language] = u.files[f.ID].languages[s.Language] || compiled
-			}
-		}
-	}
-	for _, s := range scans {
-		follow(s, true)
-	}
-	for _, f := range headers {
-		if f.Kind == tree.Header && !u.Included(f) {
-			follow(alone(f), false)
-		}
-	}
-	return u
-}
-
-// Taken reports whether the compiler follows an include.
-func (u *Usage) Taken(inc *Include) bool {
-	return int(inc.id) < len(u.includes) && u.includes[inc.id].taken
-}
-
-// Possible reports whether it does in some configuration for Linux.
-func (u *Usage) Possible(inc *Include) bool {
-	return int(inc.id) < len(u.includes) && u.includes[inc.id].possible
-}
-
-// Included reports whether the compiler enters f from another file.
-func (u *Usage) Included(f *tree.File) bool { return u.files[f.ID].included }
-
-// Languages returns the languages of the sources that enter f.
-func (u *Usage) Languages(f *tree.File) (all []scan.Language) {
-	for lang, used := range u.files[f.ID].languages {
-		if used {
-			all = append(all, scan.Language(lang))
-		}
-	}
-	return all
 }

@@ -91,7 +91,6 @@ type candidate struct {
 
 // search finds the file that an include names through an include folder or a prefix.
 func (r *Reader) search(inc *Include, name string) {
-	dir := inc.From.Folder.Path
 	var candidates []candidate
 	for _, p := range r.providersOf(name) {
 		c := r.weigh(p, inc.From)
@@ -103,9 +102,15 @@ func (r *Reader) search(inc *Include, name string) {
 			candidates = append(candidates, c)
 		}
 	}
+	inc.takeBest(candidates)
+}
+
+// takeBest makes an include refer to the likeliest of some files, if there are any.
+func (inc *Include) takeBest(candidates []candidate) {
 	if candidates == nil {
 		return
 	}
+	dir := inc.From.Folder.Path
 	first := func(a, b bool) int { return boolToInt(b) - boolToInt(a) }
 	order := func(a, b candidate) int {
 		return cmp.Or(first(a.chosen, b.chosen), first(a.searched, b.searched), cmp.Compare(a.evidence, b.evidence), tree.CompareNearness(dir, a.root, b.root))

@@ -39,7 +39,17 @@ func TestWhatAnIncludeFinds(t *testing.T) {
 		{"the nearest such folder", includes("x.h", "a/include/x.h", "app/include/x.h"), "app/include/x.h in:app/include"},
 		{"two as near", includes("x.h", "b/include/x.h", "c/include/x.h"), "b/include/x.h in:b/include rivalled"},
 		{"the one that its rule depends on", includes("x.h", "b/include/x.h", "c/include/x.h").Build("cc_binary a app/a.cc :c", "cc_library c c/include/x.h"), "c/include/x.h in:c/include"},
-		{"any other folder", includes("x.h", "lib/x.h"), "unresolved"},
+		{"the one folder that has it", includes("g/x.h", "src/g/x.h"), "src/g/x.h in:src"},
+		{"either of two folders", includes("x.h", "b/x.h", "c/x.h"), "unresolved"},
+		{"of two, the one that another include needs", includes("x.h", "b/x.h", "c/x.h", "c/y.h").With(Files{"d.cc": Include("y.h")}), "c/x.h in:c"},
+		{"a folder that would hide a system header", includes("x.h", "lib/x.h", "lib/time.h"), "unresolved"},
+		{"or a vendor's", includes("x.h", "lib/x.h", "lib/cuda.h"), "unresolved"},
+		{"a header that would include itself", includes("<x.h>").With(Files{"compat/x.h": Include("<x.h>")}), "unresolved"},
+		{"or one beside it", includes("y.h", "compat/y.h").With(Files{"compat/x.h": Include("<x.h>")}), "unresolved"},
+		{"a namesake of what a template makes", includes("x.h", "demo/x.h", "cmake/x.h.in"), "unresolved"},
+		{"a rule with nothing out of sight", includes("x.h", "lib/x.h").Build("cc_binary a app/a.cc"), "lib/x.h in:lib"},
+		{"a rule that may get it from elsewhere", includes("x.h", "lib/x.h").Build("cc_binary a app/a.cc @z"), "unresolved"},
+		{"or from the system", includes("<x.h>", "lib/x.h").Build("cc_binary a app/a.cc"), "unresolved"},
 		{"declared root", includes("x.h", "lib/x.h").Set("", func(d *tree.Folder) { d.IncludeRoots = []string{"lib"} }), "lib/x.h in:lib"},
 		{"includes of a rule", includes("x.h", "lib/x.h").Build("cc_library x lib/x.h includes=['lib']"), "lib/x.h in:lib"},
 		{"-I of its rule", includes("x.h", "lib/x.h").Build("cc_binary a app/a.cc copts=['-Ilib']"), "lib/x.h in:lib"},
@@ -86,7 +96,14 @@ func TestExplain(t *testing.T) {
 		_, fix, _ := strings.Cut(message, "\n\t")
 		return []string{place, fix}
 	}, []Case{
-		{"a namesake", includes("x.h", "shared/x.h"), "app/a.cc:1:; # gazelle:offload_include_root shared"},
+		{"two namesakes", includes("x.h", "shared/x.h", "spare/x.h"), "app/a.cc:1:; # gazelle:offload_include_root shared"},
+		{"a namesake beside a system header's", includes("x.h", "shared/x.h", "shared/time.h"), "app/a.cc:1:; "},
+		{"a namesake that includes its name", includes("<x.h>").With(Files{"compat/x.h": Include("<x.h>")}), "app/a.cc:1:; # gazelle:resolve cc x.h //PACKAGE:TARGET"},
+		{
+			"a template", includes("p/x.h").With(Files{"cmake/x.h.in": "#cmakedefine01 A\n#define V \"@B@.${C}.@B@\""}),
+			`cmake/x.h.in; configure_file(name = "x_h", template = "x.h.in", out = "p/x.h", values = {"A": "", "B": "", "C": ""})`,
+		},
+		{"a template in its place", includes("p/x.h", "q/x.h.in", "src/p/x.h.cmake"), `src/p/x.h.cmake; configure_file(name = "x_h", template = "x.h.cmake", out = "x.h", values = {})`},
 		{"nothing", includes("z/x.h"), "app/a.cc:1:; # gazelle:resolve cc z/x.h //PACKAGE:TARGET"},
 	})
 }

@@ -63,3 +63,14 @@ func ParseLabel(text, pkg string, self []string) label.Label {
 	l.Canonical = l.Repo != "" && strings.HasPrefix(repo, "@@")
 	return l
 }
+
+// CommonFolder returns the deepest folder that holds some files, itself or below.
+func CommonFolder(files []*File) *Folder {
+	d := files[0].Folder
+	for _, f := range files {
+		for !Within(f.Folder.Path, d.Path) {
+			d = d.Parent
+		}
+	}
+	return d
+}
