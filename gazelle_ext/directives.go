@@ -138,11 +138,17 @@ func (d *folder) setLanguage(line directive) error {
 }
 
 func (d *folder) skip(line directive) error {
-	glob, err := d.glob(line.Value)
-	if err == nil {
+	if line.Value == "" {
+		return errors.New("give one glob or more")
+	}
+	for _, word := range strings.Fields(line.Value) {
+		glob, err := d.glob(word)
+		if err != nil {
+			return err
+		}
 		d.Settings.Skipped = append(slices.Clip(d.Settings.Skipped), glob)
 	}
-	return err
+	return nil
 }
 
 func (d *folder) attach(line directive) error {

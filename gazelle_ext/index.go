@@ -46,18 +46,23 @@ func (x *headerIndex) find(c *config.Config, header string) (found label.Label, 
 	if x.noRegistry {
 		return label.NoLabel, ""
 	}
-	entry := registry().MapIndex(reflect.ValueOf(header))
-	if !entry.IsValid() {
-		return label.NoLabel, ""
-	}
-	module := entry.FieldByName("Repo").String()
-	switch apparent := c.ModuleToApparentName(module); {
-	case module == c.RepoName:
+	found = registered(header)
+	switch apparent := c.ModuleToApparentName(found.Repo); {
+	case found == label.NoLabel || found.Repo == c.RepoName:
 		return label.NoLabel, ""
 	case apparent != "":
-		return label.New(apparent, entry.FieldByName("Pkg").String(), entry.FieldByName("Name").String()), ""
+		return label.New(apparent, found.Pkg, found.Name), ""
 	}
-	return label.NoLabel, module
+	return label.NoLabel, found.Repo
+}
+
+// registered returns the target of the Bazel Central Registry that has a header, if any, under its module's own name.
+func registered(header string) label.Label {
+	entry := registry().MapIndex(reflect.ValueOf(header))
+	if !entry.IsValid() {
+		return label.NoLabel
+	}
+	return label.New(entry.FieldByName("Repo").String(), entry.FieldByName("Pkg").String(), entry.FieldByName("Name").String())
 }
 
 // registry returns gazelle_cc's map from the headers of the Bazel Central Registry to their labels. It

@@ -37,7 +37,7 @@ func knownLoads(apparent func(string) string) []rule.LoadInfo {
 	if apparent("rules_offload") != "" && apparent("rules_cc") == "" { // the module cannot see rules_cc, but it can see us
 		plain.Name = repo + "//gazelle_ext:cc.bzl"
 	}
-	ours := rule.LoadInfo{Name: repo + "//rules:defs.bzl"}
+	ours := rule.LoadInfo{Name: repo + "//rules:defs.bzl", Symbols: []string{"configure_file"}}
 	for _, name := range slices.Sorted(maps.Keys(existing.Kinds)) {
 		if existing.Kinds[name].IsPlain() {
 			plain.Symbols = append(plain.Symbols, name)

@@ -45,8 +45,10 @@ type offloadLang struct {
 	// folders holds every folder of the tree, by its path from the root.
 	folders map[string]*folder
 	// drafts holds the texts that take the place of BUILD files, and advice what their making has shown.
-	drafts    map[string]*rule.File
-	advice    []report.Warning
+	drafts map[string]*rule.File
+	advice []report.Warning
+	// excluded holds the folders that a draft excludes, which Gazelle still walks.
+	excluded  map[string]bool
 	workspace *existing.Workspace
 	plan      *plan.Plan
 	// visited lists the folders that Gazelle updates.
@@ -75,7 +77,7 @@ type options struct {
 
 // NewLanguage returns the extension. gazelle_binary calls it.
 func NewLanguage() language.Language {
-	return &offloadLang{folders: map[string]*folder{}, drafts: map[string]*rule.File{}, renamed: map[label.Label]label.Label{}, protos: map[string]label.Label{}}
+	return &offloadLang{folders: map[string]*folder{}, excluded: map[string]bool{}, drafts: map[string]*rule.File{}, renamed: map[label.Label]label.Label{}, protos: map[string]label.Label{}}
 }
 
 func (*offloadLang) Name() string { return languageName }
@@ -157,7 +159,11 @@ func (l *offloadLang) makePlan() {
 	}
 	l.workspace = l.readWorkspace()
 	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
-	l.report(l.plan.Warnings)
+	warnings := l.plan.Warnings
+	if len(l.drafts) > 0 && l.options.from[0] != rulesCUDA { // the compiler's own search has shown what is lacking
+		warnings = slices.DeleteFunc(warnings, func(w report.Warning) bool { return w.Cause == report.Unresolved && !w.Fatal })
+	}
+	l.report(warnings)
 	l.stopIfFailed()
 	for _, text := range report.All(l.advice) { // it is given once, so none is left out
 		log.Print(text)

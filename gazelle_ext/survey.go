@@ -37,6 +37,7 @@ type folder struct {
 
 // survey describes the whole tree to the plan. It reads from the cache of Gazelle's own walk.
 func (l *offloadLang) survey(c *config.Config, root *rule.File) {
+	clear(l.folders)
 	l.visit(&folder{Folder: &tree.Folder{Settings: &tree.Settings{}}, config: c.Clone(), file: root})
 	// A BUILD file that two folders share, through a link, can suit neither alone.
 	for _, d := range l.folders {
@@ -69,6 +70,9 @@ func (l *offloadLang) visit(d *folder) {
 	}
 	d.Untouched = d.Untouched || len(d.config.Langs) > 0 && !slices.Contains(d.config.Langs, languageName)
 	for _, name := range info.Subdirs {
+		if l.excluded[path.Join(d.Path, name)] {
+			continue
+		}
 		child := &folder{
 			Folder: &tree.Folder{Path: path.Join(d.Path, name), Parent: d.Folder, Settings: d.Settings},
 			config: d.config, index: d.index, noProtos: d.noProtos,

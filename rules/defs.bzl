@@ -12,6 +12,7 @@ load(
 )
 load("//rules/private:providers.bzl", _OffloadInfo = "OffloadInfo", _OffloadTargetsInfo = "OffloadTargetsInfo")
 load("//rules/private/check:aspect.bzl", _offload_check = "offload_check")
+load("//rules/private/rules:configure_file.bzl", _configure_file = "configure_file")
 load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
 load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
@@ -45,6 +46,8 @@ device_import = _device_import
 device_image = _device_image
 offload_check = _offload_check
 offload_check_test = _offload_check_test
+
+configure_file = _configure_file
 
 offload_targets = _offload_targets
 offload_condition = _offload_condition

@@ -17,6 +17,7 @@ import (
 type Library struct {
 	Name, Toolkit, NeutralName string
 	Headers, Deps, ImplicitIn  []string
+	Shared                     []string
 	// Calls is nil when including a header is enough to need the library.
 	Calls *regexp.Regexp
 }
@@ -50,6 +51,7 @@ func Load(source string) (*Catalogue, error) {
 			Toolkit:     strings.Join(fields["toolkit"], ""),
 			NeutralName: strings.Join(fields["neutral_name"], ""),
 			Headers:     fields["headers"],
+			Shared:      fields["shared"],
 			Deps:        fields["deps"],
 			ImplicitIn:  fields["implicit_in"],
 		}

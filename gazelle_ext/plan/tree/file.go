@@ -71,6 +71,9 @@ func suffixOf(name string) suffix {
 // KindOf returns what a name says of a file.
 func KindOf(name string) Kind { return suffixOf(name).kind }
 
+// IsPlain reports whether Bazel's C++ rules take a name in srcs.
+func IsPlain(name string) bool { return suffixOf(name).plain }
+
 // StemOf returns the base name of a path without ".cu", ".cu.cc" or the like.
 func StemOf(name string) string { return newFile(&Folder{}, name).Stem }
 

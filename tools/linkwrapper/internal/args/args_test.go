@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rules_offload/internal/shellwords"
 )
 
 func TestParse(t *testing.T) {
@@ -37,12 +39,12 @@ func TestSplit(t *testing.T) {
 		"\ufeffa\r\n\t b\\ c \\\r\nd":       {"a", "b c", "d"},
 		`-L"x \"y\"" caf` + "\xe9":          {`-Lx "y"`, "caf\xe9"},
 	} {
-		if got, err := Split(text); err != nil || !slices.Equal(got, want) {
+		if got, err := shellwords.Split(text); err != nil || !slices.Equal(got, want) {
 			t.Errorf("Split(%q) = %q, %v; want %q", text, got, err, want)
 		}
 	}
 	for text, want := range map[string]string{"'a": "never closed", "a\x00b\x00": "UTF-16"} {
-		if _, err := Split(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := shellwords.Split(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Split(%q): got %v, want %q", text, err, want)
 		}
 	}
@@ -61,11 +63,11 @@ func TestLabelsAreNotResponseFiles(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	f.Add("a 'b c' \"d\\\"\" \\\ne")
 	f.Fuzz(func(t *testing.T, text string) {
-		words, err := Split(text)
+		words, err := shellwords.Split(text)
 		if err != nil {
 			return
 		}
-		if again, err := Split(" " + Join(words, "\n")); err != nil || !slices.Equal(again, words) {
+		if again, err := shellwords.Split(" " + Join(words, "\n")); err != nil || !slices.Equal(again, words) {
 			t.Errorf("%q came back as %q, %v", words, again, err)
 		}
 	})

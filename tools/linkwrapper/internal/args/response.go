@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"rules_offload/internal/shellwords"
 )
 
 // Limits on the response files of one command line.
@@ -71,50 +73,10 @@ func (e *expansion) read(path string, depth int) ([]string, error) {
 	if e.bytesLeft -= int64(len(text)); e.bytesLeft < 0 {
 		return nil, fmt.Errorf("past the limit of %d bytes", MaxResponseBytes)
 	}
-	return Split(string(text))
+	return shellwords.Split(string(text))
 }
 
-// Split divides text into words as a shell would, with quotes and backslashes but no expansions.
-func Split(text string) ([]string, error) {
-	if strings.Contains(text, "\x00") {
-		return nil, errors.New("it holds a NUL byte, so it is binary or UTF-16; save it as UTF-8")
-	}
-	text = strings.TrimPrefix(text, "\ufeff")
-	var words []string
-	var word []byte
-	var quote byte
-	started := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && quote != '\'' && i+1 < len(text):
-			if strings.HasPrefix(text[i+1:], "\r\n") {
-				i++
-			}
-			if i++; text[i] != '\n' {
-				word, started = append(word, text[i]), true
-			}
-		case c == quote:
-			quote = 0
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote, started = c, true
-		case quote == 0 && strings.IndexByte(" \t\r\n", c) >= 0:
-			if started {
-				words, word, started = append(words, string(word)), word[:0], false
-			}
-		default:
-			word, started = append(word, c), true
-		}
-	}
-	if quote != 0 {
-		return nil, fmt.Errorf("a %c is never closed", quote)
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, nil
-}
-
-// Join puts words together in a form that Split, ld.lld and nvlink all read back.
+// Join puts words together in a form that [shellwords.Split], ld.lld and nvlink all read back.
 func Join(words []string, separator string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

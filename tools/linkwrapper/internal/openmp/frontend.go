@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/internal/shellwords"
 	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/blob"
 	"rules_offload/tools/linkwrapper/internal/job"
@@ -76,7 +77,7 @@ func (f FrontEnd) lastPass(j *job.Job) ([]string, error) {
 	if len(commands) == 0 {
 		return nil, fmt.Errorf("%s plans no compile", f.Clang)
 	}
-	pass, err := args.Split(commands[len(commands)-1])
+	pass, err := shellwords.Split(commands[len(commands)-1])
 	if err != nil || len(pass) < 2 || pass[1] != "-cc1" {
 		return nil, fmt.Errorf("%s plans a step that is not a compile; take options such as -save-temps out of copts", f.Clang)
 	}

@@ -1,0 +1,106 @@
+package movein
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"rules_offload/gazelle_ext/backend"
+	"rules_offload/gazelle_ext/witness"
+)
+
+// adviseOnOptions tells what of the old command lines has no place in a rule.
+func (m *mover) adviseOnOptions() {
+	var lines []string
+	dropped, local, vague := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, b := range m.backends {
+		var archs, flags set[string]
+		gpu, optimized := false, false
+		for _, r := range m.rules {
+			for _, s := range r.sources[b] {
+				archs.add(s.Archs...)
+				flags.add(s.Flags...)
+				gpu, optimized = gpu || isGPU(s.Language), optimized || s.Optimized
+				for _, option := range s.Dropped {
+					dropped[option] = true
+				}
+				for _, define := range s.Options.Defines {
+					if name, value, _ := strings.Cut(define, "="); m.namesThisMachine(value) {
+						local[name] = true
+					}
+				}
+			}
+		}
+		named := consistentArchs(archs.list)
+		if gpu && named == nil {
+			vague[b.String()] = true
+		}
+		lines = append(lines, m.settings(b, named, flags.list, optimized)...)
+	}
+	for _, f := range m.all {
+		if f.maker == nil {
+			continue
+		}
+		for _, values := range f.maker.values {
+			for name, value := range values {
+				if m.namesThisMachine(value) {
+					local[name] = true
+				}
+			}
+		}
+	}
+	if len(dropped) > 0 {
+		m.advise("These options name files outside Bazel's sandbox, and are left out: %s", strings.Join(slices.Sorted(maps.Keys(dropped)), " "))
+	}
+	if len(local) > 0 {
+		m.advise("The values of %s hold paths of this machine. They are copied as they are.", sortedList(local))
+	}
+	if len(vague) > 0 {
+		m.advise("The %s build names no GPU, so the rules' defaults apply. Choose yours with --@%s//rules:archs.", sortedList(vague), m.Existing.RulesRepo)
+	}
+	if lines != nil && len(m.backends) > 1 {
+		m.advise("Add this to .bazelrc, and choose a back end with --config:\n\t%s", strings.Join(lines, "\n\t"))
+	} else if lines != nil {
+		m.advise("To build for the same GPUs, add this to .bazelrc:\n\t%s", strings.Join(lines, "\n\t"))
+	}
+}
+
+func (m *mover) namesThisMachine(value string) bool {
+	return strings.Contains(value, m.root) || slices.ContainsFunc(m.Builds, func(b *witness.Build) bool { return b.Folder != "" && strings.Contains(value, b.Folder) })
+}
+
+// consistentArchs returns the GPUs that are named, each once, since one program cannot hold two forms of one.
+func consistentArchs(archs []string) (kept []string) {
+	for _, arch := range slices.Sorted(slices.Values(archs)) {
+		name, _, _ := strings.Cut(arch, ":")
+		isNamed := strings.HasPrefix(name, "sm_") || strings.HasPrefix(name, "compute_") || strings.HasPrefix(name, "gfx")
+		if isNamed && !slices.Contains(kept, name) && (strings.HasPrefix(name, "gfx") || !slices.ContainsFunc(kept, func(old string) bool { return strings.HasPrefix(old, name+":") })) {
+			kept = append(kept, arch)
+		}
+	}
+	return kept
+}
+
+// settings returns the line of .bazelrc for a back end, if it needs one.
+func (m *mover) settings(b backend.Backend, archs, flags []string, optimized bool) []string {
+	command := "common"
+	if len(m.backends) > 1 {
+		command, flags = "common:"+b.String(), append(flags, "backend="+b.String())
+	}
+	if archs != nil {
+		flags = append([]string{"archs=" + strings.Join(archs, ",")}, flags...)
+	} else if b == backend.CPU && len(m.backends) > 1 {
+		flags = append([]string{"archs=none"}, flags...)
+	}
+	if len(flags) == 0 {
+		return nil
+	}
+	for _, flag := range flags {
+		command += fmt.Sprintf(" --@%s//rules:%s", m.Existing.RulesRepo, flag)
+	}
+	if optimized {
+		command += " --compilation_mode=opt"
+	}
+	return []string{command}
+}

@@ -1,0 +1,146 @@
+package movein
+
+import (
+	"cmp"
+	"slices"
+
+	"rules_offload/gazelle_ext/scan"
+	"rules_offload/gazelle_ext/witness"
+)
+
+// symbol names a function or a variable as far as two files can be trusted to spell it alike.
+type symbol struct {
+	name, scope string
+	arity       int
+}
+
+func symbolOf(s scan.Symbol) symbol { return symbol{s.Name, s.Scope, s.Arity} }
+
+// linker infers what links what, since a database has no link commands.
+type linker struct {
+	// definers holds the libraries that define each symbol, and implementers those that define something of each header.
+	definers     map[symbol][]*variant
+	implementers map[string][]*variant
+	defines      map[*variant]map[symbol]bool
+}
+
+// inferLinks decides which targets are programs, and gives each the libraries that define what it uses or includes.
+func inferLinks(variants []*variant) {
+	l := &linker{map[symbol][]*variant{}, map[string][]*variant{}, map[*variant]map[symbol]bool{}}
+	has := func(v *variant, test func(*source) bool) bool { return slices.ContainsFunc(v.sources, test) }
+	hasMain := func(v *variant) bool { return has(v, func(s *source) bool { return s.Main }) }
+	hasCases := func(v *variant) bool { return has(v, func(s *source) bool { return s.TestCases }) }
+	lacksMain := slices.ContainsFunc(variants, func(v *variant) bool { return hasCases(v) && !hasMain(v) })
+	var testMain *variant
+	for _, v := range variants {
+		if lacksMain && isLibrary(v.kind) && !hasCases(v) && has(v, func(s *source) bool { return s.Main && s.Framework != "" }) {
+			testMain, v.kind = cmp.Or(testMain, v), witness.Archive
+		} else if v.kind == witness.Unknown && (hasMain(v) || hasCases(v)) {
+			v.kind = witness.Program
+		} else if v.kind == witness.Unknown {
+			v.kind = witness.Archive
+		}
+		l.index(v)
+	}
+	wanted := map[*variant][]*variant{}
+	for _, v := range variants {
+		if wanted[v] = l.librariesOf(v); testMain != nil && hasCases(v) && !hasMain(v) {
+			wanted[v] = append(wanted[v], testMain)
+		}
+	}
+	// A library gets no dependency that would close a cycle. The programs get it in its place.
+	for _, v := range variants {
+		var below set[*variant]
+		below.add(wanted[v]...)
+		for i := 0; i < len(below.list) && !isLibrary(v.kind); i++ {
+			below.add(wanted[below.list[i]]...)
+		}
+		for _, to := range below.list {
+			if to.reaches(v, map[*variant]bool{}) {
+				to.kind = witness.Whole
+			} else {
+				v.deps = append(v.deps, to)
+			}
+		}
+	}
+}
+
+func (v *variant) reaches(to *variant, seen map[*variant]bool) bool {
+	if seen[v] {
+		return false
+	}
+	seen[v] = true
+	return v == to || slices.ContainsFunc(v.deps, func(dep *variant) bool { return dep.reaches(to, seen) })
+}
+
+func (l *linker) index(v *variant) {
+	l.defines[v] = map[symbol]bool{}
+	for _, s := range v.sources {
+		for _, d := range s.Unit.Defines {
+			if l.defines[v][symbolOf(d)] = l.defines[v][symbolOf(d)] || !d.Instance; !isLibrary(v.kind) || s.Image != "" {
+				continue
+			}
+			if !slices.Contains(l.definers[symbolOf(d)], v) {
+				l.definers[symbolOf(d)] = append(l.definers[symbolOf(d)], v)
+			}
+			if d.Header != nil && !slices.Contains(l.implementers[d.Header.Path], v) {
+				l.implementers[d.Header.Path] = append(l.implementers[d.Header.Path], v)
+			}
+		}
+	}
+}
+
+// librariesOf returns the libraries that define what v uses. The scan may miss a use, so a program also
+// gets those that implement its headers.
+func (l *linker) librariesOf(v *variant) (chosen []*variant) {
+	take := func(candidates []*variant) {
+		candidates = slices.Clone(candidates)
+		slices.SortStableFunc(candidates, func(a, b *variant) int { return likeness(v, b) - likeness(v, a) })
+		for _, c := range candidates {
+			if c != v && !slices.Contains(chosen, c) && !slices.ContainsFunc(chosen, func(other *variant) bool { return l.areRivals(c, other) }) {
+				chosen = append(chosen, c)
+			}
+		}
+	}
+	for _, s := range v.sources {
+		for _, need := range s.Needs {
+			if !l.defines[v][symbolOf(need.Symbol)] {
+				take(l.definers[symbolOf(need.Symbol)])
+			}
+		}
+	}
+	for _, s := range v.sources {
+		for _, inc := range s.taken {
+			if !isLibrary(v.kind) {
+				take(slices.DeleteFunc(slices.Clone(l.implementers[inc.at]), func(c *variant) bool { return l.areRivals(c, v) }))
+			}
+		}
+	}
+	return chosen
+}
+
+// areRivals reports whether one target stands in for another: it defines most of what the smaller one does.
+func (l *linker) areRivals(a, b *variant) bool {
+	if len(l.defines[a]) > len(l.defines[b]) {
+		a, b = b, a
+	}
+	shared := 0
+	for s, strong := range l.defines[a] {
+		if strong && l.defines[b][s] && s.name != "main" {
+			shared++
+		}
+	}
+	return 2*shared > len(l.defines[a])
+}
+
+// likeness counts the macros and include folders that the first sources of two targets share, less the macros that only the library has.
+func likeness(user, library *variant) (count int) {
+	a, b := user.sources[0].Options, library.sources[0].Options
+	for _, define := range b.Defines {
+		count += map[bool]int{true: 2, false: -1}[slices.Contains(a.Defines, define)]
+	}
+	for _, dir := range b.Includes {
+		count += map[bool]int{true: 2}[slices.Contains(a.Includes, dir)]
+	}
+	return count
+}

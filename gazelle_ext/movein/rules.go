@@ -1,0 +1,341 @@
+package movein
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bazelbuild/bazel-gazelle/label"
+
+	"rules_offload/gazelle_ext/backend"
+	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+	"rules_offload/gazelle_ext/witness"
+)
+
+// rule is a rule to write, or one that exists.
+type rule struct {
+	label label.Label
+	form  existing.Form
+	// exists is set when it is written already, and whole when all its objects must be linked.
+	exists, whole, plugin bool
+	// present tells which back ends have it.
+	present each[bool]
+	// sources holds those of each back end, which are compiled alike.
+	sources each[[]*source]
+	deps    each[[]*rule]
+	headers []*file
+	// listed holds the headers that the build says are its target's.
+	listed set[*file]
+	// gives lists the include folders that it passes on, and searches those that it keeps to itself.
+	gives, searches each[[]place]
+	// outside lists the labels of the libraries that the tree lacks, and libraries what its old link line had.
+	outside, libraries, linkopts each[[]string]
+
+	// below remembers the answers of [rule.reached].
+	below each[*set[*rule]]
+}
+
+// options returns how r's sources are compiled. For a back end that has none, it is nil.
+func (r *rule) options(b backend.Backend) *witness.Options {
+	if r.sources[b] == nil {
+		return nil
+	}
+	return &r.sources[b][0].Options
+}
+
+// reached returns r and the rules below it.
+func (r *rule) reached(b backend.Backend) *set[*rule] {
+	if r.below[b] == nil {
+		all := &set[*rule]{}
+		all.add(r)
+		for i := 0; i < len(all.list); i++ {
+			all.add(all.list[i].deps[b]...)
+		}
+		r.below[b] = all
+	}
+	return r.below[b]
+}
+
+// forgetPaths must follow a change to the dependencies of some rules.
+func (m *mover) forgetPaths() {
+	for _, r := range m.rules {
+		r.below = each[*set[*rule]]{}
+	}
+}
+
+// makeRules gives each target its package and its rules. One whose sources have rules is left as it is.
+func (m *mover) makeRules() error {
+	left := map[string]bool{}
+	targets := slices.DeleteFunc(slices.Clone(m.targets), func(t *target) bool {
+		if t.top = m.keptRuleOf(t); t.top != nil {
+			left[t.name] = true
+		}
+		return t.top != nil
+	})
+	if len(left) > 0 {
+		m.advise("The sources of %s have rules already, which are kept. To move them in afresh, delete those BUILD files first.", sortedList(left))
+	}
+	for _, t := range targets {
+		if m.packages[t.dir] = map[string]bool{"all": true}; !m.mayWrite(t.dir) {
+			return fmt.Errorf("the target %s belongs in //%s, which this run may not change. Run Gazelle on the whole project", t.name, t.dir)
+		}
+	}
+	// Programs choose first, since people type their names.
+	slices.SortStableFunc(targets, func(a, b *target) int { return cmp.Compare(b.kind/witness.Program, a.kind/witness.Program) })
+	for _, t := range targets {
+		t.top = m.newRule(t.dir, t.name, t.form())
+		t.top.plugin = t.kind == witness.Plugin
+	}
+	for _, t := range targets {
+		m.fill(t)
+	}
+	m.forgetPaths()
+	return nil
+}
+
+func (m *mover) mayWrite(dir string) bool { return m.Updated(dir) && !m.tree.Folder(dir).Untouched }
+
+func (t *target) sources() (all []*source) {
+	for _, v := range t.variants {
+		if v != nil {
+			all = append(all, v.sources...)
+		}
+	}
+	return all
+}
+
+// keptRuleOf returns the rule that exists for a target: the one of its name, or else one that compiles a source of it.
+func (m *mover) keptRuleOf(t *target) *rule {
+	named := m.Existing.Rule(label.New("", t.dir, validName(t.name)))
+	if named != nil && named.Form != existing.Files {
+		return m.keep(named)
+	}
+	for _, s := range t.sources() {
+		for _, listing := range m.Existing.Listings(s.file.path) {
+			if !s.file.generated && !listing.IsText() && listing.Rule.Form != existing.Files && (listing.Rule.Form == existing.Library) == isLibrary(t.kind) {
+				return m.keep(listing.Rule)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *mover) keep(r *existing.Rule) *rule {
+	if m.kept[r] == nil {
+		m.kept[r] = &rule{label: r.Label, form: r.Form, exists: true, present: each[bool]{true, true, true, true}}
+	}
+	return m.kept[r]
+}
+
+var testName = regexp.MustCompile(`(?i)(^|[-_./])(unit)?tests?([-_./]|$)`)
+
+func (t *target) form() existing.Form {
+	sources := t.sources()
+	switch {
+	case sources != nil && !slices.ContainsFunc(sources, func(s *source) bool { return s.Image == "" }):
+		return existing.Image
+	case isLibrary(t.kind):
+		return existing.Library
+	case t.kind == witness.Program && (testName.MatchString(path.Join(t.dir, t.name)) || slices.ContainsFunc(sources, func(s *source) bool { return s.TestCases })):
+		return existing.Test
+	}
+	return existing.Binary
+}
+
+// invalidInName matches what a name is better without. The rules name their helpers NAME.something.
+var invalidInName = regexp.MustCompile(`[^\w+-]`)
+
+func validName(name string) string {
+	return cmp.Or(invalidInName.ReplaceAllString(name, "_"), "unnamed")
+}
+
+// freeName takes a name in a package, as near to the given one as is free.
+func (m *mover) freeName(pkg, stem string, form existing.Form) string {
+	if m.packages[pkg] == nil {
+		m.packages[pkg] = map[string]bool{"all": true}
+	}
+	taken := func(name string) bool {
+		at := path.Join(pkg, name)
+		// A program's file would be in the way of the outputs of a subfolder of its name.
+		return m.packages[pkg][name] || m.Existing.Package(pkg) != nil && m.Existing.Package(pkg).Uses(name) || m.files[place{path: at}] != nil ||
+			form.IsProgram() && (m.tree.Folder(at) != nil || name == generatedFolder)
+	}
+	name, suffix := validName(stem), cmp.Or(map[bool]string{true: "_bin"}[form.IsProgram()], "_lib")
+	for n := 1; taken(name); n++ {
+		name = validName(stem) + suffix + strings.TrimSuffix(fmt.Sprint("_", n), "_1")
+	}
+	m.packages[pkg][name] = true
+	return name
+}
+
+func (m *mover) newRule(pkg, name string, form existing.Form) *rule {
+	r := &rule{label: label.New("", pkg, m.freeName(pkg, name, form)), form: form}
+	m.rules = append(m.rules, r)
+	return r
+}
+
+// packageAbove returns the package that a file of the tree is in.
+func (m *mover) packageAbove(file string) string {
+	dir := tree.Parent(file)
+	for dir != "" && m.packages[dir] == nil && !m.tree.Folder(dir).HasBuildFile {
+		dir = tree.Parent(dir)
+	}
+	return dir
+}
+
+// manner spells all that two sources of one rule must share. C and C++ each have a standard of their own.
+func manner(s *source) string {
+	o := s.Options
+	if o.Optimized, o.Flags, o.Dropped, o.Archs = false, nil, nil, specificArchs(o.Archs); s.isC() || tree.KindOf(s.File) == tree.Assembly || o.Language == scan.CC {
+		o.Standard = ""
+	}
+	o.Defines = slices.Sorted(slices.Values(o.Defines))
+	if o.Image != "" {
+		o.Image += s.File
+	}
+	return fmt.Sprintf("%q", fmt.Sprint(o))
+}
+
+func (s *source) isC() bool { return path.Ext(s.File) == ".c" && !s.Language.HasQualifiers() }
+
+var specificArch = regexp.MustCompile(`^sm_\d+[af]\b`)
+
+// specificArchs returns the GPUs of a compile if each has instructions that no other does, as sm_90a has.
+func specificArchs(archs []string) (specific []string) {
+	for _, arch := range archs {
+		if name := specificArch.FindString(arch); name != "" {
+			specific = append(specific, name)
+		} else if !strings.HasPrefix(arch, "compute_") {
+			return nil
+		}
+	}
+	return specific
+}
+
+// portion holds the sources of a target that one rule can take, by back end.
+type portion = each[[]*source]
+
+// portions sorts a target's sources by how they are compiled. The first has main, or else the host code.
+func (t *target) portions() (all []*portion) {
+	var files set[*file]
+	compiles := map[*file]*each[*source]{}
+	for b, v := range t.variants {
+		for _, s := range sourcesOf(v) {
+			if files.add(s.file); compiles[s.file] == nil {
+				compiles[s.file] = &each[*source]{}
+			}
+			compiles[s.file][b] = cmp.Or(compiles[s.file][b], s)
+		}
+	}
+	count := func(f *file) int {
+		return len(slices.DeleteFunc(slices.Clone(compiles[f][:]), func(s *source) bool { return s == nil }))
+	}
+	slices.SortStableFunc(files.list, func(a, b *file) int { return count(b) - count(a) })
+	for _, f := range files.list {
+		i := slices.IndexFunc(all, func(p *portion) bool {
+			for b, s := range compiles[f] {
+				if s != nil && p[b] != nil && (manner(s) != manner(p[b][0]) || standardOf(p[b], s.isC()) != "" && s.Standard != "" && s.Standard != standardOf(p[b], s.isC())) {
+					return false
+				}
+			}
+			return true
+		})
+		if i < 0 {
+			i, all = len(all), append(all, &portion{})
+		}
+		for b, s := range compiles[f] {
+			if s != nil {
+				all[i][b] = append(all[i][b], s)
+			}
+		}
+	}
+	rank := func(p *portion) int {
+		sources := slices.Concat(p[:]...)
+		switch {
+		case slices.ContainsFunc(sources, func(s *source) bool { return s.Main }):
+			return 0
+		case !slices.ContainsFunc(sources, func(s *source) bool { return isGPU(s.Language) }):
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(all, func(a, b *portion) int { return rank(a) - rank(b) })
+	return all
+}
+
+func sourcesOf(v *variant) []*source {
+	if v == nil {
+		return nil
+	}
+	return v.sources
+}
+
+// standardOf returns the standard of the C sources of a rule, or of the others.
+func standardOf(sources []*source, ofC bool) string {
+	for _, s := range sources {
+		if s.isC() == ofC && s.Standard != "" && tree.KindOf(s.File) != tree.Assembly {
+			return s.Standard
+		}
+	}
+	return ""
+}
+
+// fill puts a target's sources in a chain of rules, from its own down to the one that has its dependencies.
+func (m *mover) fill(t *target) {
+	chain := []*rule{t.top}
+	for i, p := range t.portions() {
+		r, first := t.top, slices.Concat(p[:]...)[0]
+		if first.Image != "" && i > 0 || first.Image != "" && r.form != existing.Image {
+			r = m.newRule(t.dir, tree.StemOf(first.File), existing.Image)
+		} else if i > 0 {
+			r = m.newRule(t.dir, t.name+"_"+portionName(p), existing.Library)
+			chain = append(chain, r)
+		}
+		r.sources = *p
+		for b, sources := range p {
+			r.present[b] = sources != nil
+		}
+	}
+	for _, b := range m.backends {
+		v, above := t.variants[b], t.top
+		if v == nil {
+			continue
+		}
+		t.top.present[b], t.top.libraries[b] = true, v.libraries
+		for _, r := range chain {
+			// The rules of one target call one another in both directions.
+			r.whole = r.form == existing.Library && r.sources[b] != nil && (t.kind == witness.Whole || len(chain) > 1) || r.whole
+			if r.listed.add(v.listed...); r != t.top && r.present[b] {
+				above.deps[b], above = []*rule{r}, r
+			}
+		}
+		for _, dep := range v.deps {
+			if to := dep.target.top; to.form == existing.Library && !dep.reaches(v, map[*variant]bool{}) {
+				above.deps[b] = append(above.deps[b], to)
+			}
+		}
+	}
+}
+
+// portionName tells a portion from the others of its target.
+func portionName(p *portion) string {
+	var languages set[scan.Language]
+	sources := slices.Concat(p[:]...)
+	for _, s := range sources {
+		languages.add(s.Language)
+	}
+	switch {
+	case len(languages.list) > 1:
+		return "kernels"
+	case !isGPU(sources[0].Language) && !slices.ContainsFunc(sources, func(s *source) bool { return s.file != sources[0].file }):
+		return tree.StemOf(sources[0].File)
+	case sources[0].isC():
+		return "c"
+	}
+	return sources[0].Language.String()
+}

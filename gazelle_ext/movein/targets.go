@@ -1,0 +1,207 @@
+package movein
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"rules_offload/gazelle_ext/backend"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
+	"rules_offload/gazelle_ext/witness"
+)
+
+// target is a library or a program, in all the back ends that have it.
+type target struct {
+	name, dir string
+	kind      witness.Kind
+	// variants holds it as each back end has it, or nil.
+	variants each[*variant]
+	// top is the rule that others depend on.
+	top *rule
+}
+
+// variant is a target in one build.
+type variant struct {
+	name    string
+	kind    witness.Kind
+	dir     string
+	sources []*source
+	// listed holds the headers that the build says are its own.
+	listed []*file
+	deps   []*variant
+	// libraries lists what it links from outside the project.
+	libraries []string
+	target    *target
+}
+
+// addTargets scans a build, and joins its targets to those of the same name in the others.
+func (m *mover) addTargets(b *witness.Build, of backend.Backend) {
+	var variants []*variant
+	byTarget := map[*witness.Target]*variant{}
+	for _, t := range b.Targets {
+		if v := m.readTarget(b, of, t); v != nil && t.Kind == witness.Loose {
+			variants = append(variants, m.divide(v)...)
+		} else if v != nil {
+			variants, byTarget[t] = append(variants, v), v
+		}
+	}
+	for t, v := range byTarget {
+		for _, dep := range t.Deps {
+			if byTarget[dep] != nil {
+				v.deps = append(v.deps, byTarget[dep])
+			} else {
+				v.libraries = append(v.libraries, dep.Name)
+			}
+		}
+	}
+	if !b.Linked {
+		inferLinks(variants)
+	}
+	for _, v := range variants {
+		v.dir = m.packageOf(v)
+		i := slices.IndexFunc(m.targets, func(t *target) bool {
+			return t.name == v.name && t.dir == v.dir && isLibrary(t.kind) == isLibrary(v.kind) && !slices.Contains(variants, t.variants[of])
+		})
+		if i < 0 {
+			i, m.targets = len(m.targets), append(m.targets, &target{name: v.name, dir: v.dir, kind: v.kind})
+		}
+		t := m.targets[i]
+		if v.target, t.kind = t, max(t.kind, v.kind); t.variants[of] == nil {
+			t.variants[of] = v
+		} else {
+			m.advise("Two builds are for the back end %s. Where both have a target, the first is used.", of)
+		}
+	}
+}
+
+func isLibrary(kind witness.Kind) bool { return kind < witness.Program }
+
+// readTarget returns nil for a target that is not of the project.
+func (m *mover) readTarget(b *witness.Build, of backend.Backend, t *witness.Target) *variant {
+	v := &variant{name: t.Name, kind: t.Kind, libraries: slices.Clone(t.Libraries), dir: unknownDir}
+	var strays []string
+	for _, c := range t.Compiles {
+		if s := m.read(b, of, c); s != nil {
+			v.sources = append(v.sources, s)
+		} else {
+			strays = append(strays, c.File)
+		}
+	}
+	p, ofProject := m.placeOf(b, t.Dir)
+	if ofProject && !p.generated && m.tree.Folder(p.path) != nil {
+		v.dir = p.path
+	}
+	if v.sources == nil && (strays != nil || v.dir == unknownDir) {
+		return nil
+	}
+	if strays != nil {
+		m.advise("%s is left without %d of its sources, such as %s, which are gone, excluded or outside the workspace.", cmp.Or(t.Name, "The build"), len(strays), strays[0])
+	}
+	demoteHostCode(m.reader, v.sources)
+	for _, at := range t.Listed {
+		if p, ofProject := m.placeOf(b, at); ofProject && !p.generated && tree.KindOf(at) == tree.Header && m.tree.File(p.path) != nil {
+			v.listed = append(v.listed, m.fileAt(p))
+		}
+	}
+	return v
+}
+
+// unknownDir is no folder's path.
+const unknownDir = "/"
+
+// demoteHostCode makes plain C++ of a target that went through hipcc only because that was the build's one compiler.
+func demoteHostCode(r *reader, sources []*source) {
+	if slices.ContainsFunc(sources, func(s *source) bool {
+		needed := s.Asks[scan.HIP] || s.DeviceFiles != nil || s.Launches || s.DeviceLambda || s.Clang != nil || s.Both != nil || s.Host != nil || r.lex(s.File) == nil ||
+			slices.ContainsFunc(s.taken, func(inc inclusion) bool {
+				return inc.file == nil && (r.isOutside(inc) || r.catalogue.Providers(inc.Path) != nil)
+			})
+		return s.Language != scan.CC && (s.Language != scan.HIP || needed || len(s.Needs) > 0 && s.RDC || !tree.IsPlain(s.File))
+	}) {
+		return
+	}
+	for _, s := range sources {
+		s.Language, s.RDC = scan.CC, false
+	}
+}
+
+// divide makes targets of the sources that Make compiled in one folder: one program if one has main, and
+// else a program of each that has, and a library of the rest.
+func (m *mover) divide(all *variant) (found []*variant) {
+	name := m.nameOfFolder(m.packageOf(all))
+	rest := &variant{name: name, dir: unknownDir}
+	for _, s := range all.sources {
+		if !s.Main && !s.TestCases && s.Image == "" {
+			rest.sources = append(rest.sources, s)
+			continue
+		}
+		v := &variant{name: tree.StemOf(s.File), dir: unknownDir, sources: []*source{s}}
+		if slices.ContainsFunc(all.sources, func(other *source) bool { return other != s && other.file == s.file }) && s.Output != "" {
+			v.name = tree.StemOf(s.Output)
+		} else if v.name == "main" {
+			v.name = m.nameOfFolder(tree.Parent(s.file.path))
+		}
+		found = append(found, v)
+	}
+	if len(found) == 1 && found[0].sources[0].Main && !found[0].sources[0].TestCases && rest.sources != nil {
+		all.name, all.kind = name, witness.Unknown
+		return []*variant{all}
+	}
+	if rest.sources != nil {
+		found = append(found, rest)
+	}
+	return found
+}
+
+func (m *mover) nameOfFolder(dir string) string {
+	if path.Base(dir) == "src" {
+		dir = tree.Parent(dir)
+	}
+	return path.Base(cmp.Or(dir, m.tree.Name))
+}
+
+// buildScripts lists the files that show a folder to declare targets.
+var buildScripts = []string{"CMakeLists.txt", "meson.build", "Makefile", "makefile", "GNUmakefile", "Makefile.am"}
+
+// packageOf returns the folder whose BUILD file gets a target: the one that declares it, or else the nearest
+// with a build script above most of its sources.
+func (m *mover) packageOf(v *variant) string {
+	counts, total := map[string]int{}, 0
+	for _, s := range v.sources {
+		if !s.file.generated {
+			total++
+			for dir := tree.Parent(s.file.path); dir != ""; dir = tree.Parent(dir) {
+				counts[dir]++
+			}
+		}
+	}
+	dir := v.dir
+	if dir == unknownDir {
+		dir = ""
+		for _, candidate := range slices.Sorted(maps.Keys(counts)) {
+			if 4*counts[candidate] >= 3*total {
+				dir = candidate
+			}
+		}
+		for above := dir; ; above = tree.Parent(above) {
+			if slices.ContainsFunc(buildScripts, func(name string) bool { return m.tree.File(path.Join(above, name)) != nil }) {
+				dir = above
+				break
+			} else if above == "" {
+				break
+			}
+		}
+	}
+	for dir != "" && !m.canBePackage(dir) {
+		dir = tree.Parent(dir)
+	}
+	return dir
+}
+
+// canBePackage reports whether a folder has a BUILD file, or one there would do no harm.
+func (m *mover) canBePackage(dir string) bool {
+	d := m.tree.Folder(dir)
+	return d.HasBuildFile || !d.Settings.UpdateOnly && !m.Existing.Enclosing(dir).Pins(dir) && !slices.ContainsFunc([]byte(dir), func(c byte) bool { return c > '~' })
+}
