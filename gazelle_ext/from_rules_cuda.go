@@ -1,9 +1,35 @@
 package offload
 
-import "rules_offload/gazelle_ext/plan/report"
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/rulescuda"
+)
 
 // fromRulesCUDA drafts each BUILD file that is updated and that uses rules_cuda.
-func (l *offloadLang) fromRulesCUDA() []report.Warning {
-	l.failures = append(l.failures, "-"+fromFlag+"="+rulesCUDA+" is not supported.")
-	return nil
+func (l *offloadLang) fromRulesCUDA() (advice []report.Warning) {
+	c := l.folders[""].config
+	migration, err := rulescuda.Migrate(rulescuda.Workspace{
+		Files: os.DirFS(c.RepoRoot), BuildFileNames: c.ValidBuildFileNames,
+		Updated: func(name string) bool {
+			d := l.folders[tree.Parent(name)]
+			return d != nil && d.file != nil && filepath.Base(d.file.Path) == path.Base(name) && !d.Untouched && l.isUpdated(d.Path)
+		},
+	})
+	if err != nil {
+		l.failures = append(l.failures, fmt.Sprintf("-%s=%s: %v.", fromFlag, rulesCUDA, err))
+		return nil
+	}
+	for name, text := range migration.Texts {
+		l.draft(tree.Parent(name), text)
+	}
+	for _, text := range migration.Advice() {
+		advice = append(advice, report.Warning{Text: text})
+	}
+	return advice
 }

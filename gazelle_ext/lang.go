@@ -165,6 +165,9 @@ func (l *offloadLang) makePlan() {
 	}
 	l.report(warnings)
 	l.stopIfFailed()
+	if slices.Contains(l.options.from, rulesCUDA) {
+		l.advice = append(l.restoreDeviceLinks(), l.advice...)
+	}
 	for _, text := range report.All(l.advice) { // it is given once, so none is left out
 		log.Print(text)
 	}
