@@ -2,6 +2,8 @@ package offload
 
 import (
 	"maps"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -42,8 +44,9 @@ func (l *offloadLang) restoreDeviceLinks() (warnings []report.Warning) {
 			case e != nil && !r.FixedKind:
 				e.Kind = "offload" + existing.Suffixes[r.Form]
 			default:
-				warnings = append(warnings, report.New(report.RDC, dir, "%s, a %s, reaches code with rdc, and Gazelle may not change it. "+
-					"If it makes a program or a shared library, put a device_link between it and its deps.", r.Label, r.Kind))
+				warnings = append(warnings, report.New(report.RDC, dir, "%s: %s, a %s, reaches code with rdc, and Gazelle may not change it. "+
+					"If it makes a program or a shared library, put a device_link between it and its deps.",
+					path.Join(dir, filepath.Base(l.folders[dir].file.Path)), r.Label, r.Kind))
 			}
 		}
 	}

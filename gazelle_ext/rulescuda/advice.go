@@ -26,7 +26,7 @@ func (m *Migration) Advice() (messages []string) {
 		messages = append(messages, strings.Join(places[text], ", ")+": "+text)
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.ByHand)) {
-		text := fmt.Sprintf("%s:%d: Gazelle edits only the BUILD files of this workspace. Translate this one by hand:", name, m.ByHand[name][0].Line)
+		text := fmt.Sprintf("Translate %s by hand, since it holds macros or is for another repository:", name)
 		for _, group := range byText(m.ByHand[name]) {
 			text += fmt.Sprintf("\n%7s: %s", group.lines, group.text)
 		}

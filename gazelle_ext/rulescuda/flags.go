@@ -146,7 +146,7 @@ func (f *flags) translateSetting(name, value, config string) (options []string, 
 	switch name {
 	case "enable", "archs":
 		// One flag does the work of both, so each line gives what the two mean together.
-		if name == "enable" && !f.disables && config == "" {
+		if name == "enable" && isTrue(value) && (f.values[config]["archs"] != "" || config == "" && !f.disables) {
 			return nil, ""
 		}
 		values := map[string]string{"enable": cmp.Or(f.valueUnder(config, "enable"), "true"), "archs": f.valueUnder(config, "archs"), name: value}

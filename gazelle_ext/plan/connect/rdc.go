@@ -223,7 +223,7 @@ func (n *node) linksDeviceCode() bool {
 
 // canTakeDeviceLink reports whether a C++ program's rule can become one that does a device link.
 func (n *node) canTakeDeviceLink() bool {
-	return n.Editable() && !n.anyRule(func(r *existing.Rule) bool { return r.FixedKind || r.Has("linkshared") })
+	return (n.Editable() || n.Folder != nil && n.Rule.OnlyLinks) && !n.anyRule(func(r *existing.Rule) bool { return r.FixedKind || r.Has("linkshared") })
 }
 
 // findDeviceLinks finds the C++ programs that reach RDC or OpenMP target regions and no device link of the user's.

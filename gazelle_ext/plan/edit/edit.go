@@ -69,6 +69,9 @@ func Edit(in Input) (packages map[string]*Package, warnings []report.Warning) {
 	}
 	for _, t := range in.Groups.Targets {
 		if !t.Editable() {
+			if t.Rule != nil && t.Rule.OnlyLinks {
+				packageAt(t.Package).Rules = append(packageAt(t.Package).Rules, relink(t, in.Links[t]))
+			}
 			continue
 		}
 		r := &Rule{Target: t, Set: map[string]any{}, Add: map[string][]string{}, Drop: map[string][]string{}, Depend: map[string][]connect.Dep{}}
@@ -91,6 +94,14 @@ func Edit(in Input) (packages map[string]*Package, warnings []report.Warning) {
 		packageAt(t.Package).Rules = append(packageAt(t.Package).Rules, r)
 	}
 	return packages, warnings
+}
+
+// relink returns the change to a program that lists no file.
+func relink(t *group.Target, links *connect.Links) *Rule {
+	if links.DeviceLink {
+		return &Rule{Target: t, Kind: "offload" + existing.Suffixes[t.Form]}
+	}
+	return &Rule{Target: t}
 }
 
 func (w writer) kind() string {

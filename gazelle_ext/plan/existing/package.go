@@ -202,5 +202,7 @@ func (b *describer) indexEntries(r *Rule) {
 		}
 		p.HasCode = p.HasCode || r.Form != Files && !e.Gone && tree.KindOf(e.Path) != tree.Other
 	}
-	r.Editable = r.Editable && slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Attr != "data" || r.Form == Files })
+	if !slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Attr != "data" || r.Form == Files }) {
+		r.Editable, r.OnlyLinks = false, r.Editable && r.Form.IsProgram()
+	}
 }

@@ -38,6 +38,8 @@ type Rule struct {
 	Understood bool
 	// Editable is set for a plain call of a kind that Gazelle writes, which nothing tells it to leave alone.
 	Editable bool
+	// OnlyLinks is set for a program that would be Editable if it listed a file. Only its kind may change.
+	OnlyLinks bool
 	// FixedKind is set when the call is of a macro that alias_kind says to treat as Kind.
 	FixedKind bool
 	// Plain is set for Bazel's C++ kinds, and Generic for a kind that takes its language from an attribute.
