@@ -73,6 +73,8 @@ type options struct {
 	warnings string
 	// from lists the builds to move in.
 	from []string
+	// explain lists the files and labels to explain, in place of an update.
+	explain []string
 }
 
 // NewLanguage returns the extension. gazelle_binary calls it.
@@ -86,6 +88,10 @@ func (l *offloadLang) RegisterFlags(fs *flag.FlagSet, _ string, _ *config.Config
 	l.options.warnings = "summary"
 	fs.Func(warningsFlag, "summary: one screen of warnings, grouped by cause\n\tall: every warning", func(value string) error {
 		return choose(&l.options.warnings, value, "summary", "all")
+	})
+	fs.Func(explainFlag, "a file or a label: prints why it has its language, rdc and dependencies, and writes nothing", func(value string) error {
+		l.options.explain = append(l.options.explain, value)
+		return nil
 	})
 	fs.Func(fromFlag, "a compile_commands.json or a CMake build folder to move in, once for each back end\n\tor "+rulesCUDA+", to rewrite its rules", func(value string) error {
 		l.options.from = append(l.options.from, value)
@@ -133,6 +139,9 @@ func (l *offloadLang) Configure(c *config.Config, rel string, f *rule.File) {
 			l.survey(c, f)
 		}
 		l.stopIfFailed()
+		if l.options.explain != nil {
+			l.explainAndExit(c)
+		}
 	}
 }
 
@@ -149,16 +158,11 @@ func (l *offloadLang) makePlan() {
 	if l.plan != nil {
 		return
 	}
-	libraries, err := libs.Load(catalogue.Source)
-	if err != nil {
-		l.failures = append(l.failures, err.Error())
-		l.stopIfFailed()
-	}
 	if os.Getenv("GOGC") == "" && l.isUpdated("") && l.options.recursive {
 		debug.SetGCPercent(l.gcPercent())
 	}
 	l.workspace = l.readWorkspace()
-	l.plan = plan.Make(l.workspace, libraries, l.isUpdated)
+	l.plan = plan.Make(l.workspace, l.libraries(), l.isUpdated)
 	warnings := l.plan.Warnings
 	if len(l.drafts) > 0 && l.options.from[0] != rulesCUDA { // the compiler's own search has shown what is lacking
 		warnings = slices.DeleteFunc(warnings, func(w report.Warning) bool { return w.Cause == report.Unresolved && !w.Fatal })
@@ -171,6 +175,15 @@ func (l *offloadLang) makePlan() {
 	for _, text := range report.All(l.advice) { // it is given once, so none is left out
 		log.Print(text)
 	}
+}
+
+func (l *offloadLang) libraries() *libs.Catalogue {
+	libraries, err := libs.Load(catalogue.Source)
+	if err != nil {
+		l.failures = append(l.failures, err.Error())
+		l.stopIfFailed()
+	}
+	return libraries
 }
 
 // gcPercent returns how far the heap of a full run may grow past what is live. The plan keeps most of what

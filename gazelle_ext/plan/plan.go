@@ -9,6 +9,8 @@
 //	need      what the code of each target uses from outside it
 //	connect   the dependencies, rdc, device links and data
 //	edit      the changes to each BUILD file
+//
+// Package explain puts their reasons into words.
 package plan
 
 import (
@@ -19,6 +21,7 @@ import (
 	"rules_offload/gazelle_ext/plan/connect"
 	"rules_offload/gazelle_ext/plan/edit"
 	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/gazelle_ext/plan/explain"
 	"rules_offload/gazelle_ext/plan/focus"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/need"
@@ -47,28 +50,42 @@ func Make(w *existing.Workspace, catalogue *libs.Catalogue, updated func(dir str
 	return p
 }
 
+// Explain plans the whole workspace, and returns what can say why.
+func Explain(w *existing.Workspace, catalogue *libs.Catalogue) *explain.Explainer {
+	everywhere := func(string) bool { return true }
+	in, result := settle(connect.Input{Reader: sources.NewReader(w, catalogue), Scope: focus.Whole(w.Tree), Updated: everywhere, Explains: true})
+	packages, _ := edit.Edit(edit.Input{Reader: in.Reader, Classes: in.Classes, Groups: in.Groups, Links: result.Links})
+	return explain.New(in, result, packages)
+}
+
+// settle runs the stages from classify to connect, and fills in their values.
+func settle(in connect.Input) (connect.Input, connect.Result) {
+	in.Classes = classify.Classify(in.Reader, in.Scope)
+	for {
+		in.Groups = group.Group(in.Reader, in.Scope, in.Classes, in.Hints)
+		in.Needs = need.Find(in.Reader, in.Scope, in.Classes, in.Groups)
+		result := connect.Connect(in)
+		if result.Unsure || result.Regroup == nil {
+			return in, result
+		}
+		in.Hints = *result.Regroup // the hints only grow, so this ends
+	}
+}
+
 // within plans a scope. It returns nil when a decision depends on code outside it.
 func within(r *sources.Reader, scope tree.Scope, updated func(string) bool) *Plan {
-	classes := classify.Classify(r, scope)
-	for hints := (group.Hints{}); ; {
-		groups := group.Group(r, scope, classes, hints)
-		needs := need.Find(r, scope, classes, groups)
-		result := connect.Connect(connect.Input{Reader: r, Scope: scope, Classes: classes, Groups: groups, Needs: needs, Hints: hints, Updated: updated})
-		if result.Unsure {
-			return nil
-		}
-		if result.Regroup != nil { // the hints only grow, so this ends
-			hints = *result.Regroup
-			continue
-		}
-		warnings := slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, needs.Warnings, result.Warnings)
-		packages, ofEdits := edit.Edit(edit.Input{Reader: r, Classes: classes, Groups: groups, Links: result.Links})
-		warnings = slices.DeleteFunc(append(warnings, ofEdits...), func(warning report.Warning) bool {
-			d := r.Tree.Folder(warning.Folder)
-			return d == nil || d.Untouched || !updated(d.Path) && !updated(groups.PackageOf(d).Path)
-		})
-		return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(groups.Targets)}
+	in, result := settle(connect.Input{Reader: r, Scope: scope, Updated: updated})
+	if result.Unsure {
+		return nil
 	}
+	classes, groups := in.Classes, in.Groups
+	warnings := slices.Concat(r.Tree.Warnings, classes.Warnings, groups.Warnings, in.Needs.Warnings, result.Warnings)
+	packages, ofEdits := edit.Edit(edit.Input{Reader: r, Classes: classes, Groups: groups, Links: result.Links})
+	warnings = slices.DeleteFunc(append(warnings, ofEdits...), func(warning report.Warning) bool {
+		d := r.Tree.Folder(warning.Folder)
+		return d == nil || d.Untouched || !updated(d.Path) && !updated(groups.PackageOf(d).Path)
+	})
+	return &Plan{Packages: packages, Warnings: warnings, Libraries: librariesOf(groups.Targets)}
 }
 
 func librariesOf(targets []*group.Target) map[string]*group.Target {

@@ -26,6 +26,8 @@ type Input struct {
 	Hints group.Hints
 	// Updated reports whether this run writes the BUILD file of a package.
 	Updated func(pkg string) bool
+	// Explains asks for [Result.Reasons], which keeps all that the stage has built in memory.
+	Explains bool
 }
 
 // Links is what was decided of one target.
@@ -66,6 +68,8 @@ type Result struct {
 	// Links has an entry for each target of the scope.
 	Links    map[*group.Target]*Links
 	Warnings []report.Warning
+	// Reasons tells why a target of the scope has its links.
+	Reasons func(*group.Target) Reasons
 }
 
 // Connect decides the links of the targets of a scope.
@@ -94,7 +98,7 @@ func Connect(in Input) Result {
 	for _, n := range g.planned {
 		links[n.Target] = n.finish()
 	}
-	return Result{Links: links, Warnings: g.warnings}
+	return Result{Links: links, Warnings: g.warnings, Reasons: g.reasons()}
 }
 
 // finish returns n's links, with the changes to its edges.

@@ -39,6 +39,8 @@ type node struct {
 	borrowed []need.Need
 	// refused tells, for an include whose library it may not depend on, why not.
 	refused map[*sources.Include]string
+	// whyRDC is the first thing that was found to need its rdc.
+	whyRDC *RDCReason
 	// lacksMain is set for a test that nothing gives a main.
 	lacksMain bool
 }

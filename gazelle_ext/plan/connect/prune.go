@@ -30,7 +30,7 @@ func (g *graph) prune() {
 		dropped = false
 		for _, n := range g.planned {
 			for _, e := range slices.Clone(n.edges) {
-				if !g.unsure && p.isCandidate(n, e) && p.isUnneeded(n, e) {
+				if !g.unsure && p.reasonToKeep(n, e) == (keep{}) {
 					n.edges = slices.DeleteFunc(n.edges, func(other *edge) bool { return other == e })
 					n.Drop, dropped = append(n.Drop, *e.written), true
 					p.users[e.to] = slices.DeleteFunc(p.users[e.to], func(user *node) bool { return user == n })
@@ -40,16 +40,50 @@ func (g *graph) prune() {
 	}
 }
 
-// isCandidate reports whether nothing at or below an edge speaks for it.
-func (p *pruner) isCandidate(n *node, e *edge) bool {
-	// A library with no sources of its own may be there to bundle others.
-	if e.used || e.written == nil || e.written.Fixed || e.to == nil || !n.CanEdit(e.written.Attr) || !n.Compiles() || p.isObscure(n) ||
-		strings.Contains(n.Rule.Text, ":"+e.label.Name) {
-		return false
+// keep is a reason to keep an edge. Its zero value is none.
+type keep struct {
+	// why is a clause, which follows the label of about if that is set.
+	why   string
+	about *node
+}
+
+func (p *pruner) reasonToKeep(n *node, e *edge) keep {
+	if reason := p.reasonBelow(n, e); reason != (keep{}) {
+		return reason
 	}
-	return !slices.ContainsFunc(p.below(anyEdge, e.to), func(d *node) bool {
-		return d.AlwaysLink || d.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink || r.RDC && d.needs.Partial })
-	}) && !slices.ContainsFunc(p.lostWithout(n, e), func(d *node) bool { return p.mattersByItself(n, d) })
+	return p.reasonElsewhere(n, e)
+}
+
+// reasonBelow returns what speaks for an edge, at it or below it.
+func (p *pruner) reasonBelow(n *node, e *edge) keep {
+	switch {
+	case e.used || e.written == nil:
+		return keep{why: "code needs it"}
+	case !n.Compiles():
+		return keep{why: "a rule with no sources may be there to bundle others"}
+	case e.written.Fixed || !n.CanEdit(e.written.Attr):
+		return keep{why: "Gazelle edits only plain lists in plain calls, with no # keep"}
+	case e.to == nil:
+		return keep{why: "Gazelle removes only the rules of this workspace"}
+	case p.isObscure(n):
+		return keep{"has code, includes or options that Gazelle cannot follow", n}
+	case strings.Contains(n.Rule.Text, ":"+e.label.Name):
+		return keep{why: "another attribute names it"}
+	}
+	for _, d := range p.below(anyEdge, e.to) {
+		if d.AlwaysLink || d.anyRule(func(r *existing.Rule) bool { return r.AlwaysLink }) {
+			return keep{"has alwayslink", d}
+		}
+		if d.anyRule(func(r *existing.Rule) bool { return r.RDC && d.needs.Partial }) {
+			return keep{"has rdc and code that was not scanned", d}
+		}
+	}
+	for _, d := range p.lostWithout(n, e) {
+		if why := p.mattersByItself(n, d); why != "" {
+			return keep{why, d}
+		}
+	}
+	return keep{}
 }
 
 // isObscure reports whether n may need more than is known.
@@ -64,40 +98,63 @@ func (p *pruner) lostWithout(n *node, gone *edge) []*node {
 	return slices.DeleteFunc(p.below(anyEdge, gone.to), func(d *node) bool { return slices.Contains(kept, d) })
 }
 
-// mattersByItself reports whether depending on d can change n's build though no code names anything of d.
-func (p *pruner) mattersByItself(n, d *node) bool {
-	// Nothing can include a library that has no header, so whoever listed it wanted it linked.
-	headerless := d.Compiles() && !slices.ContainsFunc(d.Members, func(m group.Member) bool { return !m.Compiled })
-	return headerless || d.Form != existing.Library ||
-		slices.ContainsFunc(p.edgesOf(d), func(e *edge) bool { return e.to == nil && p.vendorName(e.label) == "" }) ||
-		d.anyRule(func(r *existing.Rule) bool {
-			return !r.Understood || r.Opaque || r.SideEffects || r.Constrained || addsDefines(r, n.Rule)
-		})
+// mattersByItself says how depending on d can change n's build though no code names anything of d, or returns "".
+func (p *pruner) mattersByItself(n, d *node) string {
+	switch {
+	case d.Compiles() && !slices.ContainsFunc(d.Members, func(m group.Member) bool { return !m.Compiled }):
+		return "has no header, so whoever listed it wanted it linked"
+	case d.Form != existing.Library:
+		return "is not a library"
+	case slices.ContainsFunc(p.edgesOf(d), func(e *edge) bool { return e.to == nil && p.vendorName(e.label) == "" }):
+		return "brings a dependency from outside the workspace"
+	case d.anyRule(func(r *existing.Rule) bool { return !r.Understood || r.Opaque }):
+		return "has a kind or code that Gazelle cannot read"
+	case d.anyRule(func(r *existing.Rule) bool { return r.SideEffects || r.Constrained || addsDefines(r, n.Rule) }):
+		return "passes on macros, options or constraints"
+	}
+	return ""
 }
 
-// isUnneeded reports whether no code anywhere uses what an edge leads to, other than through edges of its own.
-func (p *pruner) isUnneeded(n *node, e *edge) bool {
+// reasonElsewhere returns how some code may use what an edge leads to, other than through edges of its own.
+func (p *pruner) reasonElsewhere(n *node, e *edge) keep {
 	if p.users == nil {
 		p.survey()
 	}
 	above, lost := p.users.above(n), p.lostWithout(n, e)
 	// Code is compiled and linked together with all that its users depend on.
 	together := slices.DeleteFunc(p.below(anyEdge, above...), func(other *node) bool { return slices.Contains(lost, other) })
-	if p.unsure || slices.ContainsFunc(together, func(other *node) bool { return p.isObscure(other) || p.wordingOf(other).computesIncludes }) {
-		return false
+	if p.unsure {
+		return keep{why: "code outside the scope may use it"}
+	}
+	if i := slices.IndexFunc(together, func(other *node) bool { return p.isObscure(other) || p.wordingOf(other).computesIncludes }); i >= 0 {
+		return keep{"is linked with it, and has code, includes or options that Gazelle cannot follow", together[i]}
 	}
 	// A test loads each library as a shared one, and so runs its initializers though it calls nothing.
 	loadsAll := slices.ContainsFunc(above, func(user *node) bool {
 		return user.Form == existing.Test || user.anyRule(func(r *existing.Rule) bool { return r.Has("linkstatic") })
 	})
-	return !slices.ContainsFunc(lost, func(d *node) bool {
+	for _, d := range lost {
 		dependents := p.users[d]
-		return p.borrowed[d.Target] || d.needs.Partial || d.needs.HasMain() || d.replacesAllocator() || p.implementsForeignHeader(d) || p.givesSearchedFolder(d) || loadsAll && d.hasUndeclaredSource() ||
-			slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] }) ||
-			slices.ContainsFunc(together, func(other *node) bool {
-				return (other == n || !slices.Contains(dependents, other)) && p.mentions(other, d)
-			})
-	})
+		switch {
+		case p.borrowed[d.Target] || slices.ContainsFunc(d.edges, func(e *edge) bool { return p.borrowedLibraries[p.vendorName(e.label)] }):
+			return keep{"gives something that other code uses without depending on it", d}
+		case d.needs.Partial:
+			return keep{"has code that was not scanned", d}
+		case d.needs.HasMain() || d.replacesAllocator():
+			return keep{"defines main or replaces an allocator", d}
+		case p.implementsForeignHeader(d):
+			return keep{"defines what a header of another rule declares", d}
+		case p.givesSearchedFolder(d):
+			return keep{"has includes through which another rule's header may be found", d}
+		case loadsAll && d.hasUndeclaredSource():
+			return keep{"has a source that may act when it is loaded", d}
+		case slices.ContainsFunc(together, func(other *node) bool {
+			return (other == n || !slices.Contains(dependents, other)) && p.mentions(other, d)
+		}):
+			return keep{"has a header or a symbol that linked code names, if only in a comment or for another build", d}
+		}
+	}
+	return keep{}
 }
 
 // allocator matches the functions that a library may replace for a whole program, which calls them unawares.

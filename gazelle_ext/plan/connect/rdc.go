@@ -35,7 +35,7 @@ func (g *graph) decideRDC() {
 		if mode := n.rdcMode(); mode != "auto" {
 			n.RDC = mode == "on" && n.needs.Scans != nil && n.Language().HasQualifiers() || mode == "fixed" && n.RDC
 			if n.RDC {
-				s.need(n)
+				s.need(n, RDCReason{Why: whyDirected[mode]})
 			}
 		}
 	}
@@ -44,7 +44,7 @@ func (g *graph) decideRDC() {
 			// clang takes an inline variable without it, so a rule that has one may be working.
 			return s.Language == scan.CUDA && (s.DeviceRuntime || s.InlineVariable && (n.IsNew() || n.RDC))
 		}) && s.canHave(n) {
-			s.need(n)
+			s.need(n, RDCReason{OwnCode: true})
 		}
 		for _, call := range n.needs.DeviceCalls {
 			if call.Always() {
@@ -69,9 +69,10 @@ func (n *node) rdcMode() string {
 	return "auto"
 }
 
-func (s *rdcSolver) need(n *node) {
+func (s *rdcSolver) need(n *node, why RDCReason) {
 	if !s.needed[n] {
 		s.needed[n], n.RDC, s.queue = true, true, append(s.queue, n)
+		s.noteRDC(n, why)
 	}
 }
 
@@ -128,7 +129,7 @@ func (s *rdcSolver) follow(n *node, call need.DeviceCall) {
 	for _, side := range sides {
 		switch {
 		case s.canHave(side) && (possible || isNew || side.RDC):
-			s.need(side)
+			s.need(side, RDCReason{Call: call, Caller: n.Target})
 		case !s.canHave(side) && !call.Conditional && !call.Implicit && side.Form != existing.Image && slices.ContainsFunc(sides, (*node).Editable) && side.rdcMode() != "off":
 			why := "Gazelle may not change that rule"
 			if s.unlinkable[side] {
@@ -168,8 +169,13 @@ func (s *rdcSolver) keepOrRemove() {
 		}
 	}
 	for _, n := range idle {
-		if damaged || slices.Contains(exposed, n) || s.mayServeOthers(n, u) {
-			s.need(n)
+		switch {
+		case damaged:
+			s.need(n, RDCReason{Why: "it has it, and no rule loses it while a file of the tree cannot be scanned"})
+		case slices.Contains(exposed, n):
+			s.need(n, RDCReason{Why: "it has it, and is linked with code that may call it in a way that no scan shows"})
+		case s.mayServeOthers(n, u):
+			s.need(n, RDCReason{Why: "it has it, and nothing in the tree uses its symbols, so it may be there for other code"})
 		}
 	}
 	s.drain()
