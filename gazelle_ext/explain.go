@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/config"
+	"github.com/bazelbuild/bazel-gazelle/walk"
 
 	"rules_offload/gazelle_ext/plan"
 )
@@ -17,6 +20,12 @@ const explainFlag = "offload_explain"
 
 // explainAndExit answers each -offload_explain. It ends the program, since Gazelle would go on to write files.
 func (l *offloadLang) explainAndExit(c *config.Config) {
+	for _, dir := range slices.Sorted(maps.Keys(l.folders)) {
+		if _, err := walk.GetDirInfo(dir); err != nil { // Gazelle would report it later, and the answer would lack that folder
+			l.failures = append(l.failures, err.Error())
+		}
+	}
+	l.stopIfFailed()
 	explainer := plan.Explain(l.readWorkspace(), l.libraries())
 	// "bazel run" starts Gazelle at the root, and tells it where the user stands.
 	here, inside := fromRoot(c, cmp.Or(os.Getenv("BUILD_WORKING_DIRECTORY"), c.WorkDir))

@@ -28,6 +28,13 @@ func TestExplainingWritesNothing(t *testing.T) {
 	compare(t, files{}, tr.buildFiles())
 }
 
+func TestExplainingNeedsEveryBuildFile(t *testing.T) {
+	output, status := newTree(t, files{"a/a.cu": "", "b/BUILD.bazel": "cc_library("}).run("-offload_explain=a/a.cu")
+	if status == 0 || !strings.Contains(output, "b/BUILD.bazel:") {
+		t.Errorf("exit status %d\n%s", status, output)
+	}
+}
+
 // TestEveryGoldenDependencyHasItsReason fails when the plan adds an edge for a cause that has no words.
 func TestEveryGoldenDependencyHasItsReason(t *testing.T) {
 	for _, g := range goldens(t, "*") {

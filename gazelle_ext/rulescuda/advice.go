@@ -39,7 +39,7 @@ func (m *Migration) Advice() (messages []string) {
 		messages = append(messages, fmt.Sprintf("No .bazelrc line chooses GPUs, so the default ones are built. To name yours: build --%s=sm_80,sm_90", m.repos.rule("archs")))
 	}
 	if m.unfinished {
-		messages = append(messages, "The files above that still use rules_cuda need it until they are translated. Then run Gazelle again, for their device links.")
+		messages = append(messages, "The files above that still use rules_cuda need it until they are translated. Then run Gazelle again, for the device links of the programs that use them.")
 	}
 	return messages
 }

@@ -86,7 +86,7 @@ func (m *Migration) rewrite(name string, text []byte, kind fileType, updated boo
 		m.unreadable(name, text, err)
 		return
 	case result.Text != nil && kind == macroFile:
-		m.ByHand[name], m.unfinished = result.Changes, true
+		m.ByHand[name], m.unfinished = inOrder(append(result.Changes, result.Links...)), true
 	case result.Text != nil && !updated:
 		m.Warnings[name], m.unfinished = []Note{{result.Changes[0].Line, "rules_cuda is still used here, since this run does not update that file."}}, true
 		return

@@ -122,7 +122,7 @@ func TestAdviceNamesAllThatIsLeft(t *testing.T) {
 		"broken.bzl":        "\n" + oldLoad + "def (",
 		"unrelated.bzl":     "def (",
 		"third_party.BUILD": `cc_library(name = "a", deps = ["@cuda//:cub"])`,
-		"macros.bzl":        oldLoad + "def kernel(name, **more):\n    cuda_library(name = name, ptxasopts = ['-v'], **more)\n",
+		"macros.bzl":        oldLoad + "def kernel(name, **more):\n    cuda_library(name = name, ptxasopts = ['-v'], **more)\n    native.cc_test(name = 't')\n",
 	})
 	want := `a/BUILD:1,2, b/BUILD:1: @cuda//:nvcc has no counterpart, and stays.
 broken.bzl:2: this is not translated, since the file cannot be parsed: broken.bzl:3:6: syntax error near (.
@@ -131,12 +131,13 @@ macros.bzl:3: the attributes in **more are not translated.
 Translate macros.bzl by hand, since it holds macros or is for another repository:
       1: load the rules from "@rules_offload//rules:defs.bzl"
       3: ptxasopts becomes ptxas_opts = ["-v"]
+      4: cc_test becomes offload_test if it reaches code with rdc
 Translate third_party.BUILD by hand, since it holds macros or is for another repository:
       1: "@cuda//:cub" becomes "@rules_offload//rules/libs:cub"
 Change .bazelrc:
       1 - build --@rules_cuda//cuda:archs=sm_80
         + build --@rules_offload//rules:archs=sm_80
-The files above that still use rules_cuda need it until they are translated. Then run Gazelle again, for their device links.`
+The files above that still use rules_cuda need it until they are translated. Then run Gazelle again, for the device links of the programs that use them.`
 	if got := strings.Join(m.Advice(), "\n"); got != want || len(m.Texts) > 0 {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -34,6 +34,8 @@ type Result struct {
 	Text []byte
 	// Changes says what was translated, and Warnings what was not, or now has another effect.
 	Changes, Warnings []Note
+	// Links says what each C++ program needs if it reaches RDC, which one file cannot show.
+	Links []Note
 	// NeedsPlatforms and NeedsToolkit are set when Text has come to name the module platforms, or @offload_cuda.
 	NeedsPlatforms, NeedsToolkit bool
 }
@@ -68,6 +70,7 @@ func Rewrite(name string, text []byte, repos Repos) (Result, error) {
 	r.declareParts()
 	r.rewriteLoads()
 	r.reportFeatures()
+	r.noteLinks()
 	if r.Changes != nil {
 		r.Text = bzl.Format(file)
 	}

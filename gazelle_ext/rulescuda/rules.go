@@ -198,3 +198,14 @@ func (r *rewriter) warnOfReach(key string, value bzl.Expr, kind string) {
 		})
 	}
 }
+
+func (r *rewriter) noteLinks() {
+	bzl.Walk(r.file, func(x bzl.Expr, _ []bzl.Expr) {
+		if call, ok := x.(*bzl.CallExpr); ok {
+			kind := strings.TrimPrefix(bzl.NewRule(call).Kind(), "native.")
+			if kind == "cc_binary" || kind == "cc_test" || kind == "cc_shared_library" {
+				r.Links = append(r.Links, Note{lineOf(call), kind + " becomes offload" + strings.TrimPrefix(kind, "cc") + " if it reaches code with rdc"})
+			}
+		}
+	})
+}

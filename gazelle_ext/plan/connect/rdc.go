@@ -72,8 +72,8 @@ func (n *node) rdcMode() string {
 func (s *rdcSolver) need(n *node, why RDCReason) {
 	if !s.needed[n] {
 		s.needed[n], n.RDC, s.queue = true, true, append(s.queue, n)
-		s.noteRDC(n, why)
 	}
+	s.noteRDC(n, why)
 }
 
 // drain follows the calls that RDC keeps: those of every device function that another file could call.

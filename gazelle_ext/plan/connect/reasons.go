@@ -33,8 +33,9 @@ type RDCReason struct {
 
 var whyDirected = map[string]string{"on": "an offload_rdc directive says so", "fixed": "its rule says so, and Gazelle may not change that"}
 
+// noteRDC keeps the first reason, but a kernel's call says more than that a rule may not be changed.
 func (g *graph) noteRDC(n *node, why RDCReason) {
-	if g.Explains {
+	if g.Explains && (n.whyRDC == nil || n.whyRDC.Why == whyDirected["fixed"] && why.Caller != nil && why.Call.Always()) {
 		n.whyRDC = new(RDCReason) // the address of why would put it on the heap in every run
 		*n.whyRDC = why
 	}

@@ -108,26 +108,30 @@ func (x *Explainer) calls(by, of *group.Target) (lines []string) {
 		for i := range s.Needs {
 			wanted := &s.Needs[i]
 			if f := x.definer(of, wanted, s.File); f != nil && x.definer(by, wanted, s.File) == nil {
-				lines = append(lines, fmt.Sprintf("%s, which %s defines", use(wanted, s.File), f.Path))
+				lines = append(lines, fmt.Sprintf("%s, which %s defines", use(wanted, s.File, s.Language), f.Path))
 			}
 		}
 	}
 	return lines
 }
 
-// use spells a source's use of a symbol.
-func use(wanted *scan.Need, in *tree.File) string {
-	code, verb := "host code", "call"
-	if wanted.Use&scan.ByKernel != 0 {
-		code = "kernel code"
-	} else if wanted.Use&scan.ByExported != 0 {
-		code = "a device function"
+// use spells a source's use of a symbol. Only in CUDA and HIP does a scan tell the device's code from the host's.
+func use(wanted *scan.Need, in *tree.File, lang scan.Language) string {
+	user, verb := in.Path, "call"
+	switch {
+	case !lang.HasQualifiers():
+	case wanted.Use&scan.ByKernel != 0:
+		user = "kernel code in " + user
+	case wanted.Use&scan.ByExported != 0:
+		user = "a device function in " + user
+	default:
+		user = "host code in " + user
 	}
 	if wanted.Arity < 0 {
 		verb = "use"
 	}
 	if wanted.Conditional || wanted.Implicit {
-		return fmt.Sprintf("%s in %s may %s %s", code, in.Path, verb, wanted)
+		return fmt.Sprintf("%s may %s %s", user, verb, wanted)
 	}
-	return fmt.Sprintf("%s in %s %ss %s", code, in.Path, verb, wanted)
+	return fmt.Sprintf("%s %ss %s", user, verb, wanted)
 }

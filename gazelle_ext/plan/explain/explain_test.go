@@ -68,6 +68,7 @@ func TestReasons(t *testing.T) {
 		{relay.Set("", func(d *tree.Folder) { d.Settings.RDC = "off" }), ":a", "It has no rdc, because an offload_rdc directive says so."},
 		{relay.Build("# keep", "cuda_library a a.cu"), ":a", "It has no rdc, because Gazelle may not change all the rules that would need it, though a.cu uses f"},
 		{Of(Files{"a.cu": Kernel}).Build("# keep", "cuda_library a a.cu rdc=True"), ":a", "It has rdc, because its rule says so"},
+		{relay.Build("# keep", "cuda_library b b.cu rdc=True"), ":b", "It has rdc, because kernel code in a.cu calls f"},
 		{Of(Files{"a.cu": Kernel + Main}).Build("cuda_binary a a.cu rdc=True"), ":a", "It loses rdc, because no kernel needs"},
 		{relay.With(Files{"m.cc": Main}).Build("cc_binary m m.cc :all", "cc_library all :c", "cuda_library c c.cu"), ":m",
 			"//:m becomes an offload_binary, from a cc_binary, of m.cc.\n  It needs a device link, because it depends on //:all, which depends on //:c, which has rdc."},
@@ -81,6 +82,8 @@ func TestReasons(t *testing.T) {
 		{uses.Build("cc_binary a a.cc :all", "cc_library all :b", b), ":a", "a.cc:1 includes b.h, of //:b; //:all passes on //:b\n"},
 		{uses.With(Files{"a.cc": IfDefined("X", Include("b.h")) + Main}).Build(a, b), ":a", "under an #if that only some builds take"},
 		{Of(Files{"a.cu": Include("<cublas_v2.h>")}), ":a", "a.cu:1 includes <cublas_v2.h>, of @rules_offload//rules/libs:cublas"},
+		{uses.With(Files{"a.cc": "int other(); int main() { other(); }"}).Build(a, b), ":a", "\n    a.cc calls other, which b.cc defines\n"},
+		{Of(Files{"x/BUILD": Rules("cc_library x x.cc")}).Exclude("x"), "//x", "//x is a cc_library in a folder that is excluded"},
 		{idle.Build("cc_library old gone.cc"), ":old", "//:old is removed, because it has no files left."},
 	} {
 		if got := ask(t, c.in, c.name, ""); !strings.Contains(got, c.want) {

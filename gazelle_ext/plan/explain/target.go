@@ -18,11 +18,11 @@ import (
 )
 
 func (x *Explainer) target(out *page, t *group.Target) {
-	out.line(0, "%s %s.", t.Label(), x.summary(t))
 	if t.Folder == nil {
-		out.line(1, "Its folder is excluded, so Gazelle decides nothing of it.")
+		out.line(0, "%s is %s in a folder that is excluded, so Gazelle decides nothing of it.", t.Label(), withArticle(t.Rule.Kind))
 		return
 	}
+	out.line(0, "%s %s.", t.Label(), x.summary(t))
 	reasons := x.result.Reasons(t)
 	x.language(out, t)
 	x.rdc(out, t, reasons)
@@ -103,7 +103,7 @@ func (x *Explainer) causeOfRDC(t *group.Target, why *connect.RDCReason) string {
 				definer = x.definer(call.To, call.Need, call.From).Path
 			}
 		}
-		return fmt.Sprintf("%s, which %s defines", use(call.Need, call.From), definer)
+		return fmt.Sprintf("%s, which %s defines", use(call.Need, call.From, why.Caller.Language()), definer)
 	}
 	for _, s := range x.Needs.Of(t).Scans {
 		if why.OwnCode && s.DeviceRuntime {
