@@ -101,7 +101,8 @@ func (w *writer) setFiles(c *call, r *rule) {
 			headers = append(headers, name)
 		}
 	}
-	terms := c.lists(w.backendsOf(r), func(b backend.Backend) (names []string) {
+	spell := func(names []string) bzl.Expr { return w.spell(pkg, names) }
+	c.set("srcs", c.listsAs(spell, w.backendsOf(r), func(b backend.Backend) (names []string) {
 		for _, s := range r.sources[b] {
 			names = append(names, w.reference(pkg, s.file))
 		}
@@ -109,18 +110,11 @@ func (w *writer) setFiles(c *call, r *rule) {
 			names = append(names, headers...)
 		}
 		return slices.Sorted(slices.Values(names))
-	})
-	var shared []string
-	if l, ok := terms[0].(*bzl.ListExpr); ok {
-		for _, name := range l.List {
-			shared = append(shared, name.(*bzl.StringExpr).Value)
-		}
-	}
-	c.set("srcs", append(w.spell(pkg, shared), terms[1])...)
+	})...)
 	if r.form == existing.Library {
-		c.set("hdrs", w.spell(pkg, headers)...)
+		c.set("hdrs", spell(headers))
 	}
-	c.set("textual_hdrs", w.spell(pkg, textual)...)
+	c.set("textual_hdrs", spell(textual))
 }
 
 // isPublic reports whether all that depends on a library was compiled with one of its macros too.

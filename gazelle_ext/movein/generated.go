@@ -118,4 +118,3 @@ candidates:
 	}
 	return nil
 }
-

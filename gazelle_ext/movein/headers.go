@@ -7,6 +7,7 @@ import (
 	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 // placeHeaders decides which rule lists each header. The old build does not say, and lets a source include
@@ -135,12 +136,21 @@ func (m *mover) unusedHeaders(rules []*rule) (found []*file) {
 				continue
 			}
 			f := m.files[place{path: t.Path}]
-			if live[d] || f != nil && slices.ContainsFunc(rules, func(r *rule) bool { return r.listed.has[f] && r.form == existing.Library }) {
+			if live[d] && m.standsAlone(t) || f != nil && slices.ContainsFunc(rules, func(r *rule) bool { return r.listed.has[f] && r.form == existing.Library }) {
 				found = append(found, m.fileAt(place{path: t.Path}))
 			}
 		}
 	}
 	return found
+}
+
+// standsAlone reports whether all that a header is sure to include can be had.
+func (m *mover) standsAlone(header *tree.File) bool {
+	tokens := m.lex(path.Join(m.root, header.Path))
+	return tokens != nil && !slices.ContainsFunc(tokens.Includes, func(inc *scan.Include) bool {
+		return !inc.Conditional && m.isOutside(inclusion{Include: inc}) && m.tree.Namesakes(inc.Path) == nil &&
+			!slices.ContainsFunc(m.all, func(f *file) bool { return f.maker != nil && path.Base(f.path) == path.Base(inc.Path) })
+	})
 }
 
 // foldersOf returns the folders of the tree in which r's compiles search for headers.

@@ -74,7 +74,10 @@ func MoveIn(in Input) (*Result, error) {
 	m.backends = slices.Compact(slices.Sorted(slices.Values(backends)))
 	for i, b := range in.Builds {
 		m.advice = append(m.advice, b.Notes...)
-		m.addTargets(b, backends[i])
+		if !m.addTargets(b, backends[i]) {
+			first := b.Targets[slices.IndexFunc(b.Targets, func(t *witness.Target) bool { return t.Compiles != nil })].Compiles[0]
+			return nil, fmt.Errorf("the sources of a build, such as %s, are all gone, excluded or outside the workspace", first.File)
+		}
 	}
 	if err := m.makeRules(); err != nil {
 		return nil, err

@@ -63,8 +63,8 @@ func (m *mover) addOutsideLibraries() {
 
 var (
 	// impliedLibrary matches what the toolchain or a GPU rule links unasked.
-	impliedLibrary = regexp.MustCompile(`^(m|c|gcc(_s|_eh)?|stdc\+\+|c\+\+|rt|pthreads?|g?omp|iomp5|omptarget.*|cudart|cudadevrt|culibos|amdhip64|hsa-runtime64|clang_rt\..*)$`)
-	systemLibrary  = regexp.MustCompile(`^(dl|atomic|util|resolv|quadmath|stdc\+\+fs)$`)
+	impliedLibrary = regexp.MustCompile(`^(m|c|dl|gcc(_s|_eh)?|stdc\+\+|c\+\+|rt|pthreads?|g?omp|iomp5|omptarget.*|cudart|cudadevrt|culibos|amdhip64|hsa-runtime64|clang_rt\..*)$`)
+	systemLibrary  = regexp.MustCompile(`^(atomic|util|resolv|quadmath|stdc\+\+fs)$`)
 	libraryFile    = regexp.MustCompile(`^lib(.+?)\.(a|so)(\.[\d.]+)?$`)
 )
 

@@ -30,17 +30,24 @@ func (c *call) kind() string { return c.expr.X.(*bzl.Ident).Name }
 
 // set sets an attribute to a sum, unless all its terms are nil.
 func (c *call) set(key string, terms ...bzl.Expr) {
-	var sum bzl.Expr
+	if value := sum(terms...); value != nil {
+		c.expr.List = append(c.expr.List, &bzl.AssignExpr{LHS: &bzl.Ident{Name: key}, Op: "=", RHS: value})
+	}
+}
+
+// sum adds up the terms that are not nil, with lists that follow one another made one.
+func sum(terms ...bzl.Expr) (total bzl.Expr) {
 	for _, term := range terms {
-		if sum == nil {
-			sum = term
+		first, isList := total.(*bzl.ListExpr)
+		if more, ok := term.(*bzl.ListExpr); ok && isList {
+			total = &bzl.ListExpr{List: slices.Concat(first.List, more.List)}
+		} else if total == nil || isList && first.List == nil && term != nil {
+			total = term
 		} else if term != nil {
-			sum = &bzl.BinaryExpr{X: sum, Op: "+", Y: term}
+			total = &bzl.BinaryExpr{X: total, Op: "+", Y: term}
 		}
 	}
-	if sum != nil {
-		c.expr.List = append(c.expr.List, &bzl.AssignExpr{LHS: &bzl.Ident{Name: key}, Op: "=", RHS: sum})
-	}
+	return total
 }
 
 func text(value string) bzl.Expr {
@@ -107,7 +114,12 @@ func (c *call) choose(among []backend.Backend, value func(backend.Backend) bzl.E
 }
 
 // lists returns the terms of a list: what some back ends share, and a select() of the rest. -I options keep their order.
-func (c *call) lists(among []backend.Backend, values func(backend.Backend) []string) (terms []bzl.Expr) {
+func (c *call) lists(among []backend.Backend, values func(backend.Backend) []string) []bzl.Expr {
+	return c.listsAs(listOrNil, among, values)
+}
+
+// listsAs is lists, with a function that spells each list, or returns nil for an empty one.
+func (c *call) listsAs(spell func([]string) bzl.Expr, among []backend.Backend, values func(backend.Backend) []string) []bzl.Expr {
 	if len(among) == 0 {
 		return nil
 	}
@@ -120,12 +132,12 @@ func (c *call) lists(among []backend.Backend, values func(backend.Backend) []str
 		return !alike && strings.HasPrefix(value, "-I") || slices.ContainsFunc(among, func(b backend.Backend) bool { return !slices.Contains(all[b], value) })
 	})
 	rest := c.choose(among, func(b backend.Backend) bzl.Expr {
-		return list(slices.DeleteFunc(slices.Clone(all[b]), func(value string) bool { return slices.Contains(shared, value) }))
+		return sum(list(nil), spell(slices.DeleteFunc(slices.Clone(all[b]), func(value string) bool { return slices.Contains(shared, value) })))
 	})
 	if l, plain := rest.(*bzl.ListExpr); plain && l.List == nil {
 		rest = nil
 	}
-	return []bzl.Expr{listOrNil(shared), rest}
+	return []bzl.Expr{spell(shared), rest}
 }
 
 // dicts is lists for a dict.

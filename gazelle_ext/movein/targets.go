@@ -36,8 +36,8 @@ type variant struct {
 	target    *target
 }
 
-// addTargets scans a build, and joins its targets to those of the same name in the others.
-func (m *mover) addTargets(b *witness.Build, of backend.Backend) {
+// addTargets scans a build, and joins its targets to those of the same name in the others. It reports whether it has any.
+func (m *mover) addTargets(b *witness.Build, of backend.Backend) bool {
 	var variants []*variant
 	byTarget := map[*witness.Target]*variant{}
 	for _, t := range b.Targets {
@@ -74,6 +74,7 @@ func (m *mover) addTargets(b *witness.Build, of backend.Backend) {
 			m.advise("Two builds are for the back end %s. Where both have a target, the first is used.", of)
 		}
 	}
+	return variants != nil
 }
 
 func isLibrary(kind witness.Kind) bool { return kind < witness.Program }

@@ -52,7 +52,9 @@ func (m *mover) write() map[string][]byte {
 
 	directives := m.skipped()
 	for _, dir := range m.Excluded {
-		directives[""] = append(directives[""], "# gazelle:exclude "+globCharacter.ReplaceAllString(dir, "?"))
+		if pkg := m.packageAbove(dir); m.mayWrite(pkg) {
+			directives[pkg] = append(directives[pkg], "# gazelle:exclude "+escape(tree.Relative(pkg, dir)))
+		}
 	}
 	texts := map[string][]byte{}
 	for _, pkg := range slices.Concat(slices.Collect(maps.Keys(calls)), slices.Collect(maps.Keys(directives)), slices.Collect(maps.Keys(w.exported))) {

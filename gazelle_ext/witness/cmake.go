@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/internal/shellwords"
 )
 
@@ -34,15 +33,12 @@ func readCache(folder string) map[string]string {
 // askCMake has the CMake that made a folder describe it. That configures it again, with the same settings.
 func askCMake(folder string) error {
 	query := filepath.Join(folder, apiFolder, "query", "client-rules_offload")
-	err := os.MkdirAll(query, 0o777)
-	for _, object := range []string{"codemodel-v2", "toolchains-v1"} {
-		err = cmp.Or(err, os.WriteFile(filepath.Join(query, object), nil, 0o666))
-	}
+	err := cmp.Or(os.MkdirAll(query, 0o777), os.WriteFile(filepath.Join(query, "codemodel-v2"), nil, 0o666))
 	if err != nil {
 		return fmt.Errorf("CMake cannot be asked for its targets: %w", err)
 	}
 	var messages strings.Builder
-	command := exec.Command(cmp.Or(readCache(folder)["CMAKE_COMMAND"], "cmake"), folder)
+	command := exec.Command(cmp.Or(readCache(folder)["CMAKE_COMMAND"], "cmake"), "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", folder)
 	command.Dir, command.Stderr = folder, &messages
 	if err = command.Run(); err == nil && !hasReply(folder) {
 		err = fmt.Errorf("its file API, which came with version 3.14, gave no reply")
@@ -53,8 +49,8 @@ func askCMake(folder string) error {
 	return nil
 }
 
-// replyFiles returns the path of each object of the latest reply, by its kind.
-func replyFiles(folder string) map[string]string {
+// codeModel returns the path of the list of targets in the latest reply, or "".
+func codeModel(folder string) string {
 	reply := filepath.Join(folder, apiFolder, "reply")
 	entries, _ := os.ReadDir(reply) // there is none until CMake is asked
 	var index struct {
@@ -65,14 +61,15 @@ func replyFiles(folder string) map[string]string {
 			break
 		}
 	}
-	files := map[string]string{}
 	for _, object := range index.Objects {
-		files[object.Kind] = filepath.Join(reply, object.JSONFile)
+		if object.Kind == "codemodel" {
+			return filepath.Join(reply, object.JSONFile)
+		}
 	}
-	return files
+	return ""
 }
 
-func hasReply(folder string) bool { return replyFiles(folder)["codemodel"] != "" }
+func hasReply(folder string) bool { return codeModel(folder) != "" }
 
 // cmakeTarget is a target object of the file API.
 type cmakeTarget struct {
@@ -83,21 +80,8 @@ type cmakeTarget struct {
 	Link           struct {
 		CommandFragments []struct{ Fragment, Role string }
 	}
-	Sources []struct {
-		Path              string
-		CompileGroupIndex *int
-	}
-	CompileGroups []compileGroup
-}
-
-type compileGroup struct {
-	Language                string
-	CompileCommandFragments []struct{ Fragment string }
-	Defines                 []struct{ Define string }
-	Includes                []struct {
-		Path     string
-		IsSystem bool
-	}
+	Sources       []struct{ Path string }
+	CompileGroups []struct{ Language string }
 }
 
 var cmakeKinds = map[string]Kind{
@@ -107,13 +91,14 @@ var cmakeKinds = map[string]Kind{
 // reply reads the targets of one configuration.
 type reply struct {
 	*Build
-	moved move
-	// compilers holds the compiler of each language.
-	compilers map[string]string
+	// top is the build folder, which may be that of the sources too.
+	top string
+	// compiles holds those of the database, by the name of their target.
+	compiles map[string][]*Compile
 }
 
-func readReply(folder, root string) (*Build, error) {
-	files := replyFiles(folder)
+// addReply replaces the targets that the names of objects have suggested with those that CMake describes.
+func (b *Build) addReply(folder string) error {
 	var model struct {
 		Paths          struct{ Source, Build string }
 		Configurations []struct {
@@ -121,8 +106,9 @@ func readReply(folder, root string) (*Build, error) {
 			Targets []struct{ JSONFile string }
 		}
 	}
-	if err := readJSON(files["codemodel"], &model); err != nil || len(model.Configurations) == 0 {
-		return nil, fmt.Errorf("CMake's reply is damaged. Delete %s, and try again", filepath.Join(folder, apiFolder, "reply"))
+	damaged := fmt.Errorf("CMake's reply is damaged. Delete %s, and try again", filepath.Join(folder, apiFolder, "reply"))
+	if err := readJSON(codeModel(folder), &model); err != nil || len(model.Configurations) == 0 {
+		return damaged
 	}
 	chosen := model.Configurations[0]
 	for _, configuration := range model.Configurations {
@@ -131,61 +117,38 @@ func readReply(folder, root string) (*Build, error) {
 		}
 	}
 	targets := make([]cmakeTarget, len(chosen.Targets))
-	var sources []string
 	for i, t := range chosen.Targets {
-		if err := readJSON(filepath.Join(filepath.Dir(files["codemodel"]), t.JSONFile), &targets[i]); err != nil {
-			return nil, fmt.Errorf("CMake's reply is damaged: %w", err)
+		if readJSON(filepath.Join(folder, apiFolder, "reply", t.JSONFile), &targets[i]) != nil {
+			return damaged
 		}
-		for _, s := range targets[i].Sources {
-			if name := (move{}).abs(model.Paths.Source, s.Path); s.CompileGroupIndex != nil && !strings.HasPrefix(name, model.Paths.Build+"/_deps/") {
-				sources = append(sources, name)
+	}
+	r := &reply{b, b.moved.abs("", model.Paths.Build), map[string][]*Compile{}}
+	for _, t := range b.Targets {
+		for _, c := range t.Compiles {
+			if len(model.Configurations) == 1 || strings.Contains(c.Output, ".dir/"+chosen.Name+"/") {
+				r.compiles[t.Name] = append(r.compiles[t.Name], c)
 			}
 		}
 	}
-	moved, err := findMove(sources, root)
-	if err != nil {
-		return nil, err
-	}
-	r := &reply{&Build{Folder: moved.abs("", model.Paths.Build), Source: moved.abs("", model.Paths.Source), Linked: true}, moved, compilersOf(folder, files)}
-	if err := r.addTargets(slices.DeleteFunc(targets, func(t cmakeTarget) bool { return cmakeKinds[t.Type] == Unknown })); err != nil {
-		return nil, err
-	}
-	if r.Folder == r.Source {
-		r.Folder = ""
-	}
-	return r.Build, nil
+	b.Source, b.Targets, b.Linked = b.moved.abs("", model.Paths.Source), nil, true
+	r.addTargets(slices.DeleteFunc(targets, func(t cmakeTarget) bool { return cmakeKinds[t.Type] == Unknown }))
+	return nil
 }
 
-func compilersOf(folder string, files map[string]string) map[string]string {
-	cache, compilers := readCache(folder), map[string]string{}
-	for language, usual := range map[string]string{"C": "cc", "CXX": "c++", "ASM": "cc", "CUDA": "nvcc", "HIP": "clang++"} {
-		compilers[language] = cmp.Or(cache["CMAKE_"+language+"_COMPILER"], usual)
-	}
-	var described struct {
-		Toolchains []struct {
-			Language string
-			Compiler struct{ Path string }
-		}
-	}
-	_ = readJSON(files["toolchains"], &described) // only CMake 3.20 and later have it
-	for _, t := range described.Toolchains {
-		if compilers[t.Language] != "" && t.Compiler.Path != "" {
-			compilers[t.Language] = t.Compiler.Path
-		}
-	}
-	return compilers
-}
+// version matches the end of a shared library's file, which an artifact may lack.
+var version = regexp.MustCompile(`\.so(\.\w+)+$`)
 
-func (r *reply) addTargets(described []cmakeTarget) error {
+func (r *reply) addTargets(described []cmakeTarget) {
 	byID, byArtifact := map[string]*Target{}, map[string]*Target{}
 	for _, d := range described {
 		t := &Target{Name: d.Name, Kind: cmakeKinds[d.Type], Dir: r.moved.abs(r.Source, d.Paths.Source)}
-		if err := r.addSources(t, d); err != nil {
-			return fmt.Errorf("target %s: %w", d.Name, err)
+		// A target that the database lacks is linked as an outside library would be.
+		if r.addSources(t, d); t.Compiles != nil || d.CompileGroups == nil {
+			r.Targets = append(r.Targets, t)
 		}
-		r.Targets, byID[d.ID] = append(r.Targets, t), t
+		byID[d.ID] = t
 		for _, artifact := range d.Artifacts {
-			byArtifact[r.moved.abs(r.Folder, artifact.Path)] = t
+			byArtifact[version.ReplaceAllString(r.moved.abs(r.top, artifact.Path), ".so")] = t
 		}
 	}
 	for _, d := range described {
@@ -197,7 +160,6 @@ func (r *reply) addTargets(described []cmakeTarget) error {
 		}
 		r.addLinkLine(t, d, byArtifact)
 	}
-	return nil
 }
 
 // addLinkLine reads what a program or a shared library links.
@@ -209,7 +171,8 @@ func (r *reply) addLinkLine(t *Target, d cmakeTarget, byArtifact map[string]*Tar
 		for _, word := range words {
 			name, isName := strings.CutPrefix(word, "-l")
 			// Ninja's paths start at the top of the build folder, and Make's at the target's own.
-			own := cmp.Or(byArtifact[r.moved.abs(r.Folder, word)], byArtifact[r.moved.abs(r.moved.abs(r.Folder, d.Paths.Build), word)])
+			file := version.ReplaceAllString(word, ".so")
+			own := cmp.Or(byArtifact[r.moved.abs(r.top, file)], byArtifact[r.moved.abs(r.moved.abs(r.top, d.Paths.Build), file)])
 			switch {
 			case strings.HasSuffix(word, "whole-archive"):
 				whole = !strings.HasSuffix(word, "no-whole-archive")
@@ -222,7 +185,7 @@ func (r *reply) addLinkLine(t *Target, d cmakeTarget, byArtifact map[string]*Tar
 			case isName && (f.Role == "libraries" || !slices.Contains([]string{"ineinfo", "to"}, name)):
 				t.Libraries = append(t.Libraries, name)
 			case !strings.HasPrefix(word, "-") && libraryFile.MatchString(filepath.Base(word)):
-				t.Libraries = append(t.Libraries, r.moved.abs(r.Folder, word))
+				t.Libraries = append(t.Libraries, r.moved.abs(r.top, word))
 			}
 		}
 	}
@@ -233,70 +196,19 @@ func (r *reply) addLinkLine(t *Target, d cmakeTarget, byArtifact map[string]*Tar
 	}
 }
 
-func (r *reply) addSources(t *Target, d cmakeTarget) error {
-	dir := r.moved.abs(r.Folder, d.Paths.Build)
+func (r *reply) addSources(t *Target, d cmakeTarget) {
+	t.Compiles = r.compiles[d.Name]
 	for _, s := range d.Sources {
-		file := r.moved.abs(r.Source, s.Path)
-		if s.CompileGroupIndex == nil || *s.CompileGroupIndex < 0 || *s.CompileGroupIndex >= len(d.CompileGroups) {
-			t.Listed = append(t.Listed, file)
-			continue
-		}
-		group := d.CompileGroups[*s.CompileGroupIndex]
-		if r.compilers[group.Language] == "" {
+		t.Listed = append(t.Listed, r.moved.abs(r.Source, s.Path))
+	}
+	for _, group := range d.CompileGroups {
+		if !slices.Contains([]string{"C", "CXX", "ASM", "CUDA", "HIP"}, group.Language) {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s is left without its %s sources, which these rules do not compile.", t.Name, group.Language))
-			continue
-		}
-		if err := r.addCompile(t, group, dir, file); err != nil {
-			return err
 		}
 	}
-	return r.addWrappedSources(t, d, dir)
-}
-
-func (r *reply) addCompile(t *Target, group compileGroup, dir, file string) error {
-	words := []string{r.compilers[group.Language]}
-	for _, define := range group.Defines {
-		words = append(words, "-D"+define.Define)
-	}
-	for _, include := range group.Includes {
-		words = append(words, map[bool]string{false: "-I", true: "-isystem"}[include.IsSystem], include.Path)
-	}
-	for _, f := range group.CompileCommandFragments {
-		some, err := shellwords.Split(f.Fragment)
-		if err != nil {
-			return err
-		}
-		words = append(words, some...)
-	}
-	if language := map[string]string{"CUDA": "cuda", "HIP": "hip"}[group.Language]; language != "" {
-		words = append(words, "-x", language)
-	}
-	c, err := readCommand(append(words, "-c"), dir, file, r.moved)
-	if c != nil {
-		t.Compiles = append(t.Compiles, c)
-	}
-	return err
-}
-
-// addWrappedSources adds the sources that cuda_add_library, hip_add_library and their like compile by a
-// script. The reply has only their objects, so they get the options of the target's other sources.
-func (r *reply) addWrappedSources(t *Target, d cmakeTarget, dir string) error {
 	for _, file := range t.Listed {
-		i := slices.IndexFunc(t.Listed, func(object string) bool { return strings.HasSuffix(object, "_generated_"+filepath.Base(file)+".o") })
-		if i < 0 || tree.KindOf(file) != tree.Source {
-			continue
+		if i := slices.IndexFunc(t.Listed, func(object string) bool { return strings.HasSuffix(object, "_generated_"+filepath.Base(file)+".o") }); i >= 0 {
+			t.Compiles = append(t.Compiles, r.readScript(t, file, t.Listed[i]))
 		}
-		var group compileGroup
-		if len(d.CompileGroups) > 0 {
-			group = d.CompileGroups[0]
-		}
-		script, _ := readText(strings.Replace(t.Listed[i], "/./", "/", 1) + ".cmake") // FindCUDA's has another name
-		group.Language, group.CompileCommandFragments = map[bool]string{true: "HIP", false: "CUDA"}[strings.Contains(string(script), "HIP_HIPCC")], nil
-		if err := r.addCompile(t, group, dir, file); err != nil {
-			return err
-		}
-		t.Compiles[len(t.Compiles)-1].Output = t.Listed[i]
-		r.Notes = append(r.Notes, fmt.Sprintf("CMake does not tell the options of %s's GPU sources, which FindCUDA or FindHIP compiles. Check its rules.", t.Name))
 	}
-	return nil
 }

@@ -122,8 +122,9 @@ func (c *command) finish() {
 	// hipcc and Kokkos's wrapper for nvcc take every C++ source for GPU code.
 	wrapped := c.dialect == "" && suffix != ".c" && tree.KindOf(c.File) == tree.Source
 	isCUDA := c.dialect == "cu" || c.dialect == "cuda" || c.dialect == "" && suffix == ".cu" || wrapped && c.nvcc && c.compiler != "nvcc"
+	forAMD := slices.ContainsFunc(c.Archs, func(arch string) bool { return strings.HasPrefix(arch, "gfx") })
 	switch {
-	case c.dialect == "hip" || c.dialect == "" && suffix == ".hip" || wrapped && strings.Contains(c.compiler, "hipcc") && !c.offloads || isCUDA && hipOnNvidia:
+	case c.dialect == "hip" || c.dialect == "" && suffix == ".hip" || wrapped && strings.Contains(c.compiler, "hipcc") && !c.offloads || isCUDA && (hipOnNvidia || forAMD):
 		c.Language = scan.HIP
 	case isCUDA:
 		c.Language = scan.CUDA

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,7 +50,7 @@ func readDatabase(name, root string) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Build{}
+	b := &Build{moved: moved}
 	byName := map[[2]string]*Target{}
 	for _, e := range entries {
 		dir := moved.abs("", e.Directory)
@@ -59,6 +60,9 @@ func readDatabase(name, root string) (*Build, error) {
 		}
 		if c == nil {
 			continue
+		}
+		if unityFile.MatchString(c.File) {
+			return nil, errors.New("it is of a unity build, which hides the sources. Configure with -DCMAKE_UNITY_BUILD=OFF")
 		}
 		found, where := targetOf(c, dir)
 		key := [2]string{where, found.Name}
@@ -86,7 +90,8 @@ func (e entry) compile(dir string, moved move) (c *Compile, err error) {
 		return nil, nil
 	}
 	if len(words) == 0 {
-		if words, err = shellwords.Split(e.Command); err != nil {
+		// CMake leaves a dollar sign as it escapes it for Make and Ninja.
+		if words, err = shellwords.Split(strings.ReplaceAll(e.Command, `\$$`, `\$`)); err != nil {
 			return nil, err
 		}
 	}
@@ -110,6 +115,7 @@ func (t *Target) add(c *Compile) {
 
 var (
 	cmakeObject = regexp.MustCompile(`^(.*)/CMakeFiles/([^/]+)\.dir/`)
+	unityFile   = regexp.MustCompile(`\.dir/Unity/unity_\w+\.\w+$`)
 	mesonObject = regexp.MustCompile(`^(.*)/([^/]+)\.p/[^/]+$`)
 	libraryFile = regexp.MustCompile(`^(?:lib)?(.+?)\.(a|so)(\.[\d.]+)?$`)
 )

@@ -5,6 +5,7 @@
 package witness
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +28,8 @@ type Build struct {
 	Linked bool
 	// Notes holds what the user should know of the reading.
 	Notes []string
+
+	moved move
 }
 
 // Kind is what a target makes.
@@ -54,7 +57,7 @@ type Target struct {
 	// Dir is the folder that declares it, or "".
 	Dir      string
 	Compiles []*Compile
-	// Listed holds the files that it lists and does not compile.
+	// Listed holds the files that it lists, headers among them.
 	Listed []string
 	// Deps lists the targets that it links, directly or not.
 	Deps []*Target
@@ -111,50 +114,31 @@ func Read(name, root string) (*Build, error) {
 	return b, err
 }
 
+// readFolder asks CMake for what the folder lacks. Its file API leaves out some options, such as -rdc, so the database is needed too.
 func readFolder(folder, root string) (*Build, error) {
 	database := filepath.Join(folder, "compile_commands.json")
-	switch {
-	case !exists(filepath.Join(folder, cacheName)) && exists(database):
-		return readDatabase(database, root)
-	case !exists(filepath.Join(folder, cacheName)):
-		return nil, fmt.Errorf("it holds neither %s nor compile_commands.json. Give the folder that follows cmake -B", cacheName)
-	case hasReply(folder):
-		return readReply(folder, root)
+	isCMake := exists(filepath.Join(folder, cacheName))
+	var failure error
+	if isCMake && (!hasReply(folder) || !exists(database)) {
+		failure = askCMake(folder)
 	}
-	failure := askCMake(folder)
-	if failure == nil {
-		return readReply(folder, root)
+	if !exists(database) {
+		return nil, cmp.Or(failure, fmt.Errorf("it holds no compile_commands.json, and is no folder in which CMake can write one. Give the folder that follows cmake -B"))
 	}
-	b, err := readDatabase(database, root)
-	if err != nil {
-		return nil, failure
+	b, err := readFile(database, root)
+	if err == nil && failure != nil {
+		b.Notes = append(b.Notes, fmt.Sprintf("What links what is inferred from %s, because %v", database, failure))
 	}
-	b.Notes = append(b.Notes, fmt.Sprintf("%s was read, and what links what is inferred, because %v", database, failure))
-	return b, nil
+	return b, err
 }
 
-// readFile takes the sources from a database, and their targets from CMake's reply if one lies beside it.
+// readFile takes the compiles from a database, and their targets from CMake's reply if one lies beside it.
 func readFile(database, root string) (*Build, error) {
 	b, err := readDatabase(database, root)
-	if err != nil || !hasReply(filepath.Dir(database)) {
-		return b, err
+	if err == nil && hasReply(filepath.Dir(database)) {
+		err = b.addReply(filepath.Dir(database))
 	}
-	linked, err := readReply(filepath.Dir(database), root)
-	if err != nil {
-		return nil, err
-	}
-	listed := map[string]bool{}
-	for _, t := range b.Targets {
-		for _, c := range t.Compiles {
-			listed[c.File] = true
-		}
-	}
-	linked.Targets = slices.DeleteFunc(linked.Targets, func(t *Target) bool {
-		compiled := t.Compiles != nil
-		t.Compiles = slices.DeleteFunc(t.Compiles, func(c *Compile) bool { return !listed[c.File] && c.Output == "" })
-		return compiled && len(t.Compiles) == 0
-	})
-	return linked, nil
+	return b, err
 }
 
 // IsBuildFolder reports whether the names of a folder's files show that a build put its outputs there, apart from its sources.

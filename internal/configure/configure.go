@@ -38,11 +38,10 @@ var (
 
 // normalize gives a text the line ends that CMake writes, and takes off its byte order mark.
 func normalize(text string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
-	return text
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 }
 
 // Parse reads a template. Any text is one.

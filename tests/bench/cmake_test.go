@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/internal/install/cache"
-	"rules_offload/internal/install/conda"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -43,23 +41,12 @@ type cmake struct {
 }
 
 func newCMake(b *testing.B, w *bazeltest.Workspace, compiler string) cmake {
-	store, err := cache.Default()
-	check(b, err)
-	specs := []string{"cmake", "ninja"}
-	prefix, err := store.Ensure("bench-cmake", specs, func(dir string) error {
-		client, err := conda.Find()
-		if err != nil {
-			return err
-		}
-		return client.Create(dir, specs...)
-	})
-	check(b, err)
 	if compiler == "nvcc" {
 		w.Write("work/CMakeLists.txt", nvccProject)
 	} else {
 		w.Write("work/CMakeLists.txt", clangProject)
 	}
-	return cmake{b, filepath.Join(prefix, "bin"), w.Path("work"), b.TempDir(), compiler}
+	return cmake{b, testtools.CMake(b), w.Path("work"), b.TempDir(), compiler}
 }
 
 func (c cmake) settings(targets []string) []string {

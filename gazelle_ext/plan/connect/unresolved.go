@@ -7,6 +7,8 @@ import (
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/report"
+	"rules_offload/gazelle_ext/plan/sources"
+	"rules_offload/gazelle_ext/plan/tree"
 )
 
 // reportUnresolved warns of each include that the compiler follows and that nothing provides.
@@ -17,7 +19,7 @@ func (g *graph) reportUnresolved() {
 		}
 		mode := n.unresolvedMode()
 		for _, inc := range n.needs.Unresolved {
-			if mode == "ignore" || !g.Needs.Usage.Taken(inc) || g.mayFindAnything(n) {
+			if mode == "ignore" || !g.Needs.Usage.Taken(inc) || g.mayFindAnything(n) || g.isLeftToUsers(n, inc) {
 				continue
 			}
 			// Far from GPU code such a header is taken for the system's, as gazelle_cc takes it.
@@ -29,6 +31,16 @@ func (g *graph) reportUnresolved() {
 			g.warnings = append(g.warnings, report.Warning{Cause: report.Unresolved, Folder: n.Package, Cure: cure, Text: message, Fatal: mode == "error"})
 		}
 	}
+}
+
+// isLeftToUsers reports whether a rule works though an include of one of its headers finds no library: when
+// the header is included only under a macro that no build sets, or the program that includes it has the file.
+func (g *graph) isLeftToUsers(n *node, inc *sources.Include) bool {
+	if n.IsNew() || inc.From.Kind == tree.Source || g.Reader.Existing.Listings(inc.From.Path) == nil {
+		return false
+	}
+	return g.Needs.Usage.Languages(inc.From) == nil && g.Classes.Of(inc.From).Includers != nil ||
+		inc.Conditional && inc.File != nil && g.Reader.Existing.Listings(inc.File.Path) != nil
 }
 
 // reportDangling warns of each mention of a rule that goes, where Gazelle may not take it out.

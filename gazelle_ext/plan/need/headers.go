@@ -32,12 +32,18 @@ func (f *finder) findHeaders(t *group.Target) {
 			} else if inc.Header() != "" || inc.IsUnresolved() {
 				f.needs[t].Unresolved = append(f.needs[t].Unresolved, inc)
 			}
-			if inc.Rival != nil && n.Strength == Required && t.Editable() {
+			if inc.Rival != nil && n.Strength == Required && t.Editable() && !f.hasEither(inc, t) {
 				f.warn(t, report.Ambiguous, inc.Path, "%s: %s could be %s or %s. The first is used; a resolve directive can choose otherwise.",
 					inc.Place(), inc, inc.File.Path, inc.Rival.Path)
 			}
 		}
 	}
+}
+
+// hasEither reports whether t's rule works whichever of two files an include finds, as when its back end decides.
+func (f *finder) hasEither(inc *sources.Include, t *group.Target) bool {
+	listed := func(file *tree.File) bool { return f.reader.Existing.Listings(file.Path) != nil }
+	return !t.IsNew() && listed(inc.From) && listed(inc.File) && listed(inc.Rival) && (t.Rule.Customized || t.Rule.Computed || !t.Compiles())
 }
 
 func (f *finder) strengthOf(inc *sources.Include, t *group.Target) Strength {

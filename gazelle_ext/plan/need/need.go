@@ -198,7 +198,7 @@ func (f *finder) warn(t *group.Target, cause report.Cause, cure, format string, 
 
 // warnOfDivergence warns when plain C++ gets another body for an inline function than GPU code does.
 func (f *finder) warnOfDivergence(t *group.Target, warned map[*tree.File]bool) {
-	if !t.Editable() || len(t.Languages) > 1 || t.Language() != scan.CC {
+	if !t.Editable() || len(t.Languages) > 1 || t.Language() != scan.CC || t.Rule != nil && t.Rule.Constrained {
 		return
 	}
 	for _, s := range f.needs[t].Scans {

@@ -45,7 +45,7 @@ func (r *Reader) providersOf(name string) []provider {
 			p := provider{file: f, root: root, evidence: byNameAlone}
 			if r.declared[root] || path.Base(root) == "include" {
 				p.evidence = declared
-			} else if slices.ContainsFunc(pkg.Rules, func(rule *existing.Rule) bool { return slices.Contains(rule.Includes, root) }) || r.isGuessedRoot(root) {
+			} else if slices.ContainsFunc(slices.Concat(pkg.Rules, r.Existing.Enclosing(root).Rules), func(rule *existing.Rule) bool { return slices.Contains(rule.Includes, root) }) || r.isGuessedRoot(root) {
 				p.evidence = inUse
 			}
 			found = append(found, p)

@@ -1,0 +1,16 @@
+add_library(names OBJECT names.c)
+
+add_library(wave STATIC wave.cc $<TARGET_OBJECTS:names>)
+target_include_directories(wave PUBLIC ../include ${PROJECT_BINARY_DIR}/include)
+target_compile_definitions(wave PUBLIC WAVE_WIDTH=4 PRIVATE WAVE_BUILDING)
+
+if(WAVE_SERIAL)
+  target_sources(wave PRIVATE serial/step.cc)
+  target_include_directories(wave PRIVATE serial)
+else()
+  target_sources(wave PRIVATE gpu/step.cu gpu/damp.cu)
+  target_include_directories(wave PRIVATE gpu)
+  set_source_files_properties(gpu/step.cu gpu/damp.cu PROPERTIES LANGUAGE ${BACKEND})
+  set_target_properties(wave PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+  target_compile_options(wave PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda> $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)
+endif()

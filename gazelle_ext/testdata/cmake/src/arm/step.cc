@@ -1,0 +1,3 @@
+#include <wave/wave.h>
+
+void step(Wave* wave) { __asm__("yield"); }

@@ -1,0 +1,3 @@
+#include "runtime.h"
+
+__device__ float damp(float height) { return height / 2; }

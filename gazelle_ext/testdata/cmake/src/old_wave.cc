@@ -1,0 +1,1 @@
+float sum(OldWave* wave) { return wave->total; }
