@@ -40,25 +40,35 @@ func inferLinks(variants []*variant) {
 		} else if v.kind == witness.Unknown {
 			v.kind = witness.Archive
 		}
-		l.index(v)
 	}
-	wanted := map[*variant][]*variant{}
+	l.index(variants)
+	used, included := map[*variant][]*variant{}, map[*variant][]*variant{}
 	for _, v := range variants {
-		if wanted[v] = l.librariesOf(v); testMain != nil && hasCases(v) && !hasMain(v) {
-			wanted[v] = append(wanted[v], testMain)
+		if used[v], included[v] = l.librariesOf(v); testMain != nil && hasCases(v) && !hasMain(v) {
+			used[v] = append(used[v], testMain)
 		}
 	}
 	// A library gets no dependency that would close a cycle. The programs get it in its place.
 	for _, v := range variants {
 		var below set[*variant]
-		below.add(wanted[v]...)
-		for i := 0; i < len(below.list) && !isLibrary(v.kind); i++ {
-			below.add(wanted[below.list[i]]...)
+		below.add(used[v]...)
+		if !isLibrary(v.kind) {
+			below.add(included[v]...)
+			for i := 0; i < len(below.list); i++ {
+				below.add(used[below.list[i]]...)
+			}
 		}
 		for _, to := range below.list {
 			if to.reaches(v, map[*variant]bool{}) {
 				to.kind = witness.Whole
 			} else {
+				v.deps = append(v.deps, to)
+			}
+		}
+	}
+	for _, v := range variants {
+		for _, to := range included[v] {
+			if !slices.Contains(v.deps, to) && !to.reaches(v, map[*variant]bool{}) {
 				v.deps = append(v.deps, to)
 			}
 		}
@@ -73,26 +83,36 @@ func (v *variant) reaches(to *variant, seen map[*variant]bool) bool {
 	return v == to || slices.ContainsFunc(v.deps, func(dep *variant) bool { return dep.reaches(to, seen) })
 }
 
-func (l *linker) index(v *variant) {
-	l.defines[v] = map[symbol]bool{}
-	for _, s := range v.sources {
-		for _, d := range s.Unit.Defines {
-			if l.defines[v][symbolOf(d)] = l.defines[v][symbolOf(d)] || !d.Instance; !isLibrary(v.kind) || s.Image != "" {
-				continue
+func (l *linker) index(variants []*variant) {
+	// What two sources of one target define comes from a header, and so says nothing of who needs whom.
+	repeated := map[scan.Symbol]bool{}
+	for _, v := range variants {
+		seen := map[scan.Symbol]*source{}
+		for _, s := range v.sources {
+			for _, d := range s.Unit.Defines {
+				repeated[d], seen[d] = repeated[d] || seen[d] != nil && seen[d].file != s.file && !d.Instance, s
 			}
-			if !slices.Contains(l.definers[symbolOf(d)], v) {
-				l.definers[symbolOf(d)] = append(l.definers[symbolOf(d)], v)
-			}
-			if d.Header != nil && !slices.Contains(l.implementers[d.Header.Path], v) {
-				l.implementers[d.Header.Path] = append(l.implementers[d.Header.Path], v)
+		}
+	}
+	for _, v := range variants {
+		l.defines[v] = map[symbol]bool{}
+		for _, s := range v.sources {
+			for _, d := range slices.DeleteFunc(slices.Clone(s.Unit.Defines), func(d scan.Symbol) bool { return repeated[d] }) {
+				l.defines[v][symbolOf(d)] = l.defines[v][symbolOf(d)] || !d.Instance
+				if isLibrary(v.kind) && s.Image == "" && !slices.Contains(l.definers[symbolOf(d)], v) {
+					l.definers[symbolOf(d)] = append(l.definers[symbolOf(d)], v)
+				}
+				if isLibrary(v.kind) && s.Image == "" && d.Header != nil && !d.Instance && !slices.Contains(l.implementers[d.Header.Path], v) {
+					l.implementers[d.Header.Path] = append(l.implementers[d.Header.Path], v)
+				}
 			}
 		}
 	}
 }
 
-// librariesOf returns the libraries that define what v uses. The scan may miss a use, so a program also
-// gets those that implement its headers.
-func (l *linker) librariesOf(v *variant) (chosen []*variant) {
+// librariesOf returns the libraries that define what v uses, and since the scan may miss a use, the others that implement its headers.
+func (l *linker) librariesOf(v *variant) (used, included []*variant) {
+	var chosen []*variant
 	take := func(candidates []*variant) {
 		candidates = slices.Clone(candidates)
 		slices.SortStableFunc(candidates, func(a, b *variant) int { return likeness(v, b) - likeness(v, a) })
@@ -109,14 +129,13 @@ func (l *linker) librariesOf(v *variant) (chosen []*variant) {
 			}
 		}
 	}
+	count := len(chosen)
 	for _, s := range v.sources {
 		for _, inc := range s.taken {
-			if !isLibrary(v.kind) {
-				take(slices.DeleteFunc(slices.Clone(l.implementers[inc.at]), func(c *variant) bool { return l.areRivals(c, v) }))
-			}
+			take(slices.DeleteFunc(slices.Clone(l.implementers[inc.at]), func(c *variant) bool { return slices.Contains(chosen, c) || l.areRivals(c, v) }))
 		}
 	}
-	return chosen
+	return slices.Clone(chosen[:count]), chosen[count:]
 }
 
 // areRivals reports whether one target stands in for another: it defines most of what the smaller one does.
