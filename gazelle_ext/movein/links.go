@@ -156,10 +156,14 @@ func (l *linker) areRivals(a, b *variant) bool {
 func likeness(user, library *variant) (count int) {
 	a, b := user.sources[0].Options, library.sources[0].Options
 	for _, define := range b.Defines {
-		count += map[bool]int{true: 2, false: -1}[slices.Contains(a.Defines, define)]
+		if count--; slices.Contains(a.Defines, define) {
+			count += 3
+		}
 	}
 	for _, dir := range b.Includes {
-		count += map[bool]int{true: 2}[slices.Contains(a.Includes, dir)]
+		if slices.Contains(a.Includes, dir) {
+			count += 2
+		}
 	}
 	return count
 }

@@ -2,11 +2,11 @@
 // It runs these steps, each in the file of its name:
 //
 //	sources    what each compile includes, defines and uses
-//	targets    one target for all the back ends that have it, and for a database alone what links what
+//	targets    one target for all the back ends that have it, and (links) for a database alone what links what
 //	rules      the rules of each target: one for each set of sources that are compiled alike
 //	generated  a rule for each file that the build made
 //	headers    the rule that lists each header
-//	search     the include folders of each rule
+//	folders    the include folders of each rule
 //	outside    the vendors' libraries, and the others that the tree lacks
 //	write      the texts
 //

@@ -135,7 +135,9 @@ func withTestMain(r *rule, b backend.Backend, labels []string) []string {
 		return slices.ContainsFunc(below.sources[b], func(s *source) bool { return s.Main })
 	})
 	if i := slices.IndexFunc(labels, frameworkLabel.MatchString); i >= 0 && !hasMain && r.form == existing.Test {
-		return append(labels, strings.Replace(labels[i], "@catch2", "@catch2//:catch2", map[bool]int{true: 1}[labels[i] == "@catch2"])+"_main")
+		main := tree.ParseLabel(labels[i], "", nil)
+		main.Name += "_main"
+		return append(labels, main.String())
 	}
 	return labels
 }

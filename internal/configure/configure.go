@@ -90,8 +90,10 @@ func fill(parts []part, values map[string]string) string {
 			out.WriteString(p.text)
 		case p.kind == variable:
 			out.WriteString(value)
+		case p.kind == define01 && isTrue(value):
+			out.WriteString(p.text + fill(p.rest, values) + " 1")
 		case p.kind == define01:
-			out.WriteString(p.text + fill(p.rest, values) + map[bool]string{true: " 1", false: " 0"}[isTrue(value)])
+			out.WriteString(p.text + fill(p.rest, values) + " 0")
 		case p.kind == define && isTrue(value):
 			out.WriteString(p.text + fill(p.rest, values))
 		case p.kind == define || value == "":
