@@ -75,6 +75,10 @@ func TestGoldenTreesBuild(t *testing.T) {
 			t.Errorf("%s needs %v", program, needed)
 		}
 	}
+	for _, backend := range []string{"cuda", "hip", "cpu"} {
+		w.Must("build", "--@rules_offload//rules:backend="+backend, "@backends//multi", "@backends//...")
+		bazeltest.Contains(t, bazeltest.Tool(t, output("backends//multi/multi")), backend)
+	}
 }
 
 func TestBazelRunTakesABareTreeToABuild(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bmatcuk/doublestar/v4"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -26,10 +27,15 @@ type directive struct {
 
 // directives holds the function that applies each of ours to a folder.
 var directives = map[string]func(*folder, directive) error{
-	"offload_language":     (*folder).setLanguage,
-	"offload_include_root": (*folder).addIncludeRoot,
-	"offload_attach":       (*folder).attach,
-	"offload_skip":         (*folder).skip,
+	"offload_language":       (*folder).setLanguage,
+	"offload_include_root":   (*folder).addIncludeRoot,
+	"offload_attach":         (*folder).attach,
+	"offload_skip":           (*folder).skip,
+	"offload_backend_define": (*folder).defineForBackend,
+	"offload_backends": func(d *folder, line directive) (err error) {
+		d.Settings.Backends, err = backend.Parse(strings.Fields(strings.ReplaceAll(line.Value, ",", " ")))
+		return err
+	},
 	"offload_rdc": func(d *folder, line directive) error {
 		return choose(&d.Settings.RDC, line.Value, "auto", "on", "off")
 	},
@@ -130,11 +136,31 @@ func (d *folder) setLanguage(line directive) error {
 	for lang := range scan.Languages {
 		choices = slices.Insert(choices, int(lang), lang.String())
 	}
-	if err := choose(&as, as, choices...); err != nil {
-		return err
+	treatment := tree.Treatment{Glob: glob, As: as}
+	switch {
+	case strings.HasSuffix(glob, ","):
+		return fmt.Errorf("%q has a blank after a comma. Write several languages as cuda,hip", line.Value)
+	case strings.Contains(as, ","):
+		treatment.Backends, err = backend.Parse(strings.Split(as, ","))
+	default:
+		err = choose(&as, as, choices...)
 	}
-	d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), tree.Treatment{Glob: glob, As: as})
-	return nil
+	if err == nil {
+		d.Settings.Treatments = append(slices.Clip(d.Settings.Treatments), treatment)
+	}
+	return err
+}
+
+func (d *folder) defineForBackend(line directive) error {
+	names, macro, found := strings.Cut(strings.Replace(line.Value, "\t", " ", 1), " ")
+	if !found {
+		return fmt.Errorf("%q is not BACKEND NAME or BACKEND NAME=VALUE", line.Value)
+	}
+	backends, err := backend.Parse(strings.Split(names, ","))
+	for _, b := range backends.List() {
+		err = define(&d.Settings.BackendDefines[b], strings.TrimSpace(macro))
+	}
+	return err
 }
 
 func (d *folder) skip(line directive) error {

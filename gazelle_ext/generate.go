@@ -50,7 +50,7 @@ func (l *offloadLang) apply(d *folder, edits *edit.Package, others []*rule.Rule)
 	d.written = make(map[*edit.Rule]*rule.Rule, len(edits.Rules))
 	d.changed = d.changed || edits.Delete != nil
 	for _, e := range edits.Rules {
-		d.changed = d.changed || e.Kind != "" || len(e.Absorb)+len(e.Set)+len(e.Add)+len(e.Drop)+len(e.Depend) > 0
+		d.changed = d.changed || e.Kind != "" || len(e.Absorb)+len(e.Set)+len(e.Add)+len(e.AddWhen)+len(e.Drop)+len(e.Depend) > 0
 		r := byName[e.Target.Name]
 		if e.Target.IsNew() {
 			r = rule.NewRule(e.Kind, l.chooseName(e, edits, byName, others))
@@ -75,6 +75,9 @@ func (l *offloadLang) apply(d *folder, edits *edit.Package, others []*rule.Rule)
 			attr.Edit(r, key, e.Add[key], e.Drop[key])
 			delete(e.Add, key)
 			delete(e.Drop, key)
+		}
+		for key, byCondition := range e.AddWhen {
+			attr.AddWhen(r, key, byCondition)
 		}
 		d.written[e] = r
 	}
@@ -128,6 +131,9 @@ func (l *offloadLang) DoneGeneratingRules() {
 					text := to.Rel("", d.Path).String()
 					if dep.Platforms == nil {
 						always = append(always, text)
+					}
+					if len(byCondition) == 0 {
+						byCondition = attr.EmptyBranches(dep.Among)
 					}
 					for _, condition := range dep.Platforms {
 						byCondition[condition] = append(byCondition[condition], text)

@@ -5,6 +5,7 @@
 package attr
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -192,10 +193,61 @@ func AddWhen(r *rule.Rule, key string, byCondition map[string][]string) {
 	}
 	wanted[DefaultCondition] = slices.Clip(wanted[DefaultCondition])
 	terms[i] = wanted.BzlExpr()
+	for _, branch := range Branches(terms[i]).List {
+		// The branch of a platform is laid out as gazelle_cc does.
+		if list := branch.Value.(*bzl.ListExpr); len(list.List) == 0 || strings.Contains(branch.Key.(*bzl.StringExpr).Value, BackendCondition) {
+			list.ForceMultiLine = len(list.List) > 1
+		}
+	}
 	if first, ok := terms[0].(*bzl.ListExpr); ok {
 		first.ForceMultiLine = true
 	}
 	SetTerms(r, key, terms)
+}
+
+// EmptyBranches returns a branch with no string for each condition. With [AddWhen] they keep those
+// conditions from what is added to the default.
+func EmptyBranches(conditions []string) map[string][]string {
+	branches := map[string][]string{}
+	for _, condition := range conditions {
+		branches[condition] = []string{}
+	}
+	return branches
+}
+
+// Choice is a select() of one string for each condition.
+type Choice map[string]string
+
+// BzlExpr returns the call, with the default last.
+func (c Choice) BzlExpr() bzl.Expr {
+	dict := &bzl.DictExpr{ForceMultiLine: true}
+	conditions := slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(condition string) bool { return condition == DefaultCondition })
+	for _, condition := range append(conditions, DefaultCondition) {
+		if value, found := c[condition]; found {
+			dict.List = append(dict.List, &bzl.KeyValueExpr{Key: &bzl.StringExpr{Value: condition}, Value: &bzl.StringExpr{Value: value}})
+		}
+	}
+	return &bzl.CallExpr{X: &bzl.Ident{Name: "select"}, List: []bzl.Expr{dict}}
+}
+
+// BackendCondition stands between the repository and the name of a back end, in a key of a select().
+const BackendCondition = "//rules:backend_is_"
+
+// Backends returns the names of the back ends that have their own branches in an attribute of a rule, which may be nil.
+func Backends(r *rule.Rule, key string) (names []string) {
+	if r == nil {
+		return nil
+	}
+	for _, term := range Terms(r.Attr(key)) {
+		if branches := Branches(term); branches != nil {
+			for _, branch := range branches.List {
+				if _, name, found := strings.Cut(strings.Trim(bzl.FormatString(branch.Key), `"'`), BackendCondition); found {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // DefaultCondition is the key of a select() that matches when no other does.

@@ -1,12 +1,15 @@
 package plan_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"rules_offload/gazelle_ext/backend"
 	. "rules_offload/gazelle_ext/internal/plantest"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 // rules spells each target as it ends up: its label, its files, and then the names of its new dependencies.
@@ -98,5 +101,59 @@ func TestSourcesForAnotherBuild(t *testing.T) {
 		{"for want of an option", beside("#ifndef WITH_X\n#error\n#endif\n"), without},
 		{"that a header out of sight may set", beside(Include("<z/config.h>") + "#ifndef WITH_X\n#error\n#endif\n"), with},
 		{"on a value of the system's", beside(Include("<climits>") + "#if CHAR_BIT != 8\n#error\n#endif\n"), with},
+	})
+}
+
+func TestBackends(t *testing.T) {
+	const (
+		calls, defines = "int f(); int main() { return f(); }\n", "int f() { return 1; }\n"
+		either         = "#ifdef __HIPCC__\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_runtime.h>\n#endif\n"
+	)
+	under := func(dir string, files Files) Input {
+		return Of(files).Set(dir, func(d *tree.Folder) {
+			d.Settings.Backends, _ = backend.Parse([]string{"cuda", "hip", "openmp", "cpu"})
+			d.Settings.BackendDefines[backend.CUDA] = []scan.Define{{Name: "NV", Value: "1"}}
+		})
+	}
+	// Each target is spelt with its languages, and each dependency with the back ends that have it, if not all.
+	Check(t, Edit, func(r *Run) (all []string) {
+		for _, t := range r.Groups.Targets {
+			words := map[string]bool{}
+			for _, dep := range r.Links[t].Add {
+				only := slices.DeleteFunc(t.Backends.List(), func(b backend.Backend) bool {
+					return !slices.Contains(dep.Platforms, b.Condition(t.Backends.List(), "rules_offload"))
+				})
+				words["+"+dep.Label.Name+strings.TrimSuffix(fmt.Sprint(only), "[]")] = true
+			}
+			all = append(all, fmt.Sprint(t.Name, t.Languages, Flags(words)))
+		}
+		slices.Sort(all)
+		return append(all, Causes(r.Warnings)...)
+	}, []Case{
+		{"a kernel, whatever the suffix", under("", Files{"a.cc": Kernel, "b.hip": Kernel + Main}), "a[cuda hip]; b[cuda hip]"},
+		{"a kernel under a back end's macro", under("", Files{"a.cc": IfDefined("NV", Kernel)}), "a[cuda hip openmp cc]"},
+		{"a target region", under("", Files{"a.cc": "void f() {\n#pragma omp target\n{}\n}\n"}), "a[openmp cc]"},
+		{"plain code", under("", Files{"a.cc": defines}), "ws[cc]"},
+		{"host code that lets the compiler choose", under("", Files{"a.cc": either}), "a[cuda hip]"},
+		{"one vendor's header", under("", Files{"a.cu": Include("<cublas_v2.h>")}), "a[cuda] +cublas"},
+		{"one vendor's call", under("", Files{"a.cu": "void f() { cudaFree(0); }"}), "a[cuda]"},
+		{"an #error for the others", under("", Files{"a.cu": "#ifndef NV\n#error\n#endif\n"}), "a[cuda]"},
+		{"a vendor's library", under("", Files{"a.cu": Kernel + IfDefined("NV", Include("<cufft.h>"))}), "a[cuda hip] +cufft[cuda]"},
+		{
+			"a version for each", under("", Files{"a.cu": defines, "b.hip": defines, "c.cc": defines, "p.cc": calls}),
+			"a[cuda]; b[hip]; c[cc]; p[cc] +a[cuda] +b[hip] +c[openmp cpu]",
+		},
+		{"a version for GPUs and one for the CPU", under("", Files{"a.cu": defines, "c.cc": defines, "p.cc": calls}), "a[cuda hip]; c[cc]; p[cc] +a[cuda hip] +c[openmp cpu]"},
+		{"one version alone", under("", Files{"a.cu": Include("<cuda_runtime.h>") + defines, "p.cu": Kernel + calls}), "a[cuda]; p[cuda hip] +a"},
+		{
+			"a header picks", under("", Files{"p.cc": Include("pick.h") + Main, "pick.h": IfDefined("NV", Include("a.h")), "a.h": "", "a.cu": Include("<cuda_runtime.h>")}),
+			"a[cuda]; p[cc] +a[cuda] +pick; pick[cc]",
+		},
+		{
+			"device code outside the folder", under("p", Files{"p/p.cu": "__device__ int f(); __global__ void k() { f(); }" + Main, "f/f.cc": "__device__ " + defines}),
+			"f_cuda[cuda]; f_hip[hip]; p[cuda hip] +f_cuda[cuda] +f_hip[hip]",
+		},
+		{"a rule with options stays", under("", Files{"a.cu": Kernel}).Build("cuda_library a a.cu copts=['-O3']"), "a[cuda]"},
+		{"and one with its own conditions", under("", Files{"a.cu": ""}).Build("offload_library a a.cu language=select({':x':'hip',':y':'cc'})"), "a[hip cc]"},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
@@ -19,6 +20,10 @@ type Class struct {
 	Scan *sources.Scan
 	// ForBothVendors is set for a CUDA source that must be compiled as HIP too, in a target of its own.
 	ForBothVendors bool
+	// Backends holds those that a source can be built for, if a directive names any. Portable is set when
+	// each compiles it in its own language.
+	Backends backend.Set
+	Portable bool
 	// WhyLanguage and WhyRole give the reasons.
 	WhyLanguage, WhyRole string
 
@@ -37,6 +42,11 @@ func (c *Class) Language() scan.Language {
 		return scan.CC
 	}
 	return c.Scan.Language
+}
+
+// isCompiledAs reports whether a source has a language, always or under some back end.
+func (c *Class) isCompiledAs(lang scan.Language) bool {
+	return c.Language() == lang || c.Portable && c.Backends&backend.Of(lang) != 0
 }
 
 // Classes holds the class of each file of a scope.
@@ -107,17 +117,17 @@ func isSkipped(r *sources.Reader, f *tree.File) bool {
 
 func (c *Classes) decideLanguages(r *sources.Reader) {
 	offloading := map[*tree.Folder]bool{}
-	var scans []*sources.Scan
 	for _, f := range c.Code {
 		if class := c.Of(f); f.Kind == tree.Source {
 			class.Scan, class.WhyLanguage = Language(r, f)
 			offloading[f.Folder] = offloading[f.Folder] || class.Language() == scan.OpenMP
 		}
 	}
+	scans := c.findBackends(r)
 	c.followUsers(r)
 	for _, f := range c.Code {
 		class := c.Of(f)
-		if class.Scan == nil {
+		if class.Scan == nil || class.Backends != 0 {
 			continue
 		}
 		if offloading[f.Folder] && class.Language() == scan.CC && f.Treatment == "" && r.Existing.Listings(f.Path) == nil && class.Scan.CallsOpenMP() {

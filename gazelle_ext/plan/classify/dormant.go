@@ -26,7 +26,7 @@ func (c *Classes) warnOfDormantCode(r *sources.Reader) {
 	var folders []*tree.Folder
 	for _, f := range c.Code {
 		s := c.Of(f).Scan
-		if s == nil || launches(s) || s.DeviceFiles != nil || s.Language > scan.HIP || f.Treatment != "" || r.Existing.Listings(f.Path) != nil {
+		if s == nil || launches(s) || s.DeviceFiles != nil || s.Language > scan.HIP || f.Treatment != "" || c.Of(f).Portable || r.Existing.Listings(f.Path) != nil {
 			continue
 		}
 		for macro, place := range d.unsetGuards(s) {
@@ -36,7 +36,7 @@ func (c *Classes) warnOfDormantCode(r *sources.Reader) {
 	}
 	macros := slices.DeleteFunc(slices.Sorted(maps.Keys(places)), func(macro string) bool {
 		return slices.ContainsFunc(c.Code, func(f *tree.File) bool {
-			return c.Of(f).Scan != nil && c.Of(f).Scan.IsGiven(macro) || f.Kind != tree.Assembly && d.definers(f, macro) != nil
+			return c.Of(f).Scan != nil && c.Of(f).Scan.IsGiven(macro) || isForSomeBackend(f, macro) || f.Kind != tree.Assembly && d.definers(f, macro) != nil
 		})
 	})
 	if len(macros) == 0 {
@@ -52,6 +52,10 @@ func (c *Classes) warnOfDormantCode(r *sources.Reader) {
 			"The GPU code under %s is not built, because nothing sets that. To build it, delete the rules that hold it, "+
 				"and add a line like this to the BUILD file at the root:\n\t# gazelle:offload_define %s", report.List(named), macros[0]))
 	}
+}
+
+func isForSomeBackend(f *tree.File, macro string) bool {
+	return slices.ContainsFunc(slices.Concat(f.Folder.Settings.BackendDefines[:]...), func(d scan.Define) bool { return d.Name == macro })
 }
 
 // unsetGuards returns the macros that would give a source GPU code, each with a place that tests it.

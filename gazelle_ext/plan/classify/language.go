@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
@@ -21,6 +22,8 @@ type subject struct {
 	file   *tree.File
 	// rule is the first that compiles it, or nil.
 	rule *existing.Rule
+	// backend, if set, is the one whose macros it gets. Then its rule gives it macros too, but has no say.
+	backend backend.Set
 }
 
 // languageRules is tried in order. A suffix is only a hint.
@@ -30,7 +33,7 @@ var languageRules = []struct {
 }{
 	{"a directive says so", func(s subject) (scan.Language, bool) { return s.file.Directed() }},
 	{"its rule says so", func(s subject) (scan.Language, bool) {
-		if s.rule == nil {
+		if s.rule == nil || s.backend != 0 {
 			return scan.CC, false
 		}
 		return MainLanguage(s.rule.Languages), s.rule.Languages != nil
@@ -53,12 +56,20 @@ var languageRules = []struct {
 
 // Language scans f in the language that suits it, and says why that does.
 func Language(r *sources.Reader, f *tree.File) (_ *sources.Scan, why string) {
+	return newSubject(r, f).language()
+}
+
+func newSubject(r *sources.Reader, f *tree.File) subject {
 	s := subject{reader: r, file: f}
 	for _, listing := range r.Existing.Listings(f.Path) {
 		if s.rule == nil && listing.Rule.Form != existing.Files && (f.Kind != tree.Source || !listing.IsText()) {
 			s.rule = listing.Rule
 		}
 	}
+	return s
+}
+
+func (s subject) language() (_ *sources.Scan, why string) {
 	for _, row := range languageRules {
 		if lang, ok := row.decide(s); ok {
 			return s.in(lang), row.why
@@ -77,9 +88,16 @@ func MainLanguage(languages []scan.Language) scan.Language {
 	return scan.CC
 }
 
-func (s subject) in(lang scan.Language) *sources.Scan { return s.reader.Scan(s.file, lang, s.rule) }
+func (s subject) in(lang scan.Language) *sources.Scan {
+	if s.backend != 0 {
+		return s.reader.ScanFor(s.backend, s.file, lang, s.rule)
+	}
+	return s.reader.Scan(s.file, lang, s.rule)
+}
 
-func (s subject) isBuiltAsCC() bool { return s.rule != nil && (s.rule.Plain || s.rule.Generic) }
+func (s subject) isBuiltAsCC() bool {
+	return s.rule != nil && s.backend == 0 && (s.rule.Plain || s.rule.Generic)
+}
 
 // vendor returns the language that the file would have if it were CUDA or HIP.
 func (s subject) vendor() scan.Language {

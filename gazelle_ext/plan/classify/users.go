@@ -1,7 +1,6 @@
 package classify
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -17,7 +16,7 @@ func SuitsEitherVendor(r *sources.Reader, s *sources.Scan) bool {
 }
 
 func isUndecided(r *sources.Reader, s *sources.Scan) bool {
-	return s.Language.HasQualifiers() && s.File.Treatment == "" && r.Existing.Listings(s.File.Path) == nil
+	return s.Language.HasQualifiers() && s.File.Treatment == "" && s.File.Backends == 0 && r.Existing.Listings(s.File.Path) == nil
 }
 
 // ties tells which sources use which.
@@ -38,7 +37,7 @@ type symbolName struct {
 // followUsers gives device code that names no vendor the language of the code that it is linked with.
 func (c *Classes) followUsers(r *sources.Reader) {
 	all := slices.DeleteFunc(slices.Clone(c.Code), func(f *tree.File) bool { return c.Of(f).Scan == nil })
-	if !slices.ContainsFunc(all, func(f *tree.File) bool { return c.Of(f).Language() == scan.HIP }) {
+	if !slices.ContainsFunc(all, func(f *tree.File) bool { return c.Of(f).isCompiledAs(scan.HIP) }) {
 		return
 	}
 	t := &ties{Classes: c, open: map[*tree.File]bool{}, named: map[*tree.File]bool{}}
@@ -57,15 +56,15 @@ func (c *Classes) followUsers(r *sources.Reader) {
 	users := [scan.Languages]map[*tree.File]*tree.File{scan.CUDA: {}, scan.HIP: {}}
 	for _, vendor := range []scan.Language{scan.HIP, scan.CUDA} {
 		for _, f := range all {
-			if c.Of(f).Language() == vendor && !t.open[f] && users[scan.HIP][f] == nil {
+			if c.Of(f).isCompiledAs(vendor) && !t.open[f] && users[scan.HIP][f] == nil {
 				t.spread(f, vendor, users[vendor])
 			}
 		}
 	}
 	// Programs come first, since what they use then follows them.
-	slices.SortStableFunc(all, func(a, b *tree.File) int { return cmp.Compare(rankOf(c.Of(a).Scan), rankOf(c.Of(b).Scan)) })
+	programs := slices.DeleteFunc(slices.Clone(all), func(f *tree.File) bool { return !isProgram(c.Of(f).Scan) })
 	usual := t.countVendors(all)
-	for _, f := range all {
+	for _, f := range slices.Concat(programs, all) {
 		if t.open[f] && users[scan.CUDA][f] == nil && users[scan.HIP][f] == nil {
 			vendor, why := usual.nearest(f.Folder), "it has device code that names no vendor, and the nearest GPU sources have that language"
 			if used := t.decidedBelow(f); used != nil {
@@ -89,12 +88,7 @@ func (c *Classes) followUsers(r *sources.Reader) {
 	}
 }
 
-func rankOf(s *sources.Scan) int {
-	if s.Main || s.TestCases {
-		return 0
-	}
-	return 1
-}
+func isProgram(s *sources.Scan) bool { return s.Main || s.TestCases }
 
 func (t *ties) index(r *sources.Reader, all []*tree.File) {
 	t.definers, t.implementers = map[symbolName][]*tree.File{}, map[*tree.File][]*tree.File{}
@@ -105,7 +99,7 @@ func (t *ties) index(r *sources.Reader, all []*tree.File) {
 	}
 	for _, f := range all {
 		s := t.Of(f).Scan
-		if rankOf(s) == 0 {
+		if isProgram(s) {
 			continue
 		}
 		for _, symbol := range s.Defines {
@@ -147,7 +141,7 @@ func (t *ties) uses(f *tree.File, visit func(suppliers []*tree.File, onDevice bo
 func (t *ties) spread(user *tree.File, vendor scan.Language, users map[*tree.File]*tree.File) {
 	for queue := []*tree.File{user}; len(queue) > 0; queue = queue[1:] {
 		t.uses(queue[0], func(suppliers []*tree.File, onDevice bool) {
-			served := slices.ContainsFunc(suppliers, func(f *tree.File) bool { return t.Of(f).Language() == vendor && !t.open[f] && !t.named[f] })
+			served := slices.ContainsFunc(suppliers, func(f *tree.File) bool { return t.Of(f).isCompiledAs(vendor) && !t.open[f] && !t.named[f] })
 			for _, f := range suppliers {
 				// Only CUDA can launch a kernel with no header, so host code of either vendor may call such a file as it is.
 				follows := t.Of(f).Language() == scan.CC || !served && (t.open[f] || t.named[f] && (onDevice || vendor == scan.CUDA || !launches(t.Of(f).Scan)))

@@ -57,6 +57,8 @@ type Dep struct {
 	Private bool
 	// Platforms lists the conditions under which it is needed, if not under all.
 	Platforms []string
+	// Among lists all the conditions that the select() must have, since one of them is its default.
+	Among []string
 }
 
 // Result is the outcome of [Connect]. Only one of its first three fields is set.
@@ -96,17 +98,21 @@ func Connect(in Input) Result {
 	}
 	links := make(map[*group.Target]*Links, len(g.planned))
 	for _, n := range g.planned {
-		links[n.Target] = n.finish()
+		links[n.Target] = g.finish(n)
 	}
 	return Result{Links: links, Warnings: g.warnings, Reasons: g.reasons()}
 }
 
 // finish returns n's links, with the changes to its edges.
-func (n *node) finish() *Links {
-	links := n.Links
+func (g *graph) finish(n *node) *Links {
+	links, among := n.Links, n.Backends.Conditions(n.Backends, g.Reader.Existing.RulesRepo)
 	for _, e := range n.edges {
 		if e.written == nil {
-			links.Add = append(links.Add, Dep{Label: e.label, Proto: e.proto, Private: e.private, Platforms: e.platforms})
+			dep := Dep{Label: e.label, Proto: e.proto, Private: e.private}
+			if e.platforms != nil && len(e.platforms) != len(among) {
+				dep.Platforms, dep.Among = e.platforms, among
+			}
+			links.Add = append(links.Add, dep)
 		}
 	}
 	return &links

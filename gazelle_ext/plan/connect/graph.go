@@ -53,6 +53,8 @@ type edge struct {
 	written *existing.Dep
 	// used is set when a need explains the edge, and included when one from an include does.
 	used, included bool
+	// always is set when every configuration is known to need it.
+	always bool
 	// route is set when it is there for the sake of a target below it.
 	route   bool
 	private bool

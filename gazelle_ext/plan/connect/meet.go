@@ -83,6 +83,11 @@ func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
 			continue
 		}
 		met, e.used, e.included = true, true, e.included || wanted.Include != nil
+		e.always = e.always || wanted.Platforms == nil && wanted.Strength != need.Possible
+		if e.written != nil && !e.written.Fixed && wanted.Platforms != nil && !e.always && n.gainsBackends() && n.CanEdit(e.written.Attr) {
+			n.Drop = append(n.Drop, *e.written) // it moves into the select()
+			e.written, e.platforms = nil, wanted.Platforms
+		}
 		if e.written == nil && wanted.Strength != need.Possible {
 			e.private = e.private && !(wanted.Public && wanted.Include != nil)
 			if e.platforms == nil || wanted.Platforms == nil {
@@ -102,6 +107,11 @@ func (g *graph) useEdges(n *node, wanted need.Need) (met bool) {
 	return met
 }
 
+// gainsBackends reports whether n's rule has had one language, and is to choose among several.
+func (n *node) gainsBackends() bool {
+	return !n.IsNew() && len(n.Rule.Languages) <= 1 && n.Portable && n.Backends.IsChoice()
+}
+
 // meet deals with a need that none of n's edges meets, and reports whether it added one that does.
 func (g *graph) meet(n *node, wanted need.Need) bool {
 	reached := false
@@ -112,7 +122,7 @@ func (g *graph) meet(n *node, wanted need.Need) bool {
 		}
 	}
 	e := g.edgeFor(n, wanted)
-	if e == nil || !n.CanEdit("deps") || !g.isWorthAdding(n, e.to, wanted) || !n.IsNew() && !g.isSafeToAdd(n, e.to, wanted, reached) {
+	if e == nil || !n.CanEdit("deps") || n.Outdated && wanted.Platforms != nil || !g.isWorthAdding(n, e.to, wanted) || !n.IsNew() && !g.isSafeToAdd(n, e.to, wanted, reached) {
 		return false
 	}
 	if e.to != nil && !g.permit(n, e, wanted, reached) {

@@ -21,14 +21,14 @@ func (g *graph) findOptions() {
 	}
 	for _, n := range g.planned {
 		n.DeviceLambda = slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool {
-			return s.DeviceLambda && s.Language == scan.CUDA && (n.IsNew() || n.Rule.Plain || g.Reader.Existing.Listings(s.File.Path) == nil)
+			return s.DeviceLambda && s.Language == scan.CUDA && (n.IsNew() || n.Rule.Plain || n.gainsBackends() || g.Reader.Existing.Listings(s.File.Path) == nil)
 		})
 		if !n.IsNew() || n.Form > existing.Test || n.Language() > scan.HIP || offloads(n) {
 			continue
 		}
 		// Far from GPU code, options are left to the user, as gazelle_cc leaves them.
-		if n.Threads = slices.ContainsFunc(n.needs.Scans, g.usesThreads) && (g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n)); n.Threads && n.Language() == scan.HIP {
-			n.Threads = false
+		if n.Threads = slices.ContainsFunc(n.needs.Scans, g.usesThreads) && (g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n)); n.Threads && slices.Contains(n.Languages, scan.HIP) {
+			n.Threads = len(n.Languages) > 1
 			g.warn(n, report.Language, "threads", "%s uses OpenMP's threads, which HIP code does not get, and will run on one. Move that code to a C++ source.", n.Label())
 		}
 	}

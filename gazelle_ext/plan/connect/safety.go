@@ -18,7 +18,8 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 	if to != nil && !reached && g.isBuiltFrom(to, n) {
 		return false
 	}
-	constrained := to != nil && slices.ContainsFunc(g.below(anyEdge, to), func(d *node) bool {
+	// A back end that cannot build a dependency is one that n is not meant for either.
+	constrained := to != nil && (n.Backends == 0 || to.Backends == 0) && slices.ContainsFunc(g.below(anyEdge, to), func(d *node) bool {
 		return d.anyRule(func(r *existing.Rule) bool { return r.Constrained })
 	})
 	switch wanted.Kind {

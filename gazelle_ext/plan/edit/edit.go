@@ -34,6 +34,8 @@ type Rule struct {
 	Set map[string]any
 	// Add and Drop hold strings by attribute.
 	Add, Drop map[string][]string
+	// AddWhen holds strings by attribute, and then by condition.
+	AddWhen map[string]map[string][]string
 	// Depend holds the labels to add, by attribute. They are spelt last, when every target has its name.
 	Depend map[string][]connect.Dep
 }
@@ -117,7 +119,7 @@ func (w writer) kind() string {
 		return "opencl_program"
 	case t.Form == existing.Image:
 		return "device_image"
-	case t.Language() == scan.CC && (!t.IsPlain() && w.changesFiles() || w.links.DeviceLink), pkg != nil && slices.Contains(pkg.Shadowed, kind):
+	case len(t.Languages) > 1, t.Language() == scan.CC && (!t.IsPlain() && w.changesFiles() || w.links.DeviceLink), pkg != nil && slices.Contains(pkg.Shadowed, kind):
 		return "offload" + existing.Suffixes[t.Form]
 	}
 	return kind

@@ -4,8 +4,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
@@ -27,10 +27,15 @@ func (w writer) writeOptions(kind existing.Kind) {
 	if t.Form == existing.Files {
 		return
 	}
+	w.writeBackends(kind)
 	if kind.Generic && t.Language() != scan.CC {
 		w.setDefault("language", t.Language().String())
 	}
-	if w.links.Threads {
+	if w.links.Threads && len(t.Languages) > 1 {
+		threaded := t.Backends &^ backend.HIP.Only()
+		w.addFor("host_copts", threaded, t.Backends, "-fopenmp")
+		w.addFor("linkopts", threaded, t.Backends, "-fopenmp")
+	} else if w.links.Threads {
 		compile := "host_copts"
 		if t.Language() == scan.CC {
 			compile = "copts"
@@ -120,7 +125,7 @@ func (w writer) writeDefines() {
 		had = t.Rule.PublicDefines
 	}
 	for _, define := range t.Folder.Settings.Defines {
-		if text := spellDefine(define); !slices.Contains(had, text) && t.CanEdit("defines") {
+		if text := tree.SpellDefine(define); !slices.Contains(had, text) && t.CanEdit("defines") {
 			w.Add["defines"] = append(w.Add["defines"], text)
 			for _, old := range had {
 				if tree.ParseDefine(old).Name == define.Name {
@@ -129,16 +134,4 @@ func (w writer) writeDefines() {
 			}
 		}
 	}
-}
-
-// spellDefine protects a macro's value from the Make expansion and the word splitting that Bazel applies.
-func spellDefine(define scan.Define) string {
-	if define.Value == "1" {
-		return define.Name
-	}
-	value := strings.ReplaceAll(define.Value, "$", "$$")
-	if strings.ContainsAny(value, " \t\"'\\") {
-		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-	}
-	return define.Name + "=" + value
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_offload/gazelle_ext/attr"
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/evaluate"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -71,6 +72,9 @@ func (b *describer) describeCall(i int, call evaluate.Call) *Rule {
 	}
 	b.describeDeps(r, call, written)
 	b.describeOptions(r, call, written)
+	// A key that names no back end is Bazel's to report.
+	r.LanguageKeys, _ = backend.Parse(attr.Backends(written, "language"))
+	r.DepKeys, _ = backend.Parse(slices.Concat(attr.Backends(written, "deps"), attr.Backends(written, "implementation_deps")))
 	return r
 }
 

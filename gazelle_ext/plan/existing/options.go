@@ -12,6 +12,7 @@ import (
 	"rules_offload/gazelle_ext/attr"
 	"rules_offload/gazelle_ext/evaluate"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 var (
@@ -42,6 +43,7 @@ func isTrue(value evaluate.Value) bool {
 }
 
 func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.Rule) {
+	call.Attrs = b.setBackendDefinesAside(r, call.Attrs)
 	for _, key := range slices.Sorted(maps.Keys(call.Attrs)) {
 		value := call.Attrs[key]
 		if isCompilerOptions(key) || strings.HasSuffix(key, "defines") {
@@ -68,7 +70,7 @@ func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.R
 	})
 	r.PublicDefines = texts(call.Attrs["defines"])
 	r.UnknownDefines = call.Attrs["defines"].Unknown || slices.ContainsFunc(call.Attrs["defines"].Items, func(item evaluate.Item) bool { return item.Conditional })
-	r.SideEffects = r.SideEffects || call.Attrs["defines"].Unknown
+	r.SideEffects = r.SideEffects || call.Attrs["defines"].Unknown || r.BackendDefines != nil
 	for _, dir := range texts(call.Attrs["includes"]) {
 		r.Includes = append(r.Includes, path.Join("/", b.pkg.Path, dir)[1:])
 	}
@@ -88,6 +90,25 @@ func (b *describer) describeOptions(r *Rule, call evaluate.Call, written *rule.R
 	if value, set := call.Attrs["visibility"]; set {
 		r.Visibility = b.labels(value)
 	}
+}
+
+// setBackendDefinesAside returns the attributes less the macros whose conditions the folder's directives tell.
+func (b *describer) setBackendDefinesAside(r *Rule, attrs map[string]evaluate.Value) map[string]evaluate.Value {
+	defines, set := attrs["defines"]
+	if !set || b.folder == nil {
+		return attrs
+	}
+	directed := slices.Concat(b.folder.Settings.BackendDefines[:]...)
+	defines.Items = slices.DeleteFunc(slices.Clone(defines.Items), func(item evaluate.Item) bool {
+		known := item.Conditional && slices.ContainsFunc(directed, func(d scan.Define) bool { return tree.SpellDefine(d) == item.Text })
+		if known {
+			r.BackendDefines = append(r.BackendDefines, item.Text)
+		}
+		return known
+	})
+	attrs = maps.Clone(attrs)
+	attrs["defines"] = defines
+	return attrs
 }
 
 // splitWords splits each option at its blanks, as Bazel does, and joins -D to a macro that follows it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -52,6 +53,8 @@ type Rule struct {
 	Computed, Opaque bool
 
 	Deps []Dep
+	// LanguageKeys and DepKeys hold the back ends that have their own branches in its language and its dependencies.
+	LanguageKeys, DepKeys backend.Set
 	// UnknownDeps is set when Deps may lack some, or linkopts name a library.
 	UnknownDeps bool
 	// References lists what its attributes name, other than in Deps.
@@ -75,6 +78,8 @@ type Options struct {
 	// Defines lists the macros that its sources are compiled with, and PublicDefines the values of defines.
 	Defines       []scan.Define
 	PublicDefines []string
+	// BackendDefines lists the values in a select() of defines that directives give to some back end. The others leave them out.
+	BackendDefines []string
 	// Includes and SearchPaths list the folders of includes and of -I options, relative to the root.
 	Includes, SearchPaths []string
 	Renaming              tree.Renaming
@@ -114,6 +119,19 @@ type Dep struct {
 
 // CanEdit reports whether strings may be added to an attribute.
 func (r *Rule) CanEdit(attr string) bool { return r.Editable && !slices.Contains(r.Closed, attr) }
+
+// FollowsBackends reports whether directives may decide the back ends of r. One with options for a compiler,
+// or with conditions of its own in its language, is as someone meant it to be.
+func (r *Rule) FollowsBackends() bool {
+	switch {
+	case !r.Editable || r.Form > Test || slices.Contains(r.Closed, "language"):
+		return false
+	case len(r.Languages) > 1:
+		return r.LanguageKeys != 0
+	}
+	return r.BackendDefines != nil || !r.FixedKind && !r.Computed && !r.Opaque && !r.UnknownOptions &&
+		!slices.ContainsFunc(r.Attrs, func(key string) bool { return isCompilerOptions(key) && key != "host_copts" })
+}
 
 // Has reports whether r sets an attribute.
 func (r *Rule) Has(attr string) bool { return slices.Contains(r.Attrs, attr) }

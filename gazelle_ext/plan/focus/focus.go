@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/sources"
@@ -154,8 +155,16 @@ func (s *search) gatherClues(f *tree.File) {
 		return
 	}
 	unit, _ := classify.Language(s.Reader, f)
-	s.entangled = s.entangled || classify.SuitsEitherVendor(s.Reader, unit)
-	for _, need := range unit.Needs {
+	hasChosen := slices.ContainsFunc(s.Existing.Listings(f.Path), func(l existing.Listing) bool { return backend.Of(l.Rule.Languages...) == f.Backends })
+	s.entangled = s.entangled || classify.SuitsEitherVendor(s.Reader, unit) || f.Backends != 0 && unit.Language != scan.CC && !hasChosen
+	needs := unit.Needs
+	for _, b := range f.Backends.List() {
+		needs = slices.Concat(needs, s.ScanFor(b.Only(), f, scan.CC, nil).Needs)
+		if unit.Language != scan.CC {
+			needs = slices.Concat(needs, s.ScanFor(b.Only(), f, b.Language(), nil).Needs)
+		}
+	}
+	for _, need := range needs {
 		s.clues = append(s.clues, clueOf(need.Symbol))
 	}
 	// Who uses a source decides what becomes of it only while it has no rule, and later only its rdc.

@@ -121,7 +121,8 @@ func (p *grouper) pairHeaders(detached map[*tree.File]bool) {
 func (p *grouper) isSharedWithOthers(h *tree.File, implementers []*tree.File) bool {
 	return slices.ContainsFunc(implementers, func(f *tree.File) bool {
 		class := p.classes.Of(f)
-		return class.ForBothVendors || class.Language() != scan.CC && f.Stem != h.Stem && slices.ContainsFunc(p.reader.Includes(h), p.classes.Usage.Disputed)
+		return class.ForBothVendors ||
+			class.Language() != scan.CC && !class.Backends.IsChoice() && f.Stem != h.Stem && slices.ContainsFunc(p.reader.Includes(h), p.classes.Usage.Disputed)
 	})
 }
 
@@ -172,7 +173,7 @@ func (p *grouper) areRivals(files []*tree.File) bool {
 			definers[symbol] = f
 		}
 	}
-	return langs[scan.CUDA] && langs[scan.HIP]
+	return langs[scan.CUDA] && langs[scan.HIP] || p.differInBackends(files)
 }
 
 func (p *grouper) attach(a tree.Attachment) {

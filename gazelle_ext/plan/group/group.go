@@ -152,6 +152,7 @@ func (p *grouper) run(hints Hints) {
 		p.borrowPrograms()
 		p.targets = slices.DeleteFunc(p.targets, func(t *Target) bool { return t.absorbed })
 		p.chooseHeaderLanguages()
+		p.chooseBackends()
 		p.exportData()
 	}
 	p.name()

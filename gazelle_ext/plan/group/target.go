@@ -5,6 +5,7 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/tree"
@@ -19,7 +20,12 @@ type Target struct {
 	Form    existing.Form
 	// Languages has one element, unless a rule chooses its language with select().
 	Languages []scan.Language
-	Members   []Member
+	// Backends holds those that directives have it built for. Portable is set when Languages are theirs.
+	Backends backend.Set
+	Portable bool
+	// Outdated is set when its rule chooses among other back ends, so that no branch may be added to.
+	Outdated bool
+	Members  []Member
 	// Rule is the rule that it already has, if any, and Merged lists the rules that join that one.
 	Rule   *existing.Rule
 	Merged []*existing.Rule

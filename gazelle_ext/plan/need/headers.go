@@ -1,11 +1,14 @@
 package need
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/libs"
+	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/report"
@@ -22,7 +25,8 @@ func (f *finder) findHeaders(t *group.Target) {
 		}
 		for _, inc := range f.reader.Includes(m.File) {
 			n := Need{Include: inc, Public: !m.Compiled || f.Usage.Included(m.File), Strength: f.strengthOf(inc, t)}
-			if platforms := t.Folder.Settings.Plain.Platforms; platforms != nil && t.IsPlain() {
+			f.limitToBackends(&n, t)
+			if platforms := t.Folder.Settings.Plain.Platforms; platforms != nil && t.IsPlain() && t.Backends == 0 {
 				if conditions, all := f.reader.Conditions(inc, platforms); !all && conditions != nil {
 					n.Platforms, n.Strength = conditions, Required
 				}
@@ -144,44 +148,62 @@ func (f *finder) findLibraries(t *group.Target) {
 			f.add(t, n)
 		}
 	}
-	// A rule of several languages gets what all of them need.
+	f.findLibrariesOfSources(t)
+}
+
+// findLibrariesOfSources adds the vendor libraries that t's sources need, each for the back ends that do. A
+// rule that chooses its language by conditions of its own gets only what all its languages need.
+func (f *finder) findLibrariesOfSources(t *group.Target) {
+	needs := f.needs[t]
 	languages := map[string][scan.Languages]bool{}
 	var found []Need
-	for _, s := range f.needs[t].Scans {
-		toolkit := sources.Toolkits[s.Language]
-		if s.Language == scan.CC {
-			if toolkit = sources.Toolkits[s.Vendor()]; toolkit == "" {
-				toolkit = sources.Toolkits[s.File.Folder.UsualVendor()]
-			}
-		}
-		for _, inc := range s.Taken {
-			if inc.Libraries == nil || inc.Override != label.NoLabel {
-				continue
-			}
-			lib := libs.Choose(inc.Libraries, toolkit, s.Calls)
-			if n := vendorNeed(t, inc, lib); n.Library != "" && (lib.Calls != nil || !f.isInherited(inc, t, s.Language)) {
-				needed := languages[n.Library]
-				if !needed[s.Language] {
-					found = append(found, n)
+	for _, s := range needs.Scans {
+		for _, b := range needs.eachBackend(s) {
+			toolkit := toolkitOf(s, b)
+			for _, inc := range s.Taken {
+				if inc.Libraries == nil || inc.Override != label.NoLabel {
+					continue
 				}
+				lib := libs.Choose(inc.Libraries, toolkit, s.Calls)
+				n := vendorNeed(t, inc, lib)
+				if n.Library == "" || lib.Calls == nil && f.isInherited(inc, t, s.Language) {
+					continue
+				}
+				i := slices.IndexFunc(found, func(old Need) bool { return old.Library == n.Library })
+				if i < 0 {
+					i, found = len(found), append(found, n)
+				}
+				needed := languages[n.Library]
 				needed[s.Language] = true
-				languages[n.Library] = needed
+				languages[n.Library], found[i].backends = needed, found[i].backends|b
 			}
 		}
 	}
 	for _, n := range found {
-		if slices.ContainsFunc(t.Languages, func(lang scan.Language) bool { return !languages[n.Library][lang] }) {
+		if t.Backends != 0 {
+			n.Alternatives = slices.DeleteFunc(n.Alternatives, func(name string) bool {
+				return name != n.Library && slices.ContainsFunc(found, func(other Need) bool { return other.Library == name })
+			})
+		} else if slices.ContainsFunc(t.Languages, func(lang scan.Language) bool { return !languages[n.Library][lang] }) {
 			n.Strength = Possible
 		}
 		f.add(t, n)
 	}
 }
 
+// toolkitOf returns the toolkit in which a source looks for a header that both have. b holds its back end, if any.
+func toolkitOf(s *sources.Scan, b backend.Set) string {
+	if s.Language != scan.CC {
+		return sources.Toolkits[s.Language]
+	}
+	return cmp.Or(sources.Toolkits[s.Vendor()], sources.Toolkits[classify.MainLanguage(b.Languages())], sources.Toolkits[s.File.Folder.UsualVendor()])
+}
+
 // isInherited reports whether t gets the vendor library of an include from the target of the file that has the line.
 func (f *finder) isInherited(inc *sources.Include, t *group.Target, lang scan.Language) bool {
 	owners := f.groups.Owners(inc.From)
 	return !slices.Contains(owners, t) && slices.ContainsFunc(owners, func(o *group.Target) bool {
-		return o.Form == existing.Library && (o.IsNew() || o.Rule.Editable) && f.belongsTo(inc, o) && (o.Language() == scan.CC || o.Language() == lang)
+		return o.Form == existing.Library && (o.IsNew() || o.Rule.Editable) && f.belongsTo(inc, o) && (o.Language() == scan.CC || slices.Contains(o.Languages, lang))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/label"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
@@ -65,8 +66,11 @@ type Need struct {
 	Alternatives []string
 	// Include is the line that shows the need. It is nil for a symbol.
 	Include *sources.Include
-	// Platforms lists the conditions of the cc_platform directives that have it, if only some do.
+	// Platforms lists the conditions of the cc_platform directives or of the back ends that have it, if only some do.
 	Platforms []string
+
+	// backends holds those of the target that are known to have it. It is empty when that does not matter.
+	backends backend.Set
 }
 
 // Label returns the target of a need of the kind Named.
@@ -84,6 +88,9 @@ type Needs struct {
 	// Unresolved lists the includes that some configuration follows, and that no target provides.
 	Unresolved  []*sources.Include
 	DeviceCalls []DeviceCall
+
+	// backends holds those that compile each of Scans, if the target chooses among some.
+	backends map[*sources.Scan]backend.Set
 }
 
 // HasMain reports whether a source defines main.
@@ -162,11 +169,12 @@ func Find(r *sources.Reader, scope tree.Scope, classes *classify.Classes, groups
 		}
 		if t.Folder != nil {
 			f.findHeaders(t)
-			f.findBackends(t)
+			f.findPicked(t)
 			f.findLibraries(t)
 			f.warnOfDivergence(t, warned)
 		}
 		f.findSymbols(t)
+		f.spellBackends(t)
 		all.needs[t].List = slices.Clone(all.needs[t].List) // with no room to spare
 	}
 	return all
@@ -178,8 +186,7 @@ func (f *finder) scan(t *group.Target) {
 	n.Partial = slices.ContainsFunc(t.Rules(), func(r *existing.Rule) bool { return r.Opaque })
 	for _, m := range t.Members {
 		if m.Compiled && f.classes.Of(m.File).Scan != nil {
-			for _, lang := range t.Languages {
-				s := f.reader.Scan(m.File, lang, t.Rule)
+			for _, s := range f.scansOf(m.File, t) {
 				n.Scans, n.Partial = append(n.Scans, s), n.Partial || s.Partial
 			}
 		}

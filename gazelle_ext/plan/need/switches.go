@@ -42,15 +42,17 @@ func (f *finder) picksBackend(inc *sources.Include) bool {
 	return picks
 }
 
-// findBackends adds a need for each side that t's sources take of the choices in headers.
-func (f *finder) findBackends(t *group.Target) {
-	for _, s := range f.needs[t].Scans {
+// findPicked adds a need for each side that t's sources take of the choices in headers.
+func (f *finder) findPicked(t *group.Target) {
+	needs := f.needs[t]
+	for _, s := range needs.Scans {
 		for _, inc := range s.Taken {
 			if !inc.Conditional || !f.Usage.Disputed(inc) || !f.picksBackend(inc) {
 				continue
 			}
-			n := Need{Include: inc, Picked: true}
-			if !slices.ContainsFunc(f.needs[t].List, func(old Need) bool { return old.Picked && old.Include == inc }) && f.describe(&n, t) {
+			if i := slices.IndexFunc(needs.List, func(old Need) bool { return old.Picked && old.Include == inc }); i >= 0 {
+				needs.List[i].backends |= needs.backends[s]
+			} else if n := (Need{Include: inc, Picked: true, backends: needs.backends[s]}); f.describe(&n, t) {
 				f.add(t, n)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
 	"rules_offload/gazelle_ext/plan/report"
@@ -80,6 +81,8 @@ type use struct {
 	*scan.Need
 	scan   *sources.Scan
 	target *group.Target
+	// backend holds the one under which it is used, if the target has any.
+	backend backend.Set
 }
 
 // findSymbols adds a need for the libraries that define what t's sources use, and notes its device calls.
@@ -87,34 +90,39 @@ func (f *finder) findSymbols(t *group.Target) {
 	needs := f.needs[t]
 	for _, s := range needs.Scans {
 		for i := range s.Needs {
-			u := use{&s.Needs[i], s, t}
-			if u.isInstantiatedBy(s) {
-				continue
-			}
-			all := f.definitionsOf(u)
-			best, instances := f.narrow(u, slices.Clone(all))
-			definers := targetsOf(all)
-			needs.Undefined = needs.Undefined || all == nil && !u.Implicit && !u.Overloaded && !isBuiltin(u.Name)
-			if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
-				if best == nil && !u.Implicit && !u.Overloaded && !u.Conditional && !isBuiltin(u.Name) {
-					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil, nil})
+			for _, b := range needs.eachBackend(s) {
+				if u := (use{&s.Needs[i], s, t, b}); !u.isInstantiatedBy(s) {
+					f.findSymbol(u)
 				}
-				called := best
-				if all != nil && all[0].optional { // the build chooses among them
-					called = definers
-				}
-				for _, to := range called {
-					needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, definers})
-				}
-			}
-			if instances { // each may hold another instantiation
-				for _, to := range best {
-					f.addSymbol(u, []*group.Target{to}, []*group.Target{to})
-				}
-			} else if best != nil {
-				f.addSymbol(u, best, definers)
 			}
 		}
+	}
+}
+
+func (f *finder) findSymbol(u use) {
+	needs, s := f.needs[u.target], u.scan
+	all := f.definitionsOf(u)
+	best, instances := f.narrow(u, slices.Clone(all))
+	definers := targetsOf(all)
+	needs.Undefined = needs.Undefined || all == nil && !u.Implicit && !u.Overloaded && !isBuiltin(u.Name)
+	if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
+		if best == nil && !u.Implicit && !u.Overloaded && !u.Conditional && !isBuiltin(u.Name) {
+			needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, nil, nil})
+		}
+		called := best
+		if all != nil && all[0].optional { // the build chooses among them
+			called = definers
+		}
+		for _, to := range called {
+			needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, definers})
+		}
+	}
+	if instances { // each may hold another instantiation
+		for _, to := range best {
+			f.addSymbol(u, []*group.Target{to}, []*group.Target{to})
+		}
+	} else if best != nil {
+		f.addSymbol(u, best, definers)
 	}
 }
 
@@ -124,7 +132,7 @@ func (f *finder) addSymbol(u use, best, all []*group.Target) {
 	if slices.Contains(best, t) || best[0].Form != existing.Library { // several programs may each supply what a library calls back
 		return
 	}
-	n := Need{Kind: Symbol, Public: true, Contested: len(all) > 1}
+	n := Need{Kind: Symbol, Public: true, Contested: len(all) > 1, backends: u.backend}
 	for _, to := range slices.Concat(best, all) {
 		if to.Form == existing.Library && to != t && !slices.Contains(n.Providers, to) {
 			n.Providers = append(n.Providers, to)
@@ -140,9 +148,11 @@ func (f *finder) addSymbol(u use, best, all []*group.Target) {
 				u.scan.File.Path, u.Need, best[0].Label(), best[1].Label(), t.Label())
 		}
 	}
-	if !slices.ContainsFunc(f.needs[t].List, func(old Need) bool {
+	if i := slices.IndexFunc(f.needs[t].List, func(old Need) bool {
 		return old.Kind == Symbol && old.Strength == n.Strength && old.Contested == n.Contested && slices.Equal(old.Providers, n.Providers)
-	}) {
+	}); i >= 0 {
+		f.needs[t].List[i].backends |= n.backends
+	} else {
 		f.add(t, n)
 	}
 }
@@ -160,6 +170,10 @@ func (f *finder) definitionsOf(u use) []definition {
 	}
 	if found == nil && u.Instance {
 		found = f.candidates(u, u.Name, "")
+	}
+	if u.backend != 0 {
+		found = prefer(found, func(d definition) bool { return f.isBuiltFor(u.backend, d) })
+		found = prefer(found, func(d definition) bool { return d.target == u.target || f.isFor(u.backend, d) })
 	}
 	return prefer(found, func(d definition) bool { return !d.optional })
 }
@@ -222,7 +236,9 @@ func (f *finder) candidates(u use, name, scope string) (found []definition) {
 	gather := func(key definitionKey, exact bool) {
 		for _, d := range f.definitions[key] {
 			reachable := d.target == t || d.target.Form == existing.Library || t.Form == existing.Library && d.target.Form.IsProgram()
-			if reachable && linkable(d.scan.Language, u.scan.Language) && d.scan.File != u.scan.File && d.matches(u.Need, exact) {
+			// A back end that has no version of its own gets another's, so that it is skipped and does not fail to link.
+			fallback := u.target.Backends.IsChoice() && !u.Device && d.scan.Language != scan.OpenCL
+			if reachable && (fallback || linkable(d.scan.Language, u.scan.Language)) && d.scan.File != u.scan.File && d.matches(u.Need, exact) {
 				found = append(found, d)
 			}
 		}

@@ -1,9 +1,11 @@
 package sources
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -25,13 +27,22 @@ type Scan struct {
 	defines []scan.Define
 }
 
-// Scan reads f in a language, with the macros of its folder and of a rule, which may be nil.
+// Scan reads f in a language, with the macros of its folder and of a rule, which may be nil. If f has back
+// ends, it gets the macros of the one of that language, or else of the first.
 func (r *Reader) Scan(f *tree.File, lang scan.Language, in *existing.Rule) *Scan {
+	return r.ScanFor(cmp.Or(f.Backends&backend.Of(lang), f.Backends), f, lang, in)
+}
+
+// ScanFor is Scan with the macros of the first of some back ends, if there are any.
+func (r *Reader) ScanFor(backends backend.Set, f *tree.File, lang scan.Language, in *existing.Rule) *Scan {
 	var defines []scan.Define
 	if in != nil {
 		defines = slices.Concat(r.Existing.Inherited(in), in.Defines)
 	}
 	defines = slices.Concat(defines, f.Folder.Settings.Assumed, f.Folder.Settings.Defines)
+	if backends != 0 && (in == nil || in.FollowsBackends()) {
+		defines = append(defines, f.Folder.Settings.BackendDefines[backends.List()[0]]...)
+	}
 	t := &r.texts[f.ID]
 	for _, old := range t.scans {
 		if old.Language == lang && slices.Equal(old.defines, defines) {

@@ -21,16 +21,17 @@ type liveness struct {
 type fileUsage struct {
 	included  bool
 	languages [scan.Languages]bool
-	// readers counts the scans of sources that enter it, of which latest is the last.
-	readers int32
-	latest  *Scan
+	// readers counts the scans of sources that enter it, of which the one numbered latest is the last.
+	readers, latest int32
 }
 
 // Follow returns the usage of some scans. Each of the headers that none of them enters is then read
 // alone, by the given function.
 func (r *Reader) Follow(scans []*Scan, headers []*tree.File, alone func(*tree.File) *Scan) *Usage {
 	u := &Usage{files: make([]fileUsage, len(r.texts))}
+	var number int32
 	follow := func(s *Scan, compiled bool) {
+		number++
 		u.includes = append(u.includes, make([]liveness, r.includes-len(u.includes))...)
 		for _, inc := range s.Possible {
 			u.includes[inc.id].possible = true
@@ -42,8 +43,8 @@ func (r *Reader) Follow(scans []*Scan, headers []*tree.File, alone func(*tree.Fi
 			}
 			if f := inc.File; f != nil && f != s.File {
 				file := &u.files[f.ID]
-				if file.included = true; compiled && file.latest != s {
-					file.languages[s.Language], file.readers, file.latest = true, file.readers+1, s
+				if file.included = true; compiled && file.latest != number {
+					file.languages[s.Language], file.readers, file.latest = true, file.readers+1, number
 				}
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -38,6 +39,8 @@ type File struct {
 	Stem string
 	// Treatment is the value of the offload_language directive that matches it.
 	Treatment string
+	// Backends holds those that directives ask to build it for. It is empty when one names a single language.
+	Backends backend.Set
 }
 
 type suffix struct {

@@ -8,6 +8,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bmatcuk/doublestar/v4"
 
+	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -21,6 +22,9 @@ type Settings struct {
 	RDC string
 	// Defines are written to the rules, and Assumed are not.
 	Defines, Assumed []scan.Define
+	// Backends holds those among which GPU code is to choose, and BackendDefines the macros of each alone.
+	Backends       backend.Set
+	BackendDefines [backend.Count][]scan.Define
 	// Unresolved is "ignore", "error", or anything else to warn of an include that nothing provides.
 	Unresolved string
 	// UpdateOnly is set when a folder with no BUILD file must not get one.
@@ -75,8 +79,9 @@ type Platform struct {
 // Treatment says what to do with the files that match a glob, which is relative to the root.
 type Treatment struct {
 	Glob string
-	// As is the name of a language, "image" or "data".
-	As string
+	// As is the name of a language, "image", "data", or the names of Backends.
+	As       string
+	Backends backend.Set
 }
 
 // Attachment puts the files that match a glob in the target of another. Both are relative to the root.
@@ -108,4 +113,16 @@ func ParseDefine(text string) scan.Define {
 		value = "1"
 	}
 	return scan.Define{Name: name, Value: value}
+}
+
+// SpellDefine protects a macro's value from the Make expansion and the word splitting that Bazel applies.
+func SpellDefine(define scan.Define) string {
+	if define.Value == "1" {
+		return define.Name
+	}
+	value := strings.ReplaceAll(define.Value, "$", "$$")
+	if strings.ContainsAny(value, " \t\"'\\") {
+		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	}
+	return define.Name + "=" + value
 }

@@ -86,9 +86,10 @@ func (t *Tree) addFile(d *Folder, name string, generated bool) {
 		}
 		return
 	}
+	f.Backends = d.Settings.Backends
 	for _, treatment := range d.Settings.Treatments {
 		if doublestar.MatchUnvalidated(treatment.Glob, f.Path) {
-			f.Treatment = treatment.As
+			f.Treatment, f.Backends = treatment.As, treatment.Backends
 		}
 	}
 	f.Skipped = slices.ContainsFunc(d.Settings.Skipped, func(glob string) bool { return doublestar.MatchUnvalidated(glob, f.Path) })
