@@ -242,7 +242,15 @@ func (p *parser) declaresOutsider(statement []token) bool {
 // extractDeviceCode makes an entity of each device lambda in host code, and of each device function of
 // a local class. It returns the code with their names in place of those that cannot run on the host.
 func (p *parser) extractDeviceCode(parent *entity, code, scopes []token, x *extent) (rest []token) {
-	if parent.has(onDevice|kernel) && !parent.has(onHost) || !slices.Contains(code, kwDevice) {
+	if !slices.Contains(code, kwDevice) {
+		return code
+	}
+	if parent.has(onDevice|kernel) && !parent.has(onHost) {
+		for i, t := range code {
+			if t == rBracket && (at(code, i+1) == kwDevice || at(code, i+1) == kwHost) {
+				parent.trait |= closure
+			}
+		}
 		return code
 	}
 	name := p.names.intern("lambda in " + p.names.text(parent.name))

@@ -42,7 +42,7 @@ const (
 	friend
 	entry        // an OpenCL kernel, which calls plain functions
 	isClass      // a class, and not an alias or an enumeration
-	closure      // a lambda, and not a member of a local class
+	closure      // a lambda marked __device__, or device code that holds one
 	functionType // an alias of the type of a function
 	bare         // a variable with nothing but a type and a name, which is a function if the type is a function's
 	afterMacros  // its head had macros, which another build may define otherwise

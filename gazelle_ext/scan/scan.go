@@ -113,7 +113,7 @@ type Unit struct {
 	Launches bool
 	// DeviceFiles lists the files that define kernels, device functions or device variables.
 	DeviceFiles []*File
-	// DeviceLambda is set when host code holds a lambda marked __device__.
+	// DeviceLambda is set when it holds a lambda marked __device__.
 	DeviceLambda bool
 	// DeviceRuntime is set when device code launches a kernel or calls the CUDA runtime.
 	DeviceRuntime bool

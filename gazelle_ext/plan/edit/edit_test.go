@@ -65,6 +65,8 @@ func TestOptionsThatCodeAsksFor(t *testing.T) {
 	Check(t, Edit, changes, []Case{
 		{"lambda", Of(Files{"a.cu": lambda}), "cuda_library a features=[cuda_extended_lambda] public srcs+a.cu"},
 		{"lambda in a header", Of(Files{"a.cu": Include("b.h"), "b.h": "inline " + lambda}), "cc_library b hdrs+b.h public; cuda_library a deps+:b features=[cuda_extended_lambda] public srcs+a.cu"},
+		{"marked lambda in a kernel", Of(Files{"a.cu": "__global__ " + lambda}), "cuda_library a features=[cuda_extended_lambda] public srcs+a.cu"},
+		{"unmarked lambda", Of(Files{"a.cu": "__global__ void k() { run([] {}); }"}), bare},
 		{"lambda in HIP", Of(Files{"a.hip": lambda}), "hip_library a public srcs+a.hip"},
 		{"lambda in a rule that exists", Of(Files{"a.cu": lambda}).Build("cuda_library a a.cu"), ""},
 		{"pragma", Of(Files{"a.cu": pragma}), threaded},
