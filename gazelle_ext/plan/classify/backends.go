@@ -20,6 +20,8 @@ func (c *Classes) findBackends(r *sources.Reader) (scans []*sources.Scan) {
 			continue
 		}
 		if s := newSubject(r, f); s.rule == nil || s.rule.FollowsBackends() {
+			s.overruled = true // or else the rule that one run writes would sway the next
+			c.Of(f).Scan, c.Of(f).WhyLanguage = s.language()
 			subjects = append(subjects, s)
 		}
 	}

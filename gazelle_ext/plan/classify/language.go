@@ -22,7 +22,9 @@ type subject struct {
 	file   *tree.File
 	// rule is the first that compiles it, or nil.
 	rule *existing.Rule
-	// backend, if set, is the one whose macros it gets. Then its rule gives it macros too, but has no say.
+	// overruled is set when its rule gives it macros, but has no say in its language.
+	overruled bool
+	// backend, if set, is the one whose macros it gets.
 	backend backend.Set
 }
 
@@ -33,7 +35,7 @@ var languageRules = []struct {
 }{
 	{"a directive says so", func(s subject) (scan.Language, bool) { return s.file.Directed() }},
 	{"its rule says so", func(s subject) (scan.Language, bool) {
-		if s.rule == nil || s.backend != 0 {
+		if s.rule == nil || s.overruled {
 			return scan.CC, false
 		}
 		return MainLanguage(s.rule.Languages), s.rule.Languages != nil
@@ -96,7 +98,7 @@ func (s subject) in(lang scan.Language) *sources.Scan {
 }
 
 func (s subject) isBuiltAsCC() bool {
-	return s.rule != nil && s.backend == 0 && (s.rule.Plain || s.rule.Generic)
+	return s.rule != nil && !s.overruled && (s.rule.Plain || s.rule.Generic)
 }
 
 // vendor returns the language that the file would have if it were CUDA or HIP.

@@ -27,9 +27,10 @@ func (g *graph) findOptions() {
 			continue
 		}
 		// Far from GPU code, options are left to the user, as gazelle_cc leaves them.
-		if n.Threads = slices.ContainsFunc(n.needs.Scans, g.usesThreads) && (g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n)); n.Threads && slices.Contains(n.Languages, scan.HIP) {
-			n.Threads = len(n.Languages) > 1
-			g.warn(n, report.Language, "threads", "%s uses OpenMP's threads, which HIP code does not get, and will run on one. Move that code to a C++ source.", n.Label())
+		n.Threads = !slices.Equal(n.Languages, []scan.Language{scan.HIP}) && slices.ContainsFunc(n.needs.Scans, g.usesThreads) &&
+			(g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n))
+		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.Language == scan.HIP && s.Threads }) {
+			g.warn(n, report.Language, "threads", "%s has pragmas for OpenMP's threads, which HIP code does not get. Move that code to a C++ source.", n.Label())
 		}
 	}
 }

@@ -26,7 +26,7 @@ func (p *grouper) chooseBackends() {
 				common = 0 // its language is settled
 			}
 		}
-		if !directed || common == 0 {
+		if !directed || common == 0 || !portable && t.Language() != scan.CC {
 			continue
 		}
 		if r := t.Rule; r != nil && isWrittenForOthers(r, common) {

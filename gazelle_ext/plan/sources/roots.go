@@ -50,9 +50,10 @@ func (r *Reader) undeclaredProviders(name string) (found []provider) {
 func (r *Reader) mayInferFor(inc *Include) bool {
 	return !slices.ContainsFunc(r.Existing.Listings(inc.From.Path), func(l existing.Listing) bool {
 		rule := l.Rule
-		return inc.Angled || !rule.Editable || rule.Customized || rule.UnknownOptions || rule.UnknownDeps || rule.Opaque ||
+		directed := inc.From.Backends != 0 && rule.FollowsBackends() // its conditions are then Gazelle's own
+		return inc.Angled || !rule.Editable || rule.Customized && !directed || rule.UnknownOptions || rule.UnknownDeps || rule.Opaque ||
 			slices.ContainsFunc(rule.Deps, func(dep existing.Dep) bool {
-				return dep.Conditional || dep.Label.Repo != "" && dep.Label.Repo != r.Existing.RulesRepo
+				return dep.Conditional && !directed || dep.Label.Repo != "" && dep.Label.Repo != r.Existing.RulesRepo
 			})
 	})
 }
