@@ -55,11 +55,19 @@ func TestCyclesAcrossFolders(t *testing.T) {
 }
 
 func TestNamesOfLargeLibraries(t *testing.T) {
+	defining := func(name string) string { return Include("h.h") + "int " + name + "() { return 1; }" }
 	knot := func(dir string) Input {
 		return Of(Files{dir + "a.cu": Include("a.h", "core.h"), dir + "a.h": "", dir + "core.cu": Include("core.h"), dir + "core.h": Include("a.h")})
 	}
 	Check(t, Edit, rules, []Case{
 		{"its folder", knot("ops/"), "ops:ops a.cu a.h core.cu core.h"},
+		{
+			"the folder of nearly all", Of(Files{
+				"BUILD": "", "ops/x.bzl": "", "h.h": "int a(), b(), c(), d(), e();" + "\n" + Include("g.h"), "g.h": Include("h.h"), "e.cu": defining("e"),
+				"ops/a.cu": defining("a"), "ops/b.cu": defining("b"), "ops/c.cu": defining("c"), "ops/d.cu": defining("d"),
+			}),
+			":ops e.cu g.h h.h ops/a.cu ops/b.cu ops/c.cu ops/d.cu",
+		},
 		{"the folder above src", knot("ops/src/"), "ops/src:ops a.cu a.h core.cu core.h"},
 		{
 			"its main header, among others", knot("p/").With(Files{"p/y.cu": Include("core.h"), "p/z.cu": ""}),

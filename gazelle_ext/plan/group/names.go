@@ -80,7 +80,7 @@ func (p *grouper) stemOfWhole(t *Target) string {
 	if len(stems) == 1 {
 		return headers[0].Stem
 	}
-	d := tree.CommonFolder(core)
+	d := homeOf(core, tree.CommonFolder(core))
 	others := slices.DeleteFunc(slices.Clone(d.Files), func(f *tree.File) bool {
 		return f.Kind != core[0].Kind || p.classes.Of(f).Role != classify.Library || slices.Contains(core, f)
 	})
@@ -95,6 +95,17 @@ func (p *grouper) stemOfWhole(t *Target) string {
 	}
 	includers := func(h *tree.File) int { return len(p.classes.Of(h).Includers) }
 	return slices.MaxFunc(headers, func(a, b *tree.File) int { return cmp.Or(includers(a)-includers(b), cmp.Compare(b.Path, a.Path)) }).Stem
+}
+
+// homeOf returns the deepest folder, from d down, that holds more than three quarters of some files.
+func homeOf(files []*tree.File, d *tree.Folder) *tree.Folder {
+	for _, child := range d.Children {
+		inside := slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return !tree.Within(f.Folder.Path, child.Path) })
+		if 4*len(inside) > 3*len(files) {
+			return homeOf(files, child)
+		}
+	}
+	return d
 }
 
 // looksPlain reports whether the names of t's files alone would lead to its rule, as one of plain C++.
