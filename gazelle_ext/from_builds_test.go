@@ -162,6 +162,60 @@ func TestMovingInFromADatabase(t *testing.T) {
 			}},
 		},
 		{
+			name:     "Make's object that only registers itself is linked, and a source is compiled in two ways",
+			files:    files{"a.cc": justMain, "b.cc": justMain, "reg.cu": justKernel, "t.cc": "void f(T) {}"},
+			database: "compile_commands.json",
+			commands: []string{"c++ -c a.cc", "c++ -c b.cc", "nvcc -arch=sm_80 -c reg.cu", "c++ -DT=int -c -o i.o t.cc", "c++ -DT=float -c -o f.o t.cc"},
+			has:      map[string][]string{"": {`srcs = ["a.cc"], deps = [`, `srcs = ["reg.cu"]`, `"T=int"`, `"T=float"`}},
+		},
+		{
+			name:     "a doubt about what is linked is told",
+			files:    files{"real.cc": "void f() {}", "fake.cc": "void f() {}", "main.cc": "void f(); int main() { f(); }", "k.hip": justKernel},
+			commands: []string{"g++ -o CMakeFiles/real.dir/a.o -c ../real.cc", "g++ -o CMakeFiles/fake.dir/a.o -c ../fake.cc", "g++ -o CMakeFiles/app.dir/a.o -c ../main.cc", "flang -c ../x.f90"},
+			says:     []string{"real and fake define the same things", "No database has the GPU sources k.hip", "do not compile x.f90"},
+		},
+		{
+			name:  "a target for newer GPUs is narrowed, and a source whose image is loaded is not skipped",
+			files: files{"old.cu": justKernel, "new.cu": justKernel, "wgmma.cu": justKernel, "main.cc": `int main() { return *"jit.ptx"; }`, "jit.cu": justKernel},
+			commands: []string{
+				"nvcc -arch=sm_80 -o CMakeFiles/old.dir/a.o -c ../old.cu", "nvcc -arch=sm_90 -o CMakeFiles/new.dir/a.o -c ../new.cu",
+				"nvcc -arch=sm_90a -o CMakeFiles/wgmma.dir/a.o -c ../wgmma.cu", "g++ -o CMakeFiles/app.dir/a.o -c ../main.cc",
+			},
+			has: map[string][]string{"": {`srcs = ["old.cu"])`, `only_archs = [">=sm_90"]`, `only_archs = ["sm_90a"]`, `device_image(name = "jit"`, `data = [":jit"]`}},
+		},
+		{
+			name:     "one source in two shared libraries of a program is told of",
+			files:    files{"f.cc": "void NAME() {}", "main.cc": "void a(); void b(); int main() { a(); b(); }"},
+			commands: []string{"c++ -DNAME=a -o liba.so.p/f.o -c ../f.cc", "c++ -DNAME=b -o libb.so.p/f.o -c ../f.cc", "c++ -o app.p/m.o -c ../main.cc"},
+			says:     []string{"//:a and //:b both compile f.cc"},
+		},
+		{
+			name:     "a small header with no template starts as a copy",
+			files:    files{"build/export.h": "#define API \"$x\"\n", "main.cc": "#include \"export.h\"\n" + justMain},
+			commands: []string{"g++ -I. -o CMakeFiles/app.dir/a.o -c ../main.cc"},
+			has:      map[string][]string{"": {`cmd = """cat >'$@' <<'END_OF_TEXT' #define API "$$x" END_OF_TEXT"""`}},
+			says:     []string{"//:export_h"},
+		},
+		{
+			name:     "the sources that a rule lacks get the old build's options",
+			files:    files{"BUILD.bazel": `cc_library(name = "l", srcs = ["a.cc"])`, "a.cc": "", "b.cc": "void b() {}", "main.cc": "void b(); int main() { b(); }"},
+			commands: []string{"g++ -DX -o CMakeFiles/l.dir/a.o -c ../a.cc", "g++ -DX -o CMakeFiles/l.dir/b.o -c ../b.cc", "g++ -o CMakeFiles/app.dir/a.o -c ../main.cc"},
+			has:      map[string][]string{"": {`name = "l_lib", srcs = ["b.cc"], local_defines = ["X"]`, `deps = [":l"]`, `deps = [":l_lib"]`}},
+			says:     []string{"Sources of l have rules already"},
+		},
+		{
+			name: "Meson's build file says what is linked",
+			files: files{
+				"real.cc": "void f() {}", "fake.cc": "void f() {}", "main.cc": "void f(); int main() { f(); }", "third/lib/libv.a": "",
+				"build/meson-info/intro-tests.json": `[{"cmd": ["sim"]}]`,
+				"build/build.ninja":                 "build sim: cpp_LINKER sim.p/m.o | libfake.a\n LINK_ARGS = -Wl,--whole-archive libfake.a -Wl,--no-whole-archive ../third/lib/libv.a -lgomp\n",
+			},
+			commands: []string{"c++ -o libreal.a.p/r.o -c ../real.cc", "c++ -o libfake.a.p/f.o -c ../fake.cc", "c++ -o sim.p/m.o -c ../main.cc"},
+			has: map[string][]string{"": {
+				`cc_test(name = "sim", srcs = ["main.cc"], linkopts = ["-fopenmp"], deps = [":fake", ":v"])`, `srcs = ["fake.cc"], alwayslink = True`, `srcs = ["third/lib/libv.a"]`,
+			}},
+		},
+		{
 			name:     "Meson's objects name their targets",
 			files:    files{"m.cc": "void m() {}", "main.cc": "void m(); int main() { m(); }"},
 			commands: []string{"c++ -o libmaths.so.1.0.p/m.cc.o -c ../m.cc", "c++ -o tool.p/main.cc.o -c ../main.cc"},
@@ -182,7 +236,7 @@ func TestMovingInFromADatabase(t *testing.T) {
 			commands: []string{"g++ -o CMakeFiles/l.dir/a.o -c ../lib/l.cc", "g++ -I../lib -o CMakeFiles/app.dir/a.o -c ../main.cc"},
 			has:      map[string][]string{"": {`filegroup(name = "docs")`, `includes = ["lib"], deps = ["//lib:mine"]`}},
 			lacks:    map[string][]string{"": {"default_visibility", "l.cc"}},
-			says:     []string{"The sources of l have rules already"},
+			says:     []string{"Sources of l have rules already"},
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -236,6 +290,14 @@ func TestLaterRunsFollowTheUser(t *testing.T) {
 	bazeltest.Contains(t, tr.rules(""), `deps = ["//extra", "@mpi"]`)
 	bazeltest.Contains(t, tr.rules("tool"), "cc_binary")
 	bazeltest.Lacks(t, tr.rules("extra"), "e.cc")
+}
+
+func TestLaterRunsTellWhatTheyCannotKnow(t *testing.T) {
+	tr := newTree(t, files{"k.cu": justKernel + justMain, "k.hip": justKernel + justMain})
+	tr.moveIn(tr.database("cuda.json", "nvcc -DN=1 -o CMakeFiles/k.dir/a.o -c k.cu"), tr.database("hip.json", "hipcc -DN=1 -o CMakeFiles/k.dir/a.o -c k.hip"))
+	output := tr.write(files{"k.hip": "#include <hipblas/hipblas.h>\n" + justKernel + justMain, "new.cu": justKernel}).update()
+	bazeltest.Contains(t, output, "k.hip needs @rules_offload//rules/libs:hipblas, but //:k lists that file in a select()", "new.cu gets a rule of its own, without the options of //:k")
+	bazeltest.Lacks(t, tr.rules(""), "hipblas")
 }
 
 func TestABadDatabaseChangesNothing(t *testing.T) {

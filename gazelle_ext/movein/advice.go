@@ -7,8 +7,53 @@ import (
 	"strings"
 
 	"rules_offload/gazelle_ext/backend"
+	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 	"rules_offload/gazelle_ext/witness"
 )
+
+// adviseOnDeadKernels names the GPU sources that are skipped though a GPU build compiles others beside them. A
+// custom command may have compiled them, or Bear may have missed them.
+func (m *mover) adviseOnDeadKernels(live map[string]bool, isDead func(*tree.File) bool) {
+	dead := map[string]bool{}
+	for _, d := range m.tree.Folders {
+		built := slices.ContainsFunc(d.Files, func(f *tree.File) bool { return f.Kind == tree.Source && live[f.Path] })
+		for _, f := range d.Files {
+			if built && f.Kind == tree.Source && f.Hint.HasQualifiers() && isDead(f) && (f.Hint == scan.HIP || slices.Contains(m.backends, backend.CUDA)) {
+				dead[f.Path] = true
+			}
+		}
+	}
+	if len(dead) > 0 {
+		m.advise("No database has the GPU sources %s, so they are skipped. If the old build compiles them, as by a custom command or unseen by Bear, list them in a rule.", sortedList(dead))
+	}
+}
+
+// adviseOnClashes tells where linking statically, or sharing one tree among back ends, may change a program.
+func (m *mover) adviseOnClashes() {
+	var clashes set[string]
+	for _, program := range m.rules {
+		for _, b := range m.backends {
+			compiledIn := map[*file]*rule{}
+			for _, r := range program.reached(b).list {
+				for _, s := range r.sources[b] {
+					if other := compiledIn[s.file]; other != nil && other.target != r.target && (r.target.kind == witness.Whole || other.target.kind == witness.Whole) {
+						clashes.add(fmt.Sprintf("%s and %s both compile %s, and are now linked into one file, where inline functions of one name are merged. "+
+							"If theirs differ, make each an offload_shared_library.", other.label, r.label, s.file.path))
+						break
+					}
+					compiledIn[s.file] = r
+				}
+			}
+		}
+	}
+	for _, f := range m.all {
+		if len(m.backends) > 1 && !f.generated && f.users.list != nil && m.tree.File(f.path+".in") != nil {
+			clashes.add(fmt.Sprintf("Each build wrote %s among the sources, so it holds the values of the last. If those differ, delete it and write a configure_file.", f.path))
+		}
+	}
+	m.advice = append(m.advice, clashes.list...)
+}
 
 // adviseOnOptions tells what of the old command lines has no place in a rule.
 func (m *mover) adviseOnOptions() {

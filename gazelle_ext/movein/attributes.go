@@ -105,6 +105,9 @@ func (w *writer) setFiles(c *call, r *rule) {
 		for _, s := range r.sources[b] {
 			names = append(names, w.reference(pkg, s.file))
 		}
+		if r.prebuilt != nil {
+			names = append(names, w.reference(pkg, r.prebuilt))
+		}
 		if r.form != existing.Library {
 			names = append(names, headers...)
 		}

@@ -2,7 +2,6 @@ package movein
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/witness"
 	"rules_offload/internal/configure"
 )
 
@@ -22,6 +22,8 @@ type maker struct {
 	// template is nil for a genrule that the user must fill in.
 	template *tree.File
 	values   each[map[string]string]
+	// texts holds what the genrule writes until then, if that is known.
+	texts *each[string]
 }
 
 // location returns where a file lies in the workspace, or will.
@@ -41,7 +43,7 @@ func generatedPath(pkg, name string) string {
 
 // placeGenerated gives a rule to each generated file that a new rule compiles or may include.
 func (m *mover) placeGenerated() {
-	unknown := map[string]bool{}
+	var failing, copied []string
 	for _, r := range m.rules {
 		for _, s := range slices.Concat(r.sources[:]...) {
 			files := []*file{s.file}
@@ -53,19 +55,43 @@ func (m *mover) placeGenerated() {
 					continue
 				}
 				if f.maker = m.findTemplate(f); f.maker == nil {
-					f.maker = &maker{pkg: r.label.Pkg}
+					f.maker = &maker{pkg: r.label.Pkg, texts: m.configuredTexts(f)}
 				}
 				f.maker.name = m.freeName(f.maker.pkg, path.Base(f.path), existing.Files)
-				if f.maker.template == nil {
-					unknown["//"+f.maker.pkg+":"+f.maker.name] = true
+				if label := "//" + f.maker.pkg + ":" + f.maker.name; f.maker.texts != nil {
+					copied = append(copied, label)
+				} else if f.maker.template == nil {
+					failing = append(failing, label)
 				}
 			}
 		}
 	}
-	if len(unknown) > 0 {
-		m.advise("No template gives these generated files, so each has a genrule that fails until you fill in its cmd:\n\t%s", strings.Join(slices.Sorted(maps.Keys(unknown)), "\n\t"))
+	if copied != nil {
+		m.advise("No template in the tree gives these generated files. Each has a genrule that writes its present text; fill in its cmd if that can change:\n\t%s", strings.Join(copied, "\n\t"))
+	}
+	if failing != nil {
+		m.advise("No template gives these generated files, so each has a genrule that fails until you fill in its cmd:\n\t%s", strings.Join(failing, "\n\t"))
 	}
 }
+
+// maxCopied is the size of the largest text that a genrule starts with.
+const maxCopied = 4 << 10
+
+// configuredTexts returns the texts of a small file that is not known to be made while the project builds, or nil.
+func (m *mover) configuredTexts(f *file) *each[string] {
+	texts := &each[string]{}
+	for b, at := range f.copies {
+		text, made := readSmall(at)
+		built := slices.ContainsFunc(m.Builds, func(build *witness.Build) bool { return slices.Contains(build.Built, at) })
+		if texts[b] = text; at != "" && (!made || built || len(text) > maxCopied || strings.Contains(text, "\x00") || strings.Contains(text, endOfText)) {
+			return nil
+		}
+	}
+	return texts
+}
+
+// endOfText ends the text in such a genrule.
+const endOfText = "END_OF_TEXT"
 
 var templateName = regexp.MustCompile(`(?i)[._-](in|cmakein|tmpl|template|meson)(\.\w+)?$|\.h\w*\.cmake$`)
 
@@ -80,7 +106,7 @@ func (m *mover) findTemplate(f *file) *maker {
 		switch name := path.Base(t.Path); {
 		case strings.HasPrefix(name, base+"."), name == base:
 			return 2
-		case strings.HasPrefix(name, tree.StemOf(base)):
+		case strings.HasPrefix(name, tree.StemOf(base)), strings.HasPrefix(base, strings.Split(name, ".")[0]) && strings.Contains(name, path.Ext(base)+"."):
 			return 1
 		}
 		return 0
@@ -102,7 +128,7 @@ candidates:
 	for _, t := range candidates {
 		text, _ := readSmall(path.Join(m.root, t.Path))
 		template, found := configure.Parse(text), &maker{pkg: m.packageAbove(t.Path), template: t}
-		if likeness(t) < 2 && template.Fixed() < minFixed {
+		if likeness(t) == 0 && template.Fixed() < minFixed {
 			continue
 		}
 		for b, text := range copies {

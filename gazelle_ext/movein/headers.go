@@ -109,10 +109,9 @@ func (m *mover) lowestUser(f *file) *rule {
 
 // unusedHeaders returns the headers that no source includes, but that a library offers to its users.
 func (m *mover) unusedHeaders(rules []*rule) (found []*file) {
-	built, live := map[string]bool{}, map[*tree.Folder]bool{}
+	public, live := map[*tree.Folder]bool{}, map[*tree.Folder]bool{}
 	for _, r := range rules {
 		for _, s := range slices.Concat(r.sources[:]...) {
-			built[s.file.path] = true
 			for _, inc := range s.possible {
 				if inc.file != nil && !inc.file.generated && r.form == existing.Library {
 					live[m.tree.File(inc.file.path).Folder] = true
@@ -123,14 +122,14 @@ func (m *mover) unusedHeaders(rules []*rule) (found []*file) {
 	offered := map[string]bool{}
 	for _, r := range rules {
 		for _, dir := range m.foldersOf(r) {
-			offered[dir] = offered[dir] || r.form == existing.Library && dir != ""
+			offered[dir] = offered[dir] || dir != "" && (r.form == existing.Library || path.Base(dir) == "include")
 		}
 	}
 	for _, d := range m.tree.Folders {
-		// A folder whose sources are all dead is for another platform, and so are its headers.
+		// A folder with sources that no library includes from is for another platform, and so are its headers.
 		isSource := func(f *tree.File) bool { return f.Kind == tree.Source }
-		dead := slices.ContainsFunc(d.Files, isSource) && !slices.ContainsFunc(d.Files, func(f *tree.File) bool { return built[f.Path] })
-		live[d] = live[d] && d.Path != "" || offered[d.Path] || !dead && live[d.Parent] && !slices.ContainsFunc(d.Files, isSource)
+		public[d] = offered[d.Path] && path.Base(d.Path) == "include" || public[d.Parent]
+		live[d] = live[d] && d.Path != "" || offered[d.Path] || public[d] || live[d.Parent] && !slices.ContainsFunc(d.Files, isSource)
 		for _, t := range d.Files {
 			if t.Kind != tree.Header || t.Generated || m.Existing.Listings(t.Path) != nil || !m.mayWrite(m.packageAbove(t.Path)) {
 				continue

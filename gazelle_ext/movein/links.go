@@ -2,6 +2,7 @@ package movein
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"rules_offload/gazelle_ext/scan"
@@ -22,11 +23,14 @@ type linker struct {
 	definers     map[symbol][]*variant
 	implementers map[string][]*variant
 	defines      map[*variant]map[symbol]bool
+	// doubts holds, for each pair of libraries that could both be meant, the targets that got the first.
+	doubts map[[2]string]map[string]bool
 }
 
 // inferLinks decides which targets are programs, and gives each the libraries that define what it uses or includes.
-func inferLinks(variants []*variant) {
-	l := &linker{map[symbol][]*variant{}, map[string][]*variant{}, map[*variant]map[symbol]bool{}}
+// It returns the doubts that the user must settle.
+func inferLinks(variants []*variant) []string {
+	l := &linker{definers: map[symbol][]*variant{}, implementers: map[string][]*variant{}, defines: map[*variant]map[symbol]bool{}, doubts: map[[2]string]map[string]bool{}}
 	has := func(v *variant, test func(*source) bool) bool { return slices.ContainsFunc(v.sources, test) }
 	hasMain := func(v *variant) bool { return has(v, func(s *source) bool { return s.Main }) }
 	hasCases := func(v *variant) bool { return has(v, func(s *source) bool { return s.TestCases }) }
@@ -61,7 +65,7 @@ func inferLinks(variants []*variant) {
 		for _, to := range below.list {
 			if to.reaches(v, map[*variant]bool{}) {
 				to.kind = witness.Whole
-			} else {
+			} else if !slices.Contains(v.deps, to) {
 				v.deps = append(v.deps, to)
 			}
 		}
@@ -73,6 +77,11 @@ func inferLinks(variants []*variant) {
 			}
 		}
 	}
+	var advice []string
+	for pair, users := range l.doubts {
+		advice = append(advice, fmt.Sprintf("%s and %s define the same things, and a database does not say which is linked. The first is given to %s: check their deps.", pair[0], pair[1], sortedList(users)))
+	}
+	return slices.Sorted(slices.Values(advice))
 }
 
 func (v *variant) reaches(to *variant, seen map[*variant]bool) bool {
@@ -126,6 +135,7 @@ func (l *linker) librariesOf(v *variant) (used, included []*variant) {
 		for _, need := range s.Needs {
 			if !l.defines[v][symbolOf(need.Symbol)] {
 				take(l.definers[symbolOf(need.Symbol)])
+				l.noteDoubt(v, symbolOf(need.Symbol), chosen)
 			}
 		}
 	}
@@ -136,6 +146,22 @@ func (l *linker) librariesOf(v *variant) (used, included []*variant) {
 		}
 	}
 	return slices.Clone(chosen[:count]), chosen[count:]
+}
+
+// noteDoubt notes when another library than the one chosen for v defines a symbol too.
+func (l *linker) noteDoubt(v *variant, s symbol, chosen []*variant) {
+	strong := slices.DeleteFunc(slices.Clone(l.definers[s]), func(library *variant) bool { return !l.defines[library][s] })
+	i := slices.IndexFunc(chosen, func(library *variant) bool { return slices.Contains(strong, library) })
+	for _, other := range strong {
+		if i < 0 || other == chosen[i] || !l.areRivals(other, chosen[i]) {
+			continue
+		}
+		pair := [2]string{chosen[i].name, other.name}
+		if l.doubts[pair] == nil {
+			l.doubts[pair] = map[string]bool{}
+		}
+		l.doubts[pair][v.name] = true
+	}
 }
 
 // areRivals reports whether one target stands in for another: it defines most of what the smaller one does.

@@ -83,13 +83,14 @@ func MoveIn(in Input) (*Result, error) {
 		return nil, err
 	}
 	if m.rules == nil {
-		return &Result{Advice: m.advice}, nil
+		return &Result{m.write(), m.advice}, nil
 	}
 	m.placeGenerated()
 	m.placeHeaders()
 	m.chooseIncludeFolders()
 	m.addOutsideLibraries()
 	texts := m.write()
+	m.adviseOnClashes()
 	m.adviseOnOptions()
 	return &Result{texts, m.advice}, nil
 }

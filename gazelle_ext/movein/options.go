@@ -71,7 +71,7 @@ func (w *writer) setOptions(c *call, r *rule, in func(...scan.Language) []backen
 	set("nvcc_copts", byNvcc, func(o *witness.Options, _ backend.Backend) []string { return o.Nvcc })
 	set("clang_copts", byClang, func(o *witness.Options, _ backend.Backend) []string { return o.Clang })
 	set("ptxas_opts", in(scan.CUDA), func(o *witness.Options, _ backend.Backend) []string { return o.Ptxas })
-	set("only_archs", gpu, func(o *witness.Options, _ backend.Backend) []string { return specificArchs(o.Archs) })
+	set("only_archs", gpu, func(_ *witness.Options, b backend.Backend) []string { return r.sources[b][0].only })
 	features := func(among []backend.Backend, prefix string) []bzl.Expr {
 		return c.lists(among, func(b backend.Backend) []string {
 			return slices.DeleteFunc(slices.Sorted(slices.Values(r.options(b).Features)), func(name string) bool { return !strings.HasPrefix(name, prefix) })
@@ -95,6 +95,9 @@ func (w *writer) compilerOptions(r *rule, b backend.Backend) (options []string) 
 		}
 	}
 	first := r.sources[b][0]
+	if first.AsCXX {
+		options = append(options, "-xc++")
+	}
 	for _, name := range first.Forced {
 		// Bazel searches the root, and its copy among the outputs.
 		if p, ofProject := w.placeOf(first.search.build, name); ofProject && w.files[p] != nil {

@@ -16,6 +16,7 @@ import (
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 // lack is a library that the workspace must be given.
@@ -47,12 +48,18 @@ func (m *mover) addOutsideLibraries() {
 			for _, library := range r.libraries[b] {
 				switch name := libraryName(library); {
 				case impliedLibrary.MatchString(name):
+				case threadsLibrary.MatchString(name):
+					if !slices.ContainsFunc(r.reached(b).list, func(below *rule) bool { return below.options(b) != nil && below.options(b).Language == scan.OpenMP }) {
+						options.add("-fopenmp")
+					}
+				case m.tree.File(m.shorten(library)) != nil && m.mayWrite(m.packageAbove(m.shorten(library))):
+					m.linkPrebuilt(r, b, m.fileAt(place{path: m.shorten(library)}))
 				case systemLibrary.MatchString(name):
 					options.add("-l" + name)
 				case m.Catalogue.Linking(name) != nil:
 					labels.add(m.vendorLabel(m.Catalogue.Linking(name).Name))
 				default:
-					linked[name] = true
+					linked[library] = true
 				}
 			}
 			r.outside[b], r.linkopts[b] = withTestMain(r, b, labels.list), options.list
@@ -63,7 +70,8 @@ func (m *mover) addOutsideLibraries() {
 
 var (
 	// impliedLibrary matches what the toolchain or a GPU rule links unasked.
-	impliedLibrary = regexp.MustCompile(`^(m|c|dl|gcc(_s|_eh)?|stdc\+\+|c\+\+|rt|pthreads?|g?omp|iomp5|omptarget.*|cudart|cudadevrt|culibos|amdhip64|hsa-runtime64|clang_rt\..*)$`)
+	impliedLibrary = regexp.MustCompile(`^(m|c|dl|gcc(_s|_eh)?|stdc\+\+|c\+\+|rt|pthreads?|omptarget.*|cudart|cudadevrt|culibos|amdhip64|hsa-runtime64|clang_rt\..*)$`)
+	threadsLibrary = regexp.MustCompile(`^(g?omp|iomp5)$`)
 	systemLibrary  = regexp.MustCompile(`^(atomic|util|resolv|quadmath|stdc\+\+fs)$`)
 	libraryFile    = regexp.MustCompile(`^lib(.+?)\.(a|so)(\.[\d.]+)?$`)
 )
@@ -71,6 +79,26 @@ var (
 // libraryName returns the name that -l would give a library.
 func libraryName(library string) string {
 	return strings.TrimSuffix(libraryFile.ReplaceAllString(path.Base(library), "$1"), "_static")
+}
+
+// linkPrebuilt gives a library of the tree that a program linked to the rules that include a header near it, or else to the program.
+func (m *mover) linkPrebuilt(program *rule, b backend.Backend, library *file) {
+	if library.owner == nil {
+		library.owner = m.newRule(m.packageAbove(library.path), libraryName(library.path), existing.Library)
+		library.owner.prebuilt, library.owner.present = library, each[bool]{true, true, true, true}
+	}
+	project := tree.Parent(tree.Parent(library.path))
+	users := slices.DeleteFunc(slices.Clone(program.reached(b).list), func(r *rule) bool {
+		return !slices.ContainsFunc(r.sources[b], func(s *source) bool {
+			return slices.ContainsFunc(s.taken, func(inc inclusion) bool { return inc.file != nil && tree.Within(inc.file.path, project) })
+		})
+	})
+	for _, r := range append(users, program) {
+		if !slices.Contains(r.deps[b], library.owner) {
+			r.deps[b] = append(r.deps[b], library.owner)
+		}
+	}
+	m.forgetPaths()
 }
 
 func (m *mover) vendorLabel(name string) string {
@@ -147,7 +175,7 @@ func (m *mover) adviseOnLacks(lacks map[string]*lack, linked map[string]bool) {
 	for _, key := range slices.Sorted(maps.Keys(lacks)) {
 		l := lacks[key]
 		maps.DeleteFunc(linked, func(name string, _ bool) bool {
-			return slices.ContainsFunc(append([]string{key}, l.headers.list...), func(header string) bool { return isNamesake(name, header) })
+			return slices.ContainsFunc(append([]string{key}, l.headers.list...), func(header string) bool { return isNamesake(libraryName(name), header) })
 		})
 		switch first, _, _ := strings.Cut(l.headers.list[0], "/"); {
 		case l.module != "":

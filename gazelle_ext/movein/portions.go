@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
@@ -15,7 +13,7 @@ import (
 // manner spells all that two sources of one rule must share. C and C++ each have a standard of their own.
 func manner(s *source) string {
 	o := s.Options
-	if o.Optimized, o.Flags, o.Dropped, o.Archs = false, nil, nil, specificArchs(o.Archs); s.isC() || tree.KindOf(s.File) == tree.Assembly || o.Language == scan.CC {
+	if o.Optimized, o.Flags, o.Dropped, o.Archs = false, nil, nil, s.only; s.isC() || tree.KindOf(s.File) == tree.Assembly || o.Language == scan.CC {
 		o.Standard = ""
 	}
 	o.Defines = slices.Sorted(slices.Values(o.Defines))
@@ -25,20 +23,8 @@ func manner(s *source) string {
 	return fmt.Sprintf("%q", fmt.Sprint(o))
 }
 
-func (s *source) isC() bool { return path.Ext(s.File) == ".c" && !s.Language.HasQualifiers() }
-
-var specificArch = regexp.MustCompile(`^sm_\d+[af]\b`)
-
-// specificArchs returns the GPUs of a compile if each has instructions that no other does, as sm_90a has.
-func specificArchs(archs []string) (specific []string) {
-	for _, arch := range archs {
-		if name := specificArch.FindString(arch); name != "" {
-			specific = append(specific, name)
-		} else if !strings.HasPrefix(arch, "compute_") {
-			return nil
-		}
-	}
-	return specific
+func (s *source) isC() bool {
+	return path.Ext(s.File) == ".c" && !s.Language.HasQualifiers() && !s.AsCXX
 }
 
 // portion holds the sources of a target that one rule can take, by back end.
@@ -46,20 +32,29 @@ type portion = each[[]*source]
 
 // portions sorts a target's sources by how they are compiled. The first has main, or else the host code.
 func (t *target) portions() (all []*portion) {
-	var files set[*file]
-	compiles := map[*file]*each[*source]{}
+	// A Makefile may compile one file in several ways for one target.
+	type way struct {
+		*file
+		number int
+	}
+	var files set[way]
+	compiles := map[way]*each[*source]{}
 	for b, v := range t.variants {
 		for _, s := range sourcesOf(v) {
-			if files.add(s.file); compiles[s.file] == nil {
-				compiles[s.file] = &each[*source]{}
+			key := way{s.file, 0}
+			for compiles[key] != nil && compiles[key][b] != nil && manner(compiles[key][b]) != manner(s) {
+				key.number++
 			}
-			compiles[s.file][b] = cmp.Or(compiles[s.file][b], s)
+			if files.add(key); compiles[key] == nil {
+				compiles[key] = &each[*source]{}
+			}
+			compiles[key][b] = cmp.Or(compiles[key][b], s)
 		}
 	}
-	count := func(f *file) int {
+	count := func(f way) int {
 		return len(slices.DeleteFunc(slices.Clone(compiles[f][:]), func(s *source) bool { return s == nil }))
 	}
-	slices.SortStableFunc(files.list, func(a, b *file) int { return count(b) - count(a) })
+	slices.SortStableFunc(files.list, func(a, b way) int { return count(b) - count(a) })
 	for _, f := range files.list {
 		i := slices.IndexFunc(all, func(p *portion) bool {
 			for b, s := range compiles[f] {

@@ -21,13 +21,19 @@ type rule struct {
 	label label.Label
 	form  existing.Form
 	// exists is set when it is written already, and whole when all its objects must be linked.
-	exists, whole, plugin bool
+	exists, whole bool
+	// plugin is set for a shared library that is loaded at run time.
+	plugin bool
+	// target is nil for a rule that compiles nothing.
+	target *target
 	// present tells which back ends have it.
 	present each[bool]
 	// sources holds those of each back end, which are compiled alike.
 	sources each[[]*source]
 	deps    each[[]*rule]
 	headers []*file
+	// prebuilt is the archive or the shared library that it stands for, if any.
+	prebuilt *file
 	// listed holds the headers that the build says are its target's.
 	listed set[*file]
 	// gives lists the include folders that it passes on, and searches those that it keeps to itself.
@@ -73,11 +79,12 @@ func (m *mover) makeRules() error {
 	targets := slices.DeleteFunc(slices.Clone(m.targets), func(t *target) bool {
 		if t.top = m.keptRuleOf(t); t.top != nil {
 			left[t.name] = true
+			m.keepRest(t)
 		}
 		return t.top != nil
 	})
 	if len(left) > 0 {
-		m.advise("The sources of %s have rules already, which are kept. To move them in afresh, delete those BUILD files first.", sortedList(left))
+		m.advise("Sources of %s have rules already, which are kept without the old build's options. To move them in afresh, delete those BUILD files first.", sortedList(left))
 	}
 	for _, t := range targets {
 		if m.packages[t.dir] = map[string]bool{"all": true}; !m.mayWrite(t.dir) {
@@ -88,7 +95,9 @@ func (m *mover) makeRules() error {
 	slices.SortStableFunc(targets, func(a, b *target) int { return cmp.Compare(b.kind/witness.Program, a.kind/witness.Program) })
 	for _, t := range targets {
 		t.top = m.newRule(t.dir, t.name, t.form())
-		t.top.plugin = t.kind == witness.Plugin
+		if t.top.plugin = t.kind == witness.Plugin; t.top.label.Name != validName(t.name) && t.kind != witness.Unknown && t.top.form != existing.Library {
+			m.advise("%s is called %s, because a folder or another target has its name.", t.name, t.top.label)
+		}
 	}
 	for _, t := range targets {
 		m.fill(t)
@@ -124,6 +133,27 @@ func (m *mover) keptRuleOf(t *target) *rule {
 	return nil
 }
 
+// keepRest leaves a library the sources that have no rule, if there are any, and makes it depend on the rules of the others.
+func (m *mover) keepRest(t *target) {
+	isListed := func(s *source) bool { return s.file.generated || m.Existing.Listings(s.file.path) != nil }
+	if !isLibrary(t.kind) || !slices.ContainsFunc(t.sources(), func(s *source) bool { return !isListed(s) }) {
+		return
+	}
+	for _, s := range t.sources() {
+		for _, listing := range m.Existing.Listings(s.file.path) {
+			if listing.Rule.Form == existing.Library && !listing.IsText() {
+				t.kept.add(m.keep(listing.Rule))
+			}
+		}
+	}
+	for _, v := range t.variants {
+		if v != nil {
+			v.sources = slices.DeleteFunc(slices.Clone(v.sources), isListed)
+		}
+	}
+	t.top = nil
+}
+
 func (m *mover) keep(r *existing.Rule) *rule {
 	if m.kept[r] == nil {
 		m.kept[r] = &rule{label: r.Label, form: r.Form, exists: true, present: each[bool]{true, true, true, true}}
@@ -140,7 +170,8 @@ func (t *target) form() existing.Form {
 		return existing.Image
 	case isLibrary(t.kind):
 		return existing.Library
-	case t.kind == witness.Program && (testName.MatchString(path.Join(t.dir, t.name)) || slices.ContainsFunc(sources, func(s *source) bool { return s.TestCases })):
+	case t.kind == witness.Program && (slices.ContainsFunc(t.variants[:], func(v *variant) bool { return v != nil && v.test }) ||
+		testName.MatchString(path.Join(t.dir, t.name)) || slices.ContainsFunc(sources, func(s *source) bool { return s.TestCases })):
 		return existing.Test
 	}
 	return existing.Binary
@@ -215,10 +246,12 @@ func (m *mover) fill(t *target) {
 		for _, r := range chain {
 			// The rules of one target call one another in both directions.
 			r.whole = r.form == existing.Library && r.sources[b] != nil && (t.kind == witness.Whole || len(chain) > 1) || r.whole
+			r.target = t
 			if r.listed.add(v.listed...); r != t.top && r.present[b] {
 				above.deps[b], above = []*rule{r}, r
 			}
 		}
+		above.deps[b] = append(above.deps[b], t.kept.list...)
 		for _, dep := range v.deps {
 			if to := dep.target.top; to.form == existing.Library && !dep.reaches(v, map[*variant]bool{}) {
 				above.deps[b] = append(above.deps[b], to)

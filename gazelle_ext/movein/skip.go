@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -16,7 +17,7 @@ const directiveWidth = 110
 
 // skipped returns, by package, the directives that keep later runs from giving rules to the code that no build has.
 func (m *mover) skipped() map[string][]string {
-	live, named := map[string]bool{}, map[string]bool{}
+	live, named, loaded := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, t := range m.targets {
 		for _, s := range t.sources() {
 			live[s.file.path] = live[s.file.path] || !s.file.generated
@@ -30,13 +31,17 @@ func (m *mover) skipped() map[string][]string {
 		if tokens != nil {
 			for _, name := range tokens.FileNames {
 				named[path.Base(name)] = true
+				if classify.ImageFormats[path.Ext(name)] != "" {
+					loaded[tree.StemOf(name)], loaded[strings.TrimSuffix(tree.StemOf(name), "64")] = true, true
+				}
 			}
 		}
 	}
 	isDead := func(f *tree.File) bool {
-		return !live[f.Path] && !(named[path.Base(f.Path)] && f.Hint != scan.CC) && m.Existing.Listings(f.Path) == nil && !f.Skipped &&
+		return !live[f.Path] && !((named[path.Base(f.Path)] || loaded[f.Stem] && f.Kind == tree.Source) && f.Hint != scan.CC) && m.Existing.Listings(f.Path) == nil && !f.Skipped &&
 			m.mayWrite(f.Folder.Path) && !m.Existing.Enclosing(f.Folder.Path).HasCode
 	}
+	m.adviseOnDeadKernels(live, isDead)
 	directives := map[string][]string{}
 	dead, _ := m.deadGlobs(m.tree.Folders[0], isDead)
 	for _, glob := range dead {

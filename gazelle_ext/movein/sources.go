@@ -45,6 +45,8 @@ type source struct {
 	*scan.Unit
 	file   *file
 	search *search
+	// only holds its only_archs.
+	only []string
 	// taken lists the includes that the compiler follows, and possible those that it may under any macros.
 	taken, possible []inclusion
 }

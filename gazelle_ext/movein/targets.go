@@ -20,6 +20,8 @@ type target struct {
 	variants each[*variant]
 	// top is the rule that others depend on.
 	top *rule
+	// kept holds the rules that have some of its sources already.
+	kept set[*rule]
 }
 
 // variant is a target in one build.
@@ -33,6 +35,7 @@ type variant struct {
 	deps   []*variant
 	// libraries lists what it links from outside the project.
 	libraries []string
+	test      bool
 	target    *target
 }
 
@@ -56,8 +59,8 @@ func (m *mover) addTargets(b *witness.Build, of backend.Backend) bool {
 			}
 		}
 	}
-	if !b.Linked {
-		inferLinks(variants)
+	if narrowArchs(variants); !b.Linked {
+		m.advice = append(m.advice, inferLinks(variants)...)
 	}
 	for _, v := range variants {
 		v.dir = m.packageOf(v)
@@ -81,7 +84,7 @@ func isLibrary(kind witness.Kind) bool { return kind < witness.Program }
 
 // readTarget returns nil for a target that is not of the project.
 func (m *mover) readTarget(b *witness.Build, of backend.Backend, t *witness.Target) *variant {
-	v := &variant{name: t.Name, kind: t.Kind, libraries: slices.Clone(t.Libraries), dir: unknownDir}
+	v := &variant{name: t.Name, kind: t.Kind, test: t.Test, libraries: slices.Clone(t.Libraries), dir: unknownDir}
 	var strays []string
 	for _, c := range t.Compiles {
 		if s := m.read(b, of, c); s != nil {
@@ -126,41 +129,6 @@ func demoteHostCode(r *reader, sources []*source) {
 	for _, s := range sources {
 		s.Language, s.RDC = scan.CC, false
 	}
-}
-
-// divide makes targets of the sources that Make compiled in one folder: one program if one has main, and
-// else a program of each that has, and a library of the rest.
-func (m *mover) divide(all *variant) (found []*variant) {
-	name := m.nameOfFolder(m.packageOf(all))
-	rest := &variant{name: name, dir: unknownDir}
-	for _, s := range all.sources {
-		if !s.Main && !s.TestCases && s.Image == "" {
-			rest.sources = append(rest.sources, s)
-			continue
-		}
-		v := &variant{name: tree.StemOf(s.File), dir: unknownDir, sources: []*source{s}}
-		if slices.ContainsFunc(all.sources, func(other *source) bool { return other != s && other.file == s.file }) && s.Output != "" {
-			v.name = tree.StemOf(s.Output)
-		} else if v.name == "main" {
-			v.name = m.nameOfFolder(tree.Parent(s.file.path))
-		}
-		found = append(found, v)
-	}
-	if len(found) == 1 && found[0].sources[0].Main && !found[0].sources[0].TestCases && rest.sources != nil {
-		all.name, all.kind = name, witness.Unknown
-		return []*variant{all}
-	}
-	if rest.sources != nil {
-		found = append(found, rest)
-	}
-	return found
-}
-
-func (m *mover) nameOfFolder(dir string) string {
-	if path.Base(dir) == "src" {
-		dir = tree.Parent(dir)
-	}
-	return path.Base(cmp.Or(dir, m.tree.Name))
 }
 
 // buildScripts lists the files that show a folder to declare targets.

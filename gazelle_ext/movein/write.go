@@ -50,7 +50,10 @@ func (m *mover) write() map[string][]byte {
 	}
 	w.restrict(rules)
 
-	directives := m.skipped()
+	directives := map[string][]string{}
+	if m.rules != nil {
+		directives = m.skipped()
+	}
 	for _, dir := range m.Excluded {
 		if pkg := m.packageAbove(dir); m.mayWrite(pkg) {
 			directives[pkg] = append(directives[pkg], "# gazelle:exclude "+escape(tree.Relative(pkg, dir)))
@@ -92,17 +95,24 @@ func (w *writer) restrict(rules []*rule) {
 
 func (w *writer) makerCall(f *file) *call {
 	out := tree.Relative(f.maker.pkg, f.location())
+	among := slices.DeleteFunc(slices.Clone(w.backends), func(b backend.Backend) bool { return f.copies[b] == "" })
 	if f.maker.template == nil {
 		c := w.newCall("genrule", f.maker.name)
 		c.set("outs", list([]string{out}))
-		c.set("cmd", text(fmt.Sprintf("echo 'Fill in the cmd of //%s:%s, which makes $@' >&2; exit 1", strings.ReplaceAll(f.maker.pkg, "'", ""), f.maker.name)))
+		c.set("cmd", c.choose(among, func(b backend.Backend) bzl.Expr {
+			if f.maker.texts == nil {
+				return text(fmt.Sprintf("echo 'Fill in the cmd of the genrule %s' >&2; exit 1", f.maker.name))
+			}
+			body := strings.TrimSuffix(strings.ReplaceAll(f.maker.texts[b], "$", "$$"), "\n")
+			return &bzl.StringExpr{Value: fmt.Sprintf("cat >'$@' <<'%s'\n%s\n%[1]s", endOfText, body), TripleQuote: true}
+		}))
 		w.setVisibility(c, f.maker.pkg)
 		return c
 	}
 	c := w.newCall("configure_file", f.maker.name)
 	c.set("out", text(out))
 	c.set("template", text(tree.Relative(f.maker.pkg, f.maker.template.Path)))
-	c.set("values", c.dicts(slices.DeleteFunc(slices.Clone(w.backends), func(b backend.Backend) bool { return f.copies[b] == "" }), f.maker.values))
+	c.set("values", c.dicts(among, f.maker.values))
 	w.setVisibility(c, f.maker.pkg)
 	return c
 }

@@ -78,10 +78,13 @@ type cmakeTarget struct {
 	Artifacts      []struct{ Path string }
 	Dependencies   []struct{ ID string }
 	Link           struct {
-		CommandFragments []struct{ Fragment, Role string }
+		CommandFragments []struct{ Fragment string }
 	}
-	Sources       []struct{ Path string }
-	CompileGroups []struct{ Language string }
+	Sources []struct {
+		Path        string
+		IsGenerated bool
+	}
+	CompileGroups []struct{}
 }
 
 var cmakeKinds = map[string]Kind{
@@ -116,6 +119,9 @@ func (b *Build) addReply(folder string) error {
 			chosen = configuration
 		}
 	}
+	if len(model.Configurations) > 1 {
+		b.Notes = append(b.Notes, fmt.Sprintf("Of the configurations in %s, %s is moved in.", folder, chosen.Name))
+	}
 	targets := make([]cmakeTarget, len(chosen.Targets))
 	for i, t := range chosen.Targets {
 		if readJSON(filepath.Join(folder, apiFolder, "reply", t.JSONFile), &targets[i]) != nil {
@@ -135,11 +141,8 @@ func (b *Build) addReply(folder string) error {
 	return nil
 }
 
-// version matches the end of a shared library's file, which an artifact may lack.
-var version = regexp.MustCompile(`\.so(\.\w+)+$`)
-
 func (r *reply) addTargets(described []cmakeTarget) {
-	byID, byArtifact := map[string]*Target{}, map[string]*Target{}
+	byID, byArtifact := map[string]*Target{}, artifacts{}
 	for _, d := range described {
 		t := &Target{Name: d.Name, Kind: cmakeKinds[d.Type], Dir: r.moved.abs(r.Source, d.Paths.Source)}
 		// A target that the database lacks is linked as an outside library would be.
@@ -148,7 +151,7 @@ func (r *reply) addTargets(described []cmakeTarget) {
 		}
 		byID[d.ID] = t
 		for _, artifact := range d.Artifacts {
-			byArtifact[version.ReplaceAllString(r.moved.abs(r.top, artifact.Path), ".so")] = t
+			byArtifact.add(r.moved.abs(r.top, artifact.Path), t)
 		}
 	}
 	for _, d := range described {
@@ -158,52 +161,21 @@ func (r *reply) addTargets(described []cmakeTarget) {
 				t.Deps = append(t.Deps, to)
 			}
 		}
-		r.addLinkLine(t, d, byArtifact)
-	}
-}
-
-// addLinkLine reads what a program or a shared library links.
-func (r *reply) addLinkLine(t *Target, d cmakeTarget, byArtifact map[string]*Target) {
-	var linked []*Target
-	whole := false
-	for _, f := range d.Link.CommandFragments {
-		words, _ := shellwords.Split(f.Fragment) // CMake has quoted it
-		for _, word := range words {
-			name, isName := strings.CutPrefix(word, "-l")
-			// Ninja's paths start at the top of the build folder, and Make's at the target's own.
-			file := version.ReplaceAllString(word, ".so")
-			own := cmp.Or(byArtifact[r.moved.abs(r.top, file)], byArtifact[r.moved.abs(r.moved.abs(r.top, d.Paths.Build), file)])
-			switch {
-			case strings.HasSuffix(word, "whole-archive"):
-				whole = !strings.HasSuffix(word, "no-whole-archive")
-			case own != nil:
-				// CMake repeats the archives of a cycle.
-				if own.Kind == Archive && (whole || slices.Contains(linked, own)) {
-					own.Kind = Whole
-				}
-				linked = append(linked, own)
-			case isName && (f.Role == "libraries" || !slices.Contains([]string{"ineinfo", "to"}, name)):
-				t.Libraries = append(t.Libraries, name)
-			case !strings.HasPrefix(word, "-") && libraryFile.MatchString(filepath.Base(word)):
-				t.Libraries = append(t.Libraries, r.moved.abs(r.top, word))
-			}
+		var words []string
+		for _, f := range d.Link.CommandFragments {
+			some, _ := shellwords.Split(f.Fragment) // CMake has quoted it
+			words = append(words, some...)
 		}
-	}
-	for _, to := range linked {
-		if !slices.Contains(t.Deps, to) && to != t && to.Kind != Program {
-			t.Deps = append(t.Deps, to)
-		}
+		// Ninja's paths start at the top of the build folder, and Make's at the target's own.
+		r.readLinkLine(t, words, byArtifact, r.top, r.moved.abs(r.top, d.Paths.Build))
 	}
 }
 
 func (r *reply) addSources(t *Target, d cmakeTarget) {
 	t.Compiles = r.compiles[d.Name]
 	for _, s := range d.Sources {
-		t.Listed = append(t.Listed, r.moved.abs(r.Source, s.Path))
-	}
-	for _, group := range d.CompileGroups {
-		if !slices.Contains([]string{"C", "CXX", "ASM", "CUDA", "HIP"}, group.Language) {
-			r.Notes = append(r.Notes, fmt.Sprintf("%s is left without its %s sources, which these rules do not compile.", t.Name, group.Language))
+		if t.Listed = append(t.Listed, r.moved.abs(r.Source, s.Path)); s.IsGenerated {
+			r.Built = append(r.Built, r.moved.abs(r.Source, s.Path))
 		}
 	}
 	for _, file := range t.Listed {

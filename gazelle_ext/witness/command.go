@@ -134,9 +134,12 @@ func (c *command) finish() {
 	c.addNvccArchs(c.virtual, cmp.Or(c.real, c.virtual+","+strings.Replace(c.virtual, "sm_", "compute_", 1)))
 	c.Includes = distinct(append(c.Includes, c.system...))
 	if c.Language == scan.CC {
+		if slices.Contains(c.Nvcc, "--default-stream=per-thread") {
+			c.Defines = append(c.Defines, "CUDA_API_PER_THREAD_DEFAULT_STREAM")
+		}
 		c.Options = Options{
 			Standard: c.Standard, Defines: c.Defines, Includes: c.Includes, Forced: c.Forced, Both: distinct(append(c.Both, c.Host...)),
-			Optimized: c.Optimized, Dropped: c.Dropped,
+			AsCXX: suffix == ".c" && (c.dialect == "c++" || c.dialect == "" && strings.Contains(c.compiler, "++")), Optimized: c.Optimized, Dropped: c.Dropped,
 		}
 		return
 	}

@@ -39,6 +39,8 @@ func TestCommands(t *testing.T) {
 		{`g++ @a.rsp -c x.cc`, `cc Defines=[B] Includes=[/with space]`},
 		{`g++ -include cstdint -fplugin=/opt/p.so -c x.cc`, `cc Forced=[cstdint] Dropped=[-fplugin=/opt/p.so]`},
 		{`clang++ -Xclang -include-pch -Xclang x.pch -Xclang -include -Xclang ` + dir + `/cmake_pch.hxx -c x.cc`, `cc Forced=[vector /p/all.h]`},
+		{`g++ -Wp,-DW=1,-MD,x.d -fsanitize=address -c x.c`, `cc Defines=[W=1] AsCXX=true`},
+		{`nvcc -DA=1,B '-DS="a,b"' --default-stream per-thread -c x.cpp`, `cc Defines=[A=1 B S="a,b" CUDA_API_PER_THREAD_DEFAULT_STREAM]`},
 		{`g++ -E x.cc`, `nothing`},
 		{`gfortran -c x.f90`, `nothing`},
 		{`nvcc --options-file a.rsp -arch sm_80 -dc x.cu`, `cuda Defines=[B] Includes=[/with space] RDC=true Archs=[sm_80 compute_80]`},

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 	"rules_offload/internal/shellwords"
@@ -34,6 +35,9 @@ func readJSON(name string, into any) error {
 func readDatabase(name, root string) (*Build, error) {
 	var entries []entry
 	if err := readJSON(name, &entries); err != nil {
+		if errors.As(err, new(*json.UnmarshalTypeError)) {
+			err = errors.New("it has another form")
+		}
 		return nil, fmt.Errorf("it is not a compilation database, which is a JSON list of commands: %w", err)
 	}
 	var sources []string
@@ -51,12 +55,16 @@ func readDatabase(name, root string) (*Build, error) {
 		return nil, err
 	}
 	b := &Build{moved: moved}
+	var foreign []string
 	byName := map[[2]string]*Target{}
 	for _, e := range entries {
 		dir := moved.abs("", e.Directory)
 		c, err := e.compile(dir, moved)
 		if err != nil {
 			return nil, fmt.Errorf("the command of %s: %w", e.File, err)
+		}
+		if c == nil && otherLanguage.MatchString(e.File) {
+			foreign = append(foreign, filepath.Base(e.File))
 		}
 		if c == nil {
 			continue
@@ -72,6 +80,9 @@ func readDatabase(name, root string) (*Build, error) {
 		byName[key].add(c)
 		b.Folder = cmp.Or(b.Folder, buildFolderOf(dir, root))
 	}
+	if foreign != nil {
+		b.Notes = append(b.Notes, "These rules do not compile "+report.List(distinct(foreign))+". Give them rules of their own language, and add those to deps.")
+	}
 	if b.Folder != "" {
 		if home := readCache(b.Folder)["CMAKE_HOME_DIRECTORY"]; home != "" {
 			b.Source = moved.abs("", home)
@@ -79,6 +90,8 @@ func readDatabase(name, root string) (*Build, error) {
 	}
 	return b, nil
 }
+
+var otherLanguage = regexp.MustCompile(`(?i)\.(f|f\d\d|for|cuf|ispc|asm|nasm|mm?|cppm|ixx|swift|rs|d)$`)
 
 // scratchFile matches what Bear sees nvcc hand to the host compiler, and what a configure step tries out.
 var scratchFile = regexp.MustCompile(`(^|/)(tmpxft_|conftest\.|CMakeScratch/|CMakeTmp/|CompilerId\w+/|meson-private/)|\.(cudafe1\.cpp|ii|o|a|so)$`)
@@ -128,7 +141,7 @@ func targetOf(c *Compile, dir string) (_ *Target, where string) {
 	made := c.Output
 	if match := mesonObject.FindStringSubmatch(c.Output); match != nil {
 		made = filepath.Join(match[1], match[2])
-	} else if !c.links || c.Output == "" {
+	} else if c.Output == "" || !c.links && (filepath.Ext(c.Output) != "" || c.Image != "") { // Bear adds -c to each source of a command that links
 		return &Target{Kind: Loose}, dir
 	}
 	if match := libraryFile.FindStringSubmatch(filepath.Base(made)); match != nil {

@@ -21,9 +21,9 @@ var (
 	// paired matches the options whose value is the next word.
 	paired = regexp.MustCompile(`^(-X\w.*|-mllvm|--param|-target|--sysroot|-arch|-gcc-toolchain|-include-pch|--offload-arch)$`)
 	// ownedByBazel matches what the toolchain and the compilation mode decide, and what only concerns warnings or the link.
-	ownedByBazel = regexp.MustCompile(`^(-g.*|-W.*|-w|-pedantic.*|-M[MDP]*|-pipe|-t\d+|-v|-pthread|-shared|-static.*|-rdynamic|-m64|-Q.*|-save-temps.*|` +
+	ownedByBazel = regexp.MustCompile(`^(-g.*|-W.*|-w|-pedantic.*|-M[MDP]*|-pipe|-t\d+|-v|-pthread|-shared|-static.*|-rdynamic|-m64|-Q.*|-save-temps.*|-pg|--coverage|` +
 		`-f(no-)?(PI[CE]|pi[ce]|lto.*|fat-lto-objects|diagnostics.*|color-diagnostics|message-length.*|visibility.*|omit-frame-pointer|` +
-		`\w+-prefix-map.*|stack-protector.*|use-ld.*|modules-ts|module-mapper.*|deps-format.*|pch-.*|gpu-rdc)|` +
+		`\w+-prefix-map.*|stack-protector.*|use-ld.*|modules-ts|module-mapper.*|deps-format.*|pch-.*|gpu-rdc|sanitize.*|profile-.*|test-coverage)|` +
 		`--?(sysroot|target|gcc-toolchain|gcc-install-dir|rocm-path|rocm-device-lib-path|hip-path|hip-link|hip-device-lib.*|cuda-path|ptxas-path|stdlib|` +
 		`rtlib|unwindlib|no-default-config|driver-mode|include-pch|(no-)?offload-new-driver|offload-compress|Xlinker)([=\x00].*)?)$`)
 	// letsCodeCompile matches the options that turn an error into a warning.
@@ -54,6 +54,8 @@ func (c *command) readOption(word string, into *[]string) {
 	standard, isStandard := strings.CutPrefix(strings.TrimLeft(word, "-"), "std=")
 	switch arch := gpuArch.FindStringSubmatch(word); {
 	case !strings.HasPrefix(word, "-"): // an input
+	case strings.HasPrefix(word, "-Wp,"):
+		c.words = append(strings.Split(word, ",")[1:], c.words...)
 	case word == "-c":
 		c.links = false
 	case slices.Contains([]string{"-E", "-M", "-MM", "-S", "-cc1", "-fsyntax-only"}, word):
@@ -81,15 +83,12 @@ func (c *command) readOption(word string, into *[]string) {
 }
 
 func (c *command) readValue(option, value string, into *[]string) {
-	if c.nvcc {
-		value = strings.ReplaceAll(value, `\,`, ",")
-	}
 	name := tree.ParseDefine(value).Name
 	switch option {
 	case "-D", "-U":
 		c.Defines = slices.DeleteFunc(c.Defines, func(old string) bool { return tree.ParseDefine(old).Name == name })
-		// NDEBUG follows Bazel's compilation mode, and CMake defines the other for Windows.
-		if option == "-D" && name != "NDEBUG" && !strings.HasSuffix(value, "_EXPORTS") && name != "" {
+		// NDEBUG follows Bazel's compilation mode, and CMake defines the others for its own ends.
+		if option == "-D" && name != "NDEBUG" && name != "CMAKE_INTDIR" && !strings.HasSuffix(value, "_EXPORTS") && name != "" {
 			c.Defines = append(c.Defines, value)
 		} else if option == "-U" {
 			*into = append(*into, "-U"+value)
@@ -128,7 +127,7 @@ func (c *command) force(name string) {
 
 var (
 	// hostOnly matches the options that mean nothing to a GPU.
-	hostOnly = regexp.MustCompile(`^(-m|-fopenmp$|-fcf-protection|-fstack-|-f(no-)?plt|-fsanitize)`)
+	hostOnly = regexp.MustCompile(`^(-m|-fopenmp$|-fcf-protection|-fstack-|-f(no-)?plt)`)
 	// clangOnly matches those that GCC, as nvcc's host compiler, would refuse.
 	clangOnly = regexp.MustCompile(`^(-X|--|-mllvm|-m(no-)?(unsafe-fp|wavefront|cumode|code-object|amdgpu|printf)|-f(no-)?(gpu|hip|cuda|offload|openmp-))`)
 )

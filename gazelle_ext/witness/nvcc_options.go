@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func init() {
 	asGCC("I include-path", "-I")
 	asGCC("isystem system-include", "-isystem")
 	asGCC("include pre-include", "-include")
-	asGCC("define-macro", "-D")
+	asGCC("D define-macro", "-D")
 	asGCC("undefine-macro", "-U")
 	asGCC("x", "-x")
 	asGCC("output-file", "-o")
@@ -86,8 +87,8 @@ func (c *command) readNvccOption(word string) bool {
 			value = c.next()
 		}
 		read(c, name, value)
-	case strings.HasPrefix(word, "-I"):
-		nvccOptions["I"](c, "I", word[len("-I"):])
+	case strings.HasPrefix(word, "-I"), strings.HasPrefix(word, "-D"):
+		nvccOptions[word[1:2]](c, word[1:2], word[2:])
 	case strings.HasPrefix(word, "--") && !ownedByBazel.MatchString(word) && !machinePath.MatchString(word) && !paired.MatchString(word):
 		c.Nvcc = append(c.Nvcc, word)
 	default:
@@ -96,10 +97,12 @@ func (c *command) readNvccOption(word string) bool {
 	return true
 }
 
-// splitList splits a value at its commas, bar those after a backslash.
+var listElement = regexp.MustCompile(`(\\,|"[^"]*"|[^,])+`)
+
+// splitList splits a value at its commas, bar those in quotes or after a backslash.
 func splitList(value string) (parts []string) {
-	for _, part := range strings.Split(strings.ReplaceAll(value, `\,`, "\x00"), ",") {
-		parts = append(parts, strings.ReplaceAll(part, "\x00", ","))
+	for _, part := range listElement.FindAllString(value, -1) {
+		parts = append(parts, strings.ReplaceAll(part, `\,`, ","))
 	}
 	return parts
 }

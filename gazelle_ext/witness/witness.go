@@ -26,6 +26,8 @@ type Build struct {
 	Targets        []*Target
 	// Linked is set when the targets' Deps and Libraries are known.
 	Linked bool
+	// Built lists files that are known to be made while it builds, and not when it is configured.
+	Built []string
 	// Notes holds what the user should know of the reading.
 	Notes []string
 
@@ -54,6 +56,8 @@ type Target struct {
 	// Name is "" for a Loose one.
 	Name string
 	Kind Kind
+	// Test is set when the build is known to run it as a test.
+	Test bool
 	// Dir is the folder that declares it, or "".
 	Dir      string
 	Compiles []*Compile
@@ -92,6 +96,8 @@ type Options struct {
 	// Archs lists the GPUs, and Flags the settings of the rules that choose its compiler, as NAME=VALUE.
 	Archs, Flags []string
 	Optimized    bool
+	// AsCXX is set for a .c file that is compiled as C++.
+	AsCXX bool
 	// Dropped lists the options that may matter, but that a hermetic build cannot take.
 	Dropped []string
 }
@@ -137,6 +143,8 @@ func readFile(database, root string) (*Build, error) {
 	b, err := readDatabase(database, root)
 	if err == nil && hasReply(filepath.Dir(database)) {
 		err = b.addReply(filepath.Dir(database))
+	} else if err == nil {
+		b.addMesonLinks(filepath.Dir(database))
 	}
 	return b, err
 }

@@ -125,7 +125,7 @@ func (g *graph) meet(n *node, wanted need.Need) bool {
 	if e == nil || !n.CanEdit("deps") || n.Outdated && wanted.Platforms != nil || !g.isWorthAdding(n, e.to, wanted) || !n.IsNew() && !g.isSafeToAdd(n, e.to, wanted, reached) {
 		return false
 	}
-	if e.to != nil && !g.permit(n, e, wanted, reached) {
+	if !reached && g.isForOneBranch(n, e, wanted) || e.to != nil && !g.permit(n, e, wanted, reached) {
 		return false
 	}
 	if inc := wanted.Include; wanted.Kind == need.Header && inc.Conditional && inc.From.Kind != tree.Source {

@@ -45,6 +45,32 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
 }
 
+// isForOneBranch reports, with a warning, whether only the sources in a select() need a GPU's library.
+// Outside that select(), the dependency would make Bazel skip the rule for every other GPU.
+func (g *graph) isForOneBranch(n *node, e *edge, wanted need.Need) bool {
+	if n.IsNew() || wanted.Include == nil || wanted.Platforms != nil {
+		return false
+	}
+	var takers []string
+	for _, s := range n.needs.Scans {
+		if !slices.Contains(s.Taken, wanted.Include) {
+			continue
+		}
+		if !slices.ContainsFunc(n.Rule.Entries, func(entry existing.Entry) bool { return entry.Path == s.File.Path && entry.Conditional }) {
+			return false
+		}
+		takers = append(takers, s.File.Path)
+	}
+	forGPU := wanted.Kind == need.Vendor || e.to != nil && slices.ContainsFunc(g.below(sureEdge, e.to), func(d *node) bool {
+		return len(d.Languages) == 1 && d.Language().HasQualifiers()
+	})
+	if takers == nil || !forGPU {
+		return false
+	}
+	g.warn(n, report.Withheld, "", "%s needs %s, but %s lists that file in a select(). Add the dependency to the same branch by hand.", takers[0], e.label, n.Label())
+	return true
+}
+
 // prefersVendor reports whether n has been given the vendor's library for a header that the tree has too.
 func (g *graph) prefersVendor(n, own *node, wanted need.Need) bool {
 	chosen := slices.ContainsFunc(wanted.Include.Hidden, func(lib *libs.Library) bool {

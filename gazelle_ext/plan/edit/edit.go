@@ -90,6 +90,7 @@ func Edit(in Input) (packages map[string]*Package, warnings []report.Warning) {
 			r.Absorb = append(r.Absorb, merged.Label.Name)
 			warnings = append(warnings, report.New(report.Merged, t.Package, "%s now holds the files of :%s too.", t.Label(), merged.Label.Name))
 		}
+		warnings = append(warnings, in.warnOfLostOptions(t)...)
 		w.writeFiles(removed)
 		w.writeOptions(existing.Kinds[kind])
 		w.writeLinks()

@@ -165,7 +165,7 @@ func (b *describer) describeFiles(r *Rule, call evaluate.Call, written *rule.Rul
 			}
 		}
 		for _, item := range value.Items {
-			b.addEntry(r, Entry{Text: item.Text, Attr: as, Fixed: item.Conditional || !syntax.CanDrop(item.Text)}, item.Pattern, 0)
+			b.addEntry(r, Entry{Text: item.Text, Attr: as, Conditional: item.Conditional, Fixed: item.Conditional || !syntax.CanDrop(item.Text)}, item.Pattern, 0)
 		}
 	}
 }

@@ -106,6 +106,8 @@ type Entry struct {
 	Attr string
 	// Fixed is set when the entry cannot be removed, and Gone when no file or target has its name.
 	Fixed, Gone bool
+	// Conditional is set when only some configurations have it.
+	Conditional bool
 }
 
 // Dep is a dependency that a rule lists.
