@@ -5,6 +5,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/tree"
@@ -32,4 +34,20 @@ func (l *offloadLang) fromRulesCUDA() (advice []report.Warning) {
 		advice = append(advice, report.Warning{Text: text})
 	}
 	return advice
+}
+
+// listLostRDC names the rules that had rdc under rules_cuda, and for which the plan sees no need of it.
+func (l *offloadLang) listLostRDC() []report.Warning {
+	var labels []string
+	for dir, edits := range l.plan.Packages {
+		for _, e := range edits.Rules {
+			if value, set := e.Set["rdc"]; set && value == nil && l.drafts[dir] != nil {
+				labels = append(labels, e.Target.Label().String())
+			}
+		}
+	}
+	if slices.Sort(labels); labels == nil {
+		return nil
+	}
+	return []report.Warning{{Text: "No call across files needs rdc in " + strings.Join(labels, ", ") + ", so it is taken out. To keep it, write: rdc = True,  # keep"}}
 }

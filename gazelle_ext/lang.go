@@ -170,7 +170,7 @@ func (l *offloadLang) makePlan() {
 	l.report(warnings)
 	l.stopIfFailed()
 	if slices.Contains(l.options.from, rulesCUDA) {
-		l.advice = append(l.restoreDeviceLinks(), l.advice...)
+		l.advice = slices.Concat(l.restoreDeviceLinks(), l.listLostRDC(), l.advice)
 	}
 	for _, text := range report.All(l.advice) { // it is given once, so none is left out
 		log.Print(text)

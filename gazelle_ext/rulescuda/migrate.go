@@ -123,7 +123,7 @@ func (w Workspace) typeOf(name string) fileType {
 		return macroFile
 	case strings.HasSuffix(base, "MODULE.bazel") || slices.Contains([]string{"WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod"}, base):
 		return setupFile
-	case strings.HasSuffix(base, "bazelrc") || base == "bazel.rc":
+	case strings.HasSuffix(base, "bazelrc") || strings.HasSuffix(base, ".rc"):
 		return rcFile
 	}
 	return otherFile

@@ -1,6 +1,9 @@
 package scan
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Branch is a stretch of a file under the same conditions, as it is written. No macro is expanded.
 type Branch struct {
@@ -11,7 +14,7 @@ type Branch struct {
 	Tests, Wants []string
 	// Compares is set when one of those conditions does more than ask whether macros are set.
 	Compares bool
-	// DeviceCode is set when its code, or a macro that it defines, has a launch or a qualifier of device code.
+	// DeviceCode is set when its code, or a macro that it defines, has a launch, a qualifier of device code or a target region.
 	DeviceCode bool
 	Includes   []*Include
 	// Defines lists the macros that it defines.
@@ -60,7 +63,12 @@ func (s *Scanner) Branches(f *File) []Branch {
 }
 
 func (s *Scanner) hasDeviceCode(code []token) bool {
-	return slices.ContainsFunc(code, func(t token) bool { return t == kwGlobal || t == kwDevice || t == chevrons || s.names.is(t, launcher) })
+	for i, t := range code {
+		if t == kwGlobal || t == kwDevice || t == chevrons || s.names.is(t, launcher) || t == ompLine && s.names.text(at(code, i+1)) == "target" {
+			return true
+		}
+	}
+	return false
 }
 
 // fork returns what is known where a condition holds, and where it does not.
@@ -68,8 +76,11 @@ func (s *Scanner) fork(before Branch, condition []token) (holds, fails Branch) {
 	holds, fails = before, before
 	negations := []bool{false} // one for each open parenthesis
 	negated := false
-	for _, t := range condition {
+	for i := 0; i < len(condition); i++ {
+		t := condition[i]
 		switch text := s.names.text(t); {
+		case strings.HasPrefix(text, "__has_") && at(condition, i+1) == lParen: // its argument is no macro
+			holds.Tests, i = append(slices.Clip(holds.Tests), text), closing(condition, i+1)
 		case t == logicalNot:
 			negated = !negated
 		case t == idDefined, t == kwTrue:

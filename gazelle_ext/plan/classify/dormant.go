@@ -17,13 +17,17 @@ type dormant struct {
 	*sources.Reader
 	// guards holds the branches of each file that have GPU code and that some macro leads to.
 	guards map[*tree.File][]scan.Branch
+	usage  *sources.Usage
+	// compared holds the macros of which only some values lead to such code.
+	compared map[string]bool
 }
 
 // warnOfDormantCode names, in one message, the macros without which new sources have no GPU code.
 func (c *Classes) warnOfDormantCode(r *sources.Reader) {
-	d := dormant{r, map[*tree.File][]scan.Branch{}}
+	d := dormant{r, map[*tree.File][]scan.Branch{}, c.Usage, map[string]bool{}}
 	places, waiting := map[string]string{}, map[string]int{}
 	var folders []*tree.Folder
+	var generated bool
 	for _, f := range c.Code {
 		s := c.Of(f).Scan
 		if s == nil || launches(s) || s.DeviceFiles != nil || s.Language > scan.HIP || f.Treatment != "" || c.Of(f).Portable || r.Existing.Listings(f.Path) != nil {
@@ -32,6 +36,7 @@ func (c *Classes) warnOfDormantCode(r *sources.Reader) {
 		for macro, place := range d.unsetGuards(s) {
 			folders, places[macro] = append(folders, f.Folder), cmp.Or(places[macro], place)
 			waiting[macro]++
+			generated = generated || slices.ContainsFunc(s.Taken, func(inc *sources.Include) bool { return inc.File != nil && inc.File.Generated })
 		}
 	}
 	macros := slices.DeleteFunc(slices.Sorted(maps.Keys(places)), func(macro string) bool {
@@ -47,10 +52,17 @@ func (c *Classes) warnOfDormantCode(r *sources.Reader) {
 	for _, macro := range macros {
 		named = append(named, fmt.Sprintf("%s (%s)", macro, places[macro]))
 	}
+	cure := "# gazelle:offload_define " + macros[0]
+	if d.compared[macros[0]] {
+		cure += "=VALUE"
+	}
+	if generated {
+		cure += "\nGenerated headers are not read. If one sets it, write offload_assume in that line."
+	}
 	for _, folder := range slices.Compact(folders) {
 		c.Warnings = append(c.Warnings, report.New(report.Language, folder.Path,
 			"The GPU code under %s is not built, because nothing sets that. To build it, delete the rules that hold it, "+
-				"and add a line like this to the BUILD file at the root:\n\t# gazelle:offload_define %s", report.List(named), macros[0]))
+				"and add a line like this to the BUILD file at the root:\n\t%s", report.List(named), cure))
 	}
 }
 
@@ -87,6 +99,7 @@ func (d dormant) unsetGuards(s *sources.Scan) map[string]string {
 				if places == nil {
 					places = map[string]string{}
 				}
+				d.compared[macro] = d.compared[macro] || b.Compares
 				places[macro] = fmt.Sprintf("%s:%d", f.Path, b.Line)
 			}
 		}
@@ -94,7 +107,7 @@ func (d dormant) unsetGuards(s *sources.Scan) map[string]string {
 	for _, f := range files {
 		for _, b := range d.guardsOf(f) {
 			// Code that already uses a toolkit often has optional libraries, and headers that suit several compilers.
-			if f == s.File && b.DeviceCode || s.Language == scan.CC && s.Vendor() == scan.CC {
+			if f == s.File && b.DeviceCode || s.Language == scan.CC && s.Vendor() == scan.CC && !slices.ContainsFunc(d.usage.Languages(f), scan.Language.HasQualifiers) {
 				follow(f, b)
 			}
 		}

@@ -50,7 +50,7 @@ func (g *graph) whyForAnotherBuild(n *node, s *sources.Scan, amongRules bool) (w
 		case isAboutPlatform(branch) && (f == s.File || branch.Tests != nil):
 			return where + " on this platform.", "#error"
 		// An #error in a header may hang on what a header from outside the tree defines.
-		case f == s.File && (amongRules || planned.Deps != nil || n.Form == existing.Library && isAboutOwnMacros(branch, s)):
+		case f == s.File && (amongRules || planned.Deps != nil || (n.Form == existing.Library || g.Groups.BesideGPUCode(n.Target)) && isAboutOwnMacros(branch, s)):
 			macros := slices.Compact(slices.Sorted(slices.Values(branch.Tests)))
 			return fmt.Sprintf("%s that hangs on %s. An offload_define directive may end that.", where, report.List(macros)), strings.Join(macros, " ")
 		}

@@ -26,9 +26,9 @@ func (g *graph) findOptions() {
 		if !n.IsNew() || n.Form > existing.Test || n.Language() > scan.HIP || offloads(n) {
 			continue
 		}
-		// Far from GPU code, options are left to the user, as gazelle_cc leaves them.
+		// In a tree with no GPU code, options are left to the user, as gazelle_cc leaves them.
 		n.Threads = !slices.Equal(n.Languages, []scan.Language{scan.HIP}) && slices.ContainsFunc(n.needs.Scans, g.usesThreads) &&
-			(g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n))
+			(g.Reader.Tree.HasGPUSources() || g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n))
 		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.Language == scan.HIP && s.Threads }) {
 			g.warn(n, report.Language, "threads", "%s has pragmas for OpenMP's threads, which HIP code does not get. Move that code to a C++ source.", n.Label())
 		}

@@ -185,8 +185,9 @@ func (s *rdcSolver) keepOrRemove() {
 }
 
 // rdcHint matches the code that may need RDC with no call by name across files: code that asks whether it
-// is on, device functions that are reached through pointers, and ones that others replace.
-var rdcHint = regexp.MustCompile(`__(CUDACC|CLANG)_RDC__|\(\(weak\)\)|MemcpyFromSymbol|GetSymbolAddress|__device__[^;{}]*(virtual|operator\s+(new|delete))|virtual[^;{}]*__device__`)
+// is on, device functions that are reached through pointers, ones that others replace, and the
+// algorithms of CUB and Thrust, which launch kernels when a kernel calls them.
+var rdcHint = regexp.MustCompile(`cub::Device|thrust::device\b|__(CUDACC|CLANG)_RDC__|\(\(weak\)\)|MemcpyFromSymbol|GetSymbolAddress|__device__[^;{}]*(virtual|operator\s+(new|delete))|virtual[^;{}]*__device__`)
 
 // hintsAtRDC reports whether n's sources, or the files that they include, have such code.
 func (s *rdcSolver) hintsAtRDC(n *node) bool {

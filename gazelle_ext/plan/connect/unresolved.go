@@ -9,6 +9,7 @@ import (
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/scan"
 )
 
 // reportUnresolved warns of each include that the compiler follows and that nothing provides.
@@ -58,16 +59,37 @@ func (g *graph) reportDangling() {
 	}
 }
 
+// vendor returns the one vendor whose GPUs n needs, by its language or by the headers of its plain sources, or else CC.
+func (n *node) vendor() scan.Language {
+	switch {
+	case len(n.Languages) != 1 || n.Language() > scan.HIP || n.Language() == scan.CC && n.Backends != 0:
+		return scan.CC
+	case n.Language() == scan.CC:
+		for _, s := range n.needs.Scans {
+			if s.Vendor() != scan.CC {
+				return s.Vendor()
+			}
+		}
+	}
+	return n.Language()
+}
+
 // reportMixedVendors warns when new code of one vendor comes to depend on the other's. Where only one
 // vendor's GPUs are configured, "bazel build //..." would skip it without a word.
 func (g *graph) reportMixedVendors() {
 	for _, n := range g.planned {
 		for _, e := range n.edges {
-			if to := e.to; e.written == nil && to != nil && len(n.Languages) == 1 && len(to.Languages) == 1 && e.platforms == nil &&
-				n.Language().HasQualifiers() && to.Language().HasQualifiers() && n.Language() != to.Language() {
+			own, to := n.vendor(), e.to
+			if e.written != nil || to == nil || e.platforms != nil || own == scan.CC {
+				continue
+			}
+			name := strings.ToUpper(own.String())
+			if other := to.vendor(); other != scan.CC && other != own {
 				g.warn(n, report.Language, to.Label().String(), "%s is %s code and needs %s, which is %s code, so it builds only for GPUs of both vendors. "+
-					"An offload_language directive can give them one language.",
-					n.Label(), strings.ToUpper(n.Language().String()), to.Label(), strings.ToUpper(to.Language().String()))
+					"An offload_language directive can give them one language.", n.Label(), name, to.Label(), strings.ToUpper(other.String()))
+			} else if to.Portable && to.Backends.IsChoice() && n.Language() == scan.CC {
+				g.warn(n, report.Language, to.Label().String(), "%s includes %s's headers under every back end, so Bazel skips it under the others of %s. "+
+					"An offload_backends directive lets it follow them too.", n.Label(), name, to.Label())
 			}
 		}
 	}

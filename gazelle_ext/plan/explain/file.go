@@ -34,6 +34,8 @@ func (x *Explainer) file(out *page, f *tree.File) {
 		language := languageNames[class.Language()]
 		if class.ForBothVendors {
 			language = "CUDA and HIP"
+		} else if class.Portable && class.Backends.IsChoice() {
+			language = "in the language of each back end"
 		}
 		out.line(0, "%s is %s, because %s.", f.Path, language, class.WhyLanguage)
 		out.evidence(1, signs(class.Scan))

@@ -2,6 +2,7 @@ package sources
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"rules_offload/gazelle_ext/libs"
@@ -24,11 +25,20 @@ func (r *Reader) inferRoot(inc *Include) {
 	}
 	var candidates []candidate
 	for _, p := range found {
-		if p.file != inc.From && r.HiddenBy(p.root) == "" {
+		if p.file != inc.From && r.HiddenBy(p.root) == "" && !standsIn(p.root, inc.From) {
 			candidates = append(candidates, r.weigh(p, inc.From))
 		}
 	}
 	inc.takeBest(candidates)
+}
+
+// standIns matches a path up to a folder whose headers take the place of a library's, for tests or for a build without it.
+var standIns = regexp.MustCompile(`(?i)^(.*?[/_-])?(tests?|testing|mocks?|stubs?|fakes?|dummy|shims?)([_-][^/]*)?(/|$)`)
+
+// standsIn reports whether an include folder is such a one, and a file is not of the code that it is for.
+func standsIn(root string, from *tree.File) bool {
+	folder := standIns.FindString(root)
+	return folder != "" && !tree.Within(from.Path, path.Clean(folder))
 }
 
 // undeclaredProviders returns the files that one more include folder would give a name. It returns none

@@ -133,6 +133,9 @@ func (t *Tree) Namesakes(name string) (found []*File) {
 // WithBaseName returns the files that have a name, in whatever folder.
 func (t *Tree) WithBaseName(name string) []*File { return t.byBaseName[name] }
 
+// HasGPUSources reports whether a name or a directive makes any source CUDA or HIP.
+func (t *Tree) HasGPUSources() bool { return t.Folders[0].cuda+t.Folders[0].hip > 0 }
+
 // UsualVendor returns the GPU language of the sources nearest to d.
 func (d *Folder) UsualVendor() scan.Language {
 	for ; d != nil && (d.cuda == 0 || d.hip > d.cuda); d = d.Parent {
