@@ -51,6 +51,13 @@ func TestNothingIsLostInSilence(t *testing.T) {
 			name: "the other vendor's macro is not asked for", has: "cuda_library",
 			files: files{"g.h": "#ifdef HAVE_HIP\n#include <hip/hip_runtime.h>\n#endif\n", "a.cc": `#include "g.h"`, "k.cu": "#include \"g.h\"\n" + justKernel},
 		},
+		{
+			name: "a file that includes a program's sources lacks its headers", says: "all.cc gets no rule", lacks: "all.cc",
+			files: files{
+				"BUILD.bazel": `cc_binary(name = "a", srcs = ["a.cc", "a.h"], copts = ["-Iinc"], deps = [":l"])` + "\n" + `cc_library(name = "l", hdrs = ["l.h"], deps = ["@other"])`,
+				"a.cc":        "#include \"a.h\"\n#include \"l.h\"\n", "a.h": "", "l.h": "", "all.cc": "#include \"a.cc\"\n" + justMain,
+			},
+		},
 		{name: "a program that reaches an #error", says: "hangs on REAL", lacks: "a.cu", files: files{"a.cu": "#ifndef REAL\n#error\n#endif\n" + justMain}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

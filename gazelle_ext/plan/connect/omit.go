@@ -63,6 +63,10 @@ func (g *graph) whyUnbuildable(n *node, includes []*sources.Include) (why, cure 
 		vouched := g.Reader.Existing.Listings(inc.From.Path) != nil || slices.ContainsFunc(n.needs.Unresolved, func(other *sources.Include) bool {
 			return other.Path == inc.Path && g.Reader.Existing.Listings(other.From.Path) != nil
 		})
+		// What a program has in its srcs does not come along with a source that is borrowed from it.
+		if _, own := n.Member(inc.From); own && n.IsNew() && inc.File != nil {
+			vouched = false
+		}
 		if (inc.IsUnresolved() || slices.Contains(n.needs.Unresolved, inc)) && !(vouched && g.mayFindAnything(n)) {
 			why, cure = g.Reader.Explain(inc)
 			if g.Reader.Template(inc) != nil {
