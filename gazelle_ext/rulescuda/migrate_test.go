@@ -73,7 +73,8 @@ use_repo(gpu, sdk = "cuda")
 	for _, c := range [][]string{
 		{`gpu.toolkit(name = "cuda", toolkit_path = "/opt/cuda")`, extension + `offload.cuda(path = "/opt/cuda")`},
 		{`gpu.redist_json(name = "j", version = "13.0.2")`, extension + `offload.cuda(version = "13.0")`},
-		{`gpu.redist_json(name = "j", version = "12.6.3")`, "# One pinned version takes the place of CUDA 12.6. For another, give path or archives.\n" + extension + `offload.cuda(version = "12.9")`},
+		{`gpu.redist_json(name = "j", version = "12.6.3")`, extension + `offload.cuda(version = "12.6")`},
+		{`gpu.redist_json(name = "j", version = "12.5.1")`, "# One pinned version takes the place of CUDA 12.5. For another, give manifest, path or archives.\n" + extension + `offload.cuda(version = "12.9")`},
 		{`gpu.component(name = "c", urls = ["https://a.example/c.tar.xz"], integrity = "sha256-q80=")`, extension + "offload.cuda(archives = {\n    \"https://a.example/c.tar.xz\": \"abcd\",\n})"},
 	} {
 		checkEdits(t, "MODULE.bazel", map[string]string{"MODULE.bazel": start + c[0]}, ours+c[1])

@@ -11,7 +11,7 @@ import (
 )
 
 // pinnedVersions lists the versions of CUDA that have a lock file, the default first.
-var pinnedVersions = []string{"12.9", "13.0"}
+var pinnedVersions = []string{"12.9", "12.4", "12.6", "12.8", "13.0", "13.1", "13.2"}
 
 // toolkitChoice is the counterpart of the calls that set up rules_cuda's toolkit.
 type toolkitChoice struct {
@@ -51,8 +51,11 @@ func chooseToolkit(calls []*bzl.CallExpr) (c toolkitChoice) {
 	}
 	major, _, _ := strings.Cut(versions[0], ".")
 	nearest := pinnedVersions[max(0, slices.IndexFunc(pinnedVersions, func(pinned string) bool { return strings.HasPrefix(pinned, major+".") }))]
+	if slices.Contains(pinnedVersions, versions[0]) {
+		nearest = versions[0]
+	}
 	if others := slices.DeleteFunc(versions, func(version string) bool { return version == nearest }); len(others) > 0 {
-		c.remarks = []string{fmt.Sprintf("One pinned version takes the place of CUDA %s. For another, give path or archives.", strings.Join(slices.Compact(others), " and "))}
+		c.remarks = []string{fmt.Sprintf("One pinned version takes the place of CUDA %s. For another, give manifest, path or archives.", strings.Join(slices.Compact(others), " and "))}
 	}
 	c.key, c.value = "version", fmt.Sprintf("%q", nearest)
 	return c

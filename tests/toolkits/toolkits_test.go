@@ -3,7 +3,6 @@ package toolkits
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -65,41 +64,6 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	}
 }
 
-func TestMirrors(t *testing.T) {
-	// The first fetch fills Bazel's repository cache, from which the mirror takes its packages.
-	w, mirror := workspace(t, ""), scratch(t)
-	repositories := []string{"fetch", "--repo=@offload_cuda", "--repo=@offload_hip_nvidia"}
-	w.Must(repositories...)
-	cache := strings.TrimSpace(w.Must("info", "repository_cache").Stdout)
-	packages := map[string]string{}
-	for _, name := range []string{"cuda-12.9", "hip-nvidia-5.7"} {
-		text, err := os.ReadFile(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks", name+".json"))
-		check(t, err)
-		var lock struct {
-			Packages []struct{ Source, Path, SHA256 string }
-		}
-		check(t, json.Unmarshal(text, &lock))
-		for _, p := range lock.Packages {
-			packages[p.Source+"/"+p.Path] = filepath.Join(cache, "content_addressable/sha256", p.SHA256, "file")
-		}
-	}
-	links(t, mirror, packages)
-	noClients := []string{"--repository_cache=", "--repo_env=PATH=" + mirror, "--force"}
-
-	out := w.MustFail(slices.Concat(repositories, noClients)...)
-	contains(t, out, "cannot download", "offload.mirror(", "(path = ...)")
-
-	w = workspace(t, `offload.mirror(conda = "file://%s/conda", debian = "file://%[1]s/debian")`, mirror)
-	w.Must(slices.Concat(repositories, noClients)...)
-	w.Must("test", flag("hip_platform=nvidia"), "//app:hip_check")
-
-	debs, _ := filepath.Glob(mirror + "/debian/pool/*/*/*/*.deb")
-	check(t, os.Remove(debs[0]))
-	check(t, os.WriteFile(debs[0], []byte("damaged"), 0o666))
-	out = w.MustFail(append([]string{"fetch", "--repo=@offload_hip_nvidia"}, noClients...)...)
-	contains(t, out, "wrong checksum for libamdhip64-dev", "hip-nvidia-5.7.json", "make relock")
-}
-
 func TestInstalledCUDA(t *testing.T) {
 	prefix := testtools.CUDA(t)
 	target := filepath.Join(prefix, testtools.CUDATarget)
@@ -134,15 +98,21 @@ func TestInstalledROCmAndItsOtherLibraries(t *testing.T) {
 
 // entry spells a file as an item of `archives`.
 func entry(t *testing.T, file string) string {
+	return fmt.Sprintf(`"file://%s": %q,`, file, sum(t, file))
+}
+
+func sum(t *testing.T, file string) string {
 	data, err := os.ReadFile(file)
 	check(t, err)
-	return fmt.Sprintf(`"file://%s": "%x",`, file, sha256.Sum256(data))
+	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
 func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 	dir, cuda, rocm := scratch(t), testtools.CUDA(t), testtools.ROCm(t)
 	target := filepath.Join(cuda, testtools.CUDATarget)
 	var nvidia, amd string
+	// A component that no target needs is not fetched, so this one need not exist.
+	manifest := `{"release_label": "12.9.1", "libcufft": {"linux-x86_64": {"relative_path": "libcufft.tar.xz", "sha256": "` + strings.Repeat("0", 64) + `"}}`
 	for file, content := range map[string]map[string]string{
 		"cuda_nvcc-linux-x86_64-12.9.86-archive.tar": {
 			"bin/nvcc": cuda + "/bin/nvcc", "bin/nvcc.profile": cuda + "/bin/nvcc.profile", "bin/cudafe++": cuda + "/bin/cudafe++",
@@ -158,6 +128,8 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 		links(t, filepath.Join(dir, top), content)
 		tool(t, "tar", "-C", dir, "-chaf", filepath.Join(dir, file), top)
 		nvidia += entry(t, filepath.Join(dir, file))
+		component, _, _ := strings.Cut(file, "-")
+		manifest += fmt.Sprintf(`, %q: {"linux-x86_64": {"relative_path": %q, "sha256": %q}}`, component, file, sum(t, filepath.Join(dir, file)))
 	}
 	for name, content := range map[string]map[string]string{
 		"hip-dev":          {"include/hip": rocm + "/include/hip", "share/hip": rocm + "/share/hip"},
@@ -177,6 +149,12 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 	w := workspace(t, "offload.cuda(archives = {%s})\noffload.rocm(archives = {%s})\noffload.llvm(path = %q)", nvidia, amd, testtools.LLVM(t))
 	w.Must("test", noCache, "//app:cuda_check", "//app:hip_library")
 
+	check(t, os.WriteFile(dir+"/redistrib.json", []byte(manifest+"}"), 0o666))
+	w = workspace(t, "offload.cuda(manifest = {%s})", entry(t, dir+"/redistrib.json"))
+	w.Must("test", noCache, "//app:cuda_check")
+	contains(t, w.MustFail("build", noCache, "--keep_going", "@rules_offload//rules/libs:cufft", "@rules_offload//rules/libs:curand"),
+		"cannot download an archive of offload.cuda from file://"+dir+"/libcufft.tar.xz", "lists no libcurand for linux-x86_64")
+
 	w = workspace(t, `offload.rocm(archives = {"file://%s/hip-dev.deb": "%064d"})`, dir, 0)
 	contains(t, w.MustFail("fetch", noCache, "--repo=@offload_rocm"), "wrong checksum for an archive of offload.rocm", "Correct its entry in `archives`")
 }
@@ -194,5 +172,5 @@ func TestCUDA13(t *testing.T) {
 	contains(t, w.MustFail("build", "--nobuild", flag("archs=sm_70"), "//app:cuda"), "//app:cuda: CUDA 13.0 cannot compile for sm_70", "offload.cuda")
 
 	w = workspace(t, `offload.cuda(version = "11.8")`)
-	contains(t, w.MustFail("build", "//app:cuda"), "the pinned versions are 12.9 and 13.0")
+	contains(t, w.MustFail("build", "//app:cuda"), "the pinned versions are 12.4, 12.6, 12.8, 12.9, 13.0")
 }

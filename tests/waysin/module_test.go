@@ -86,11 +86,12 @@ func TestModuleThatIsNotTheRoot(t *testing.T) {
 	p.add("MODULE.bazel", `bazel_dep(name = "library")
 local_path_override(module_name = "library", path = "library")
 `+localOverride, checkout)
-	p.add("library/MODULE.bazel", "module(name = \"library\")\n"+dependency+extension+"offload.cuda(path = %q)\n", testtools.CUDA(t))
+	p.add("library/MODULE.bazel", "module(name = \"library\")\n"+dependency+extension+"offload.cuda(path = \"/the/path/of/its/authors\")\noffload.mirror(conda = \"file:///their/mirror\")\n")
 	p.installWrapper(checkout)
 
 	// With no bazel_dep of its own, the root knows the rules only by their canonical name.
 	p.Write(".bazelrc", strings.ReplaceAll(read(t, p.Path(".bazelrc")), "@rules_offload//", "@@rules_offload+//"))
+	bazeltest.Contains(t, p.Must("build", "--nobuild", "@library//:cuda").Output, "offload.cuda(path = ...) of module library is ignored", "offload.mirror of module library is ignored")
 	p.wantCUDA("@library//", "external/library+")
 
 	p.add("MODULE.bazel", dependency+extension+`offload.cuda(path = "/the/choice/of/the/root")`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 
 	"rules_offload/internal/install/apt"
 	"rules_offload/internal/install/conda"
@@ -28,7 +29,14 @@ func (m *machineIndex) newest(r request) (pin, error) {
 	if err != nil {
 		return pin{}, err
 	}
-	return firstWanted(versions, r)
+	found, err := firstWanted(versions, r)
+	if err != nil {
+		return pin{}, err
+	}
+	// The snapshot service copies the archive some hours after its index is made, and a package stays for longer than that.
+	date, err := suite.Date()
+	found.Snapshot = date.Add(12 * time.Hour).UTC().Format("20060102T150405Z")
+	return found, err
 }
 
 func newestFromConda(r request) (pin, error) {
@@ -43,7 +51,7 @@ func newestFromConda(r request) (pin, error) {
 	if found.SHA256 == "" {
 		return pin{}, fmt.Errorf("conda-forge gives no SHA-256 sum for %s", found.Path())
 	}
-	return pin{found.Version, found.Path(), found.SHA256}, nil
+	return pin{Version: found.Version, Path: found.Path(), SHA256: found.SHA256}, nil
 }
 
 // firstWanted matches Debian versions without their epoch, the "1:" of 1:21.1.8-1.
@@ -52,7 +60,7 @@ func firstWanted(versions []apt.Package, r request) (pin, error) {
 	for _, p := range versions {
 		version := p.Version[strings.Index(p.Version, ":")+1:]
 		if ok, _ := path.Match(r.Want, version); ok { // request.check admits no bad pattern
-			return pin{p.Version, p.Path, p.SHA256}, nil
+			return pin{Version: p.Version, Path: p.Path, SHA256: p.SHA256}, nil
 		}
 		offered = append(offered, p.Version)
 	}

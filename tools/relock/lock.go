@@ -25,6 +25,8 @@ type pin struct {
 	Version string
 	Path    string // relative to the channel or the mirror
 	SHA256  string
+	// Snapshot is a time at which Debian's archive held the package.
+	Snapshot string
 }
 
 type entry struct {
@@ -107,6 +109,9 @@ func (l *lockFile) write() error {
 		l.entryFields[i].set("version", entry.next.Version)
 		l.entryFields[i].set("path", entry.next.Path)
 		l.entryFields[i].set("sha256", entry.next.SHA256)
+		if entry.next.Snapshot != "" {
+			l.entryFields[i].set("snapshot", entry.next.Snapshot)
+		}
 	}
 	l.fields.set("packages", l.entryFields)
 

@@ -4,8 +4,9 @@
 // Usage:
 //
 //	relock LOCK.json...
+//	relock -cuda RELEASE FOLDER    makes FOLDER/cuda-RELEASE.json
 //
-// It changes only "version", "path" and "sha256", and changes no file unless
+// It changes only "version", "path", "sha256" and "snapshot", and changes no file unless
 // it found every package. The exit status is 1 for a failure, 2 for bad usage.
 package main
 
@@ -15,20 +16,41 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"rules_offload/internal/install/conda"
 )
 
 func main() {
-	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: relock LOCK.json...") }
+	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: relock LOCK.json...\n       relock -cuda RELEASE FOLDER") }
+	release := flag.String("cuda", "", "")
 	flag.Parse()
-	if flag.NArg() == 0 {
+	if flag.NArg() == 0 || *release != "" && flag.NArg() > 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
 	var index machineIndex
-	if err := errors.Join(relock(flag.Args(), index.newest, os.Stdout), index.close()); err != nil {
+	if err := errors.Join(run(*release, flag.Args(), &index), index.close()); err != nil {
 		fmt.Fprintln(os.Stderr, "relock:", err)
 		os.Exit(1)
 	}
+}
+
+func run(release string, args []string, index *machineIndex) error {
+	if release == "" {
+		return relock(args, index.newest, os.Stdout)
+	}
+	client, err := conda.Find()
+	if err != nil {
+		return err
+	}
+	path, err := startCUDALock(release, args[0], client.Builds, os.Stdout)
+	if err != nil {
+		return err
+	}
+	if err = relock([]string{path}, index.newest, io.Discard); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
 }
 
 // relock rewrites the lock files, and writes a line to report for each change.
@@ -48,6 +70,9 @@ func relock(paths []string, newest func(request) (pin, error), report io.Writer)
 			found, err := newest(entry.request)
 			if err != nil {
 				failures = append(failures, fmt.Errorf("%s: %s: %w", lock.path, entry.Name, err))
+			}
+			if found.SHA256 == entry.SHA256 && entry.Snapshot != "" {
+				found.Snapshot = entry.Snapshot
 			}
 			lock.entries[i].next = found
 		}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"rules_offload/internal/install/apt"
+
+	"rules_offload/internal/install/conda"
 )
 
 const oldLock = `{
@@ -27,7 +29,7 @@ const oldLock = `{
 }
 `
 
-var newPin = pin{"12.9.2", "linux-64/nvcc-12.9.2.conda", "bb"}
+var newPin = pin{Version: "12.9.2", Path: "linux-64/nvcc-12.9.2.conda", SHA256: "bb"}
 
 func findNewPin(request) (pin, error) { return newPin, nil }
 
@@ -144,8 +146,8 @@ func TestPinnedLocksAreAsRelockWritesThem(t *testing.T) {
 		pins := map[request]pin{}
 		for _, entry := range lock.entries {
 			pins[entry.request] = entry.pin
-			if len(entry.SHA256) != 64 || strings.Contains(entry.Path, "://") {
-				t.Errorf(`%s: %s needs a sum and a relative path: run "make relock"`, path, entry.Name)
+			if len(entry.SHA256) != 64 || (entry.Source == "debian") != (entry.Snapshot != "") || strings.Contains(entry.Path, "://") {
+				t.Errorf(`%s: %s needs a sum, a relative path and, from Debian, a snapshot: run "make relock"`, path, entry.Name)
 			}
 		}
 		scratch := writeLock(t, string(text))
@@ -156,6 +158,39 @@ func TestPinnedLocksAreAsRelockWritesThem(t *testing.T) {
 	}
 }
 
+func TestANewCUDARelease(t *testing.T) {
+	builds := func(name string) ([]conda.Package, error) {
+		of := func(version, release string) conda.Package {
+			return conda.Package{Version: version, Depends: []string{"cuda-version >=" + release + ",<14"}}
+		}
+		switch name {
+		case "libcufft":
+			return []conda.Package{of("11.3.0.1", "12.6"), of("11.3.0.4", "12.6"), of("11.4.0.1", "12.9")}, nil
+		case "libcufft-dev":
+			return []conda.Package{of("11.3.0.1", "12.6")}, nil
+		case "cuda-nvtx-dev":
+			return nil, nil
+		}
+		return []conda.Package{of("12.6.1", "12.6")}, nil
+	}
+	var report strings.Builder
+	path, err := startCUDALock("12.6", t.TempDir(), builds, &report)
+	lock, readErr := readLock(path)
+	if err := errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	wants := map[string]string{}
+	for _, entry := range lock.entries {
+		wants[entry.Name] = entry.Want
+	}
+	if wants["cuda-nvcc-tools"] != "12.6.*" || wants["libcufft"] != "11.3.0.1" || wants["cuda-nvtx-dev"] != "" || !strings.Contains(report.String(), "no cuda-nvtx-dev") {
+		t.Errorf("it wants %v, and says %q", wants, &report)
+	}
+	if _, err := startCUDALock("12.7", t.TempDir(), builds, &report); err == nil || !strings.Contains(err.Error(), "no cuda-cccl_linux-64 for CUDA 12.7") {
+		t.Errorf("a release that conda-forge lacks gives %v", err)
+	}
+}
+
 func TestWithTheMachinesClients(t *testing.T) {
 	var index machineIndex
 	defer index.close()
@@ -163,7 +198,7 @@ func TestWithTheMachinesClients(t *testing.T) {
 		"linux-64/cuda-crt-tools-12.9.": {Name: "cuda-crt-tools", Source: "conda", Want: "12.9.*"},
 		"pool/main/b/bazel-platforms/":  {Name: "bazel-platforms", Source: "debian", Suite: "forky", Want: "*"},
 	} {
-		if got, err := index.newest(r); !strings.HasPrefix(got.Path, path) || len(got.SHA256) != 64 {
+		if got, err := index.newest(r); !strings.HasPrefix(got.Path, path) || len(got.SHA256) != 64 || (r.Source == "debian") != strings.HasPrefix(got.Snapshot, "20") {
 			t.Errorf("%s gave %+v, %v", r.Name, got, err)
 		}
 	}

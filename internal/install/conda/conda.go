@@ -46,18 +46,28 @@ func (p Package) Path() string { return p.Subdir + "/" + p.File }
 
 // Newest returns the latest build that fits a match spec, such as "bazel=8.7.*".
 func (c Client) Newest(spec string) (Package, error) {
-	out, err := command.Output(c.command("search", "--json", spec))
+	found, err := c.Builds(spec)
 	if err != nil {
 		return Package{}, err
-	}
-	found, err := parseSearch(out)
-	if err != nil {
-		return Package{}, fmt.Errorf("reading what %s found for %q: %w", c.program, spec, err)
 	}
 	if len(found) == 0 {
 		return Package{}, fmt.Errorf("conda-forge has no package that matches %q", spec)
 	}
-	return slices.MaxFunc(found, compareBuilds), nil
+	return found[len(found)-1], nil
+}
+
+// Builds returns all that fit a match spec, the oldest first.
+func (c Client) Builds(spec string) ([]Package, error) {
+	out, err := command.Output(c.command("search", "--json", spec))
+	if err != nil {
+		return nil, err
+	}
+	found, err := parseSearch(out)
+	if err != nil {
+		return nil, fmt.Errorf("reading what %s found for %q: %w", c.program, spec, err)
+	}
+	slices.SortStableFunc(found, compareBuilds)
+	return found, nil
 }
 
 // parseSearch reads both forms of a search result: mamba's, and conda's, which

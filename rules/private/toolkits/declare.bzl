@@ -12,7 +12,7 @@ load(":sysroot_repository.bzl", "sysroot_repository")
 
 # Each toolkit's pinned versions. The first is the default.
 PINNED = {
-    "cuda": ["12.9", "13.0"],
+    "cuda": ["12.9", "12.4", "12.6", "12.8", "13.0", "13.1", "13.2"],
     "llvm": ["21"],
     "opencl": ["3.0"],
     "rocm": ["6.4"],
@@ -27,21 +27,23 @@ _REPOSITORY_RULES = {
     "sysroot": sysroot_repository,
 }
 
-def _origin(toolkit, version = "", lock = None, path = "", archives = {}):
-    if len([choice for choice in [version, lock, path, archives] if choice]) > 1:
-        fail("offload.{} takes one of version, lock, path and archives.".format(toolkit))
-    if path or archives:
-        return {"archives": archives, "path": path}
+def _origin(toolkit, version = "", lock = None, path = "", archives = {}, manifest = {}):
+    if len([choice for choice in [version, lock, path, archives, manifest] if choice]) > 1:
+        fail("offload.{} takes one of version, lock, path{}.".format(toolkit, ", archives and manifest" if toolkit == "cuda" else " and archives"))
+    if len(manifest) > 1:
+        fail("offload.cuda takes one manifest.")
+    if path or archives or manifest:
+        return {"archives": archives, "manifest": manifest, "path": path}
     version = version or PINNED[toolkit][0]
     if version not in PINNED[toolkit]:
-        fail("offload.{}(version = \"{}\"): the pinned versions are {}. For another, use path or archives.".format(toolkit, version, " and ".join(PINNED[toolkit])))
+        fail("offload.{}(version = \"{}\"): the pinned versions are {}. For another, use {}path or archives.".format(toolkit, version, ", ".join(sorted(PINNED[toolkit])), "manifest, " if toolkit == "cuda" else ""))
     return {"lock": lock or Label("//rules/private/toolkits:locks/{}-{}.json".format(toolkit, version))}
 
 def declare_toolkits(choices, mirrors):
     """Declares every repository. None is fetched until a target needs it.
 
     Args:
-      choices: from a toolkit's name to a dict with at most one of `version`, `lock`, `path` and `archives`.
+      choices: from a toolkit's name to a dict with at most one of `version`, `lock`, `path`, `archives` and, for CUDA, `manifest`.
       mirrors: from `conda` or `debian` to the URL of a mirror.
     """
     origins = {

@@ -1,4 +1,4 @@
-"""Downloads locked packages and unpacks them, asking the machine's own clients where they live."""
+"""Downloads locked packages and unpacks them."""
 
 _LOCK_FORMAT = 1
 
@@ -13,10 +13,10 @@ _MIRROR_VARIABLES = {
     "conda": "RULES_OFFLOAD_CONDA_MIRROR",
     "debian": "RULES_OFFLOAD_DEBIAN_MIRROR",
 }
-_CLIENTS = {
-    "conda": "install micromamba, mamba or conda",
-    "debian": "use a machine whose apt sources name a Debian mirror",
-}
+
+# Unlike Debian's mirrors, its snapshot service never drops a package. It serves the archive as it was at any time.
+_PUBLIC_DEBIAN = "https://snapshot.debian.org/archive/{archive}/{time}/"
+_PUBLIC_CONDA = "https://prefix.dev/conda-forge/"
 
 _SCRATCH = "download"
 
@@ -73,27 +73,55 @@ def _through_apt(rctx, package):
             return struct(file = file, error = "")
     return struct(file = None, error = result.stderr) if result else None
 
+def _public_url(package):
+    """Returns an address that keeps a package for good, or None."""
+    if package["source"] == "conda":
+        return _PUBLIC_CONDA + package["path"]
+    if "snapshot" not in package:
+        return None
+    archive = "debian-security" if package["suite"].endswith("-security") else "debian"
+    return _PUBLIC_DEBIAN.format(archive = archive, time = package["snapshot"]) + package["path"]
+
 def _download(rctx, package, output):
-    """Puts a package at `output`: from Bazel's repository cache, the user's mirror or the machine's client."""
+    """Puts a package at `output`, from the first that has it: Bazel's repository cache, the user's mirror, the machine's client, a public archive."""
     source, sha256 = package["source"], package["sha256"]
     what = "{} {}, locked in {}".format(package["name"], package["version"], rctx.attr.lock)
+    mirror = rctx.attr.mirrors.get(source) or rctx.getenv(_MIRROR_VARIABLES[source])
     if rctx.download(url = [], output = output, sha256 = sha256, allow_fail = True).success:
         return
 
-    mirror = rctx.attr.mirrors.get(source) or rctx.os.environ.get(_MIRROR_VARIABLES[source])
+    cure = "Try another mirror."
+    tried = []
     if mirror:
-        url = mirror.rstrip("/") + "/" + package["path"]
-    else:
-        result = (_through_conda if source == "conda" else _through_apt)(rctx, package)
-        if not result:
-            fail(("cannot download {}. Do one of these:\n" +
-                  "  - {}\n" +
-                  "  - give a mirror: offload.mirror({} = URL) in MODULE.bazel, or --repo_env={}=URL\n" +
-                  "  - use an installed toolkit: offload.{}(path = ...) in MODULE.bazel").format(what, _CLIENTS[source], source, _MIRROR_VARIABLES[source], rctx.attr.toolkit))
-        if not result.file:
-            fail("cannot download {}:\n{}\nIf the package has moved on, `make relock` in rules_offload rewrites the lock files.".format(what, result.error.strip()))
-        url = "file://" + result.file
-    download_checked(rctx, url, sha256, output, what, "If the package was rebuilt or has moved on, `make relock` in rules_offload rewrites the lock files.")
+        tried.append(mirror.rstrip("/") + "/" + package["path"])
+        if _fetch(rctx, tried[-1], sha256, output, what, cure):
+            return
+    result = (_through_conda if source == "conda" else _through_apt)(rctx, package)
+    if result and result.file and _fetch(rctx, "file://" + result.file, sha256, output, what, cure):
+        return
+    if result:
+        tried.append("this machine's client, which says: " + result.error.strip())
+    if _public_url(package):
+        tried.append(_public_url(package))
+        if _fetch(rctx, tried[-1], sha256, output, what, cure):
+            return
+    fail("\n".join(["cannot download {}.".format(what)] + ["  It is not to be had from " + place for place in tried] + [
+        "Do one of these:",
+        "  - give a mirror: offload.mirror({} = URL) in MODULE.bazel, or --repo_env={}=URL".format(source, _MIRROR_VARIABLES[source]),
+        "  - put {} in a folder, and name that with --distdir".format(package["path"].rpartition("/")[2]),
+        "  - use an installed toolkit: offload.{}(path = ...) in MODULE.bazel".format(rctx.attr.toolkit),
+    ]))
+
+def _fetch(rctx, url, sha256, output, what, cure):
+    """Reports whether an address has a file. One with another sum is an error."""
+    if rctx.download(url = url, output = output, sha256 = sha256, allow_fail = True).success:
+        return True
+
+    # Bazel does not say why a download failed. A second try without the sum tells the two causes apart.
+    unchecked = rctx.download(url = url, output = output, allow_fail = True)
+    if unchecked.success and unchecked.sha256 != sha256:
+        fail("wrong checksum for {}:\n  expected  {}\n  got       {}\nThe file at {} is damaged, or is another file. {}".format(what, sha256, unchecked.sha256, url, cure))
+    return unchecked.success
 
 def download_checked(rctx, url, sha256, output, what, cure):
     """Downloads a file through Bazel's repository cache, or fails in the user's terms.
@@ -106,15 +134,8 @@ def download_checked(rctx, url, sha256, output, what, cure):
       what: what the file is, for errors.
       cure: the sentence that ends an error.
     """
-    if rctx.download(url = url, output = output, sha256 = sha256, allow_fail = True).success:
-        return
-
-    # Bazel does not say why a download failed. A second try without the sum tells the two causes apart.
-    unchecked = rctx.download(url = url, output = output, allow_fail = True)
-    if not unchecked.success:
+    if not _fetch(rctx, url, sha256, output, what, cure):
         fail("cannot download {} from {}. Check the address. {}".format(what, url, cure))
-    if unchecked.sha256 != sha256:
-        fail("wrong checksum for {}:\n  expected  {}\n  got       {}\nThe file is damaged, or is another file. {}".format(what, sha256, unchecked.sha256, cure))
 
 def unpack(rctx, archive, output):
     """Unpacks a conda package, a Debian package or an ordinary archive, and deletes it.

@@ -6,10 +6,11 @@ load(":library_targets.bzl", "BUILD_HEADER", "library_target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
 
 def _library_repository_impl(rctx):
-    if rctx.attr.lock:
-        roots = obtain(rctx, LIBRARIES[rctx.attr.library]["static_packages" if rctx.attr.static else "packages"])
-    else:
-        roots = [rctx.path(root) for root in json.decode(rctx.read(rctx.attr.roots))]
+    roots = []
+    if rctx.attr.lock or rctx.attr.manifest:
+        roots += obtain(rctx, LIBRARIES[rctx.attr.library]["static_packages" if rctx.attr.static else "packages"])
+    if not rctx.attr.lock:
+        roots += [rctx.path(root) for root in json.decode(rctx.read(rctx.attr.roots))]
     link_headers_and_libraries(rctx, roots)
     rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, rctx.attr.library, rctx.attr.static))
 

@@ -1,11 +1,13 @@
-"""Where a toolkit's files come from: a lock file, the user's archives or an installation."""
+"""Where a toolkit's files come from: a lock file, the user's archives, NVIDIA's manifest or an installation."""
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":download.bzl", "download_checked", "install_packages", "read_lock", "unpack")
+load(":manifest.bzl", "manifest_archives")
 
 TOOLKIT_ATTRS = {
     "archives": attr.string_dict(doc = "Archives in the vendor's own layout, from URL to SHA-256."),
     "lock": attr.label(doc = "The lock file of a pinned version.", allow_single_file = [".json"]),
+    "manifest": attr.string_dict(doc = "From the URL of NVIDIA's redistribution manifest to its SHA-256."),
     "mirrors": attr.string_dict(doc = "From a lock file's `source`, `conda` or `debian`, to the URL of a mirror."),
     "path": attr.string(doc = "An installation: absolute, or relative to the root workspace."),
     "toolkit": attr.string(doc = "The tag that chooses this toolkit, for errors.", mandatory = True),
@@ -52,11 +54,11 @@ def _installation(rctx):
         fail("offload.{0}(path = \"{1}\") names no folder. Install the toolkit there, correct the path, or remove offload.{0} to use the pinned toolkit.".format(rctx.attr.toolkit, path))
     return [root]
 
-def _archives(rctx):
+def _archives(rctx, archives):
     roots = []
-    for index, (url, sha256) in enumerate(rctx.attr.archives.items()):
+    for index, (url, sha256) in enumerate(archives.items()):
         archive = "download/" + url.partition("?")[0].rpartition("/")[2]
-        download_checked(rctx, url, sha256, archive, "an archive of offload." + rctx.attr.toolkit, "Correct its entry in `archives`.")
+        download_checked(rctx, url, sha256, archive, "an archive of offload." + rctx.attr.toolkit, "Correct its entry in `archives`." if rctx.attr.archives else "The manifest names it.")
         unpack(rctx, archive, "{}/{}".format(_FILES, index))
         roots.extend(_unwrapped(rctx, rctx.path("{}/{}".format(_FILES, index))))
     return roots
@@ -85,7 +87,9 @@ def obtain(rctx, packages = None):
     if rctx.attr.path:
         return _installation(rctx)
     if rctx.attr.archives:
-        return _archives(rctx)
+        return _archives(rctx, rctx.attr.archives)
+    if rctx.attr.manifest:
+        return _archives(rctx, manifest_archives(rctx, packages))
     return _locked(rctx, packages)
 
 def describe(rctx):
@@ -101,4 +105,6 @@ def describe(rctx):
         return "offload.{}(path = \"{}\")".format(rctx.attr.toolkit, rctx.attr.path)
     if rctx.attr.archives:
         return "offload.{}(archives = ...)".format(rctx.attr.toolkit)
+    if rctx.attr.manifest:
+        return "offload.cuda(manifest = ...)"
     return str(rctx.attr.lock)

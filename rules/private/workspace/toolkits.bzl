@@ -14,16 +14,16 @@ def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {},
     `offload_toolkits(cuda = {"version": "13.0"}, rocm = {"path": "/opt/rocm"})`.
 
     Args:
-      cuda: one of `version`, `lock`, `path` and `archives`. By default, the pinned CUDA.
-      rocm: the same for ROCm.
+      cuda: one of `version`, `lock`, `path`, `archives` and `manifest`. By default, the pinned CUDA.
+      rocm: the same for ROCm, which has no `manifest`.
       llvm: the same for clang and lld.
       sysroot: the same for the libraries of `//rules:cc_toolchain`.
       mirror: `conda` and `debian`, the URLs of mirrors that hold the pinned packages.
-      opencl: as `cuda`, for OpenCL's headers, its loader and libclc.
+      opencl: the same for OpenCL's headers, its loader and libclc.
     """
     choices = {"cuda": cuda, "llvm": llvm, "opencl": opencl, "rocm": rocm, "sysroot": sysroot}
     for toolkit, choice in choices.items():
-        _check_keys(toolkit, choice, ["version", "lock", "path", "archives"])
+        _check_keys(toolkit, choice, ["version", "lock", "path", "archives"] + (["manifest"] if toolkit == "cuda" else []))
     _check_keys("mirror", mirror, ["conda", "debian"])
     declare_toolkits(choices, mirror)
     native.register_toolchains(*[str(Label("//rules/private/toolkits:{}_toolchain".format(toolkit))) for toolkit in ["cuda", "llvm", "rocm"]])

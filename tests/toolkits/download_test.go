@@ -1,0 +1,148 @@
+package toolkits
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"rules_offload/tests/bazeltest"
+)
+
+// archive is a server on loopback that stands for the public archives, and for a mirror.
+type archive struct {
+	url, scratch string
+	// files holds the packages by the paths of their URLs, and small is one Debian package.
+	files   map[string]string
+	small   struct{ path, file string }
+	options []string
+
+	lock  sync.Mutex
+	asked []string
+}
+
+// newArchive serves the real packages of CUDA and of HIP for NVIDIA. Its options leave Bazel no cache, no client and no other host.
+func newArchive(t *testing.T) *archive {
+	a := &archive{scratch: scratch(t), files: map[string]string{}}
+	w := workspace(t, "")
+	w.Must("fetch", "--repo=@offload_cuda", "--repo=@offload_hip_nvidia") // fills the cache from which the packages are served
+	cache := strings.TrimSpace(w.Must("info", "repository_cache").Stdout)
+	for _, name := range []string{"cuda-12.9", "hip-nvidia-5.7"} {
+		text, err := os.ReadFile(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks", name+".json"))
+		check(t, err)
+		var lock struct {
+			Packages []struct{ Source, Path, SHA256, Snapshot string }
+		}
+		check(t, json.Unmarshal(text, &lock))
+		for _, p := range lock.Packages {
+			file, public := filepath.Join(cache, "content_addressable/sha256", p.SHA256, "file"), "/prefix.dev/conda-forge/"
+			if p.Source == "debian" {
+				public, a.small.path, a.small.file = "/snapshot.debian.org/archive/debian/"+p.Snapshot+"/", p.Path, file
+			}
+			a.files[public+p.Path], a.files["/mirror/"+p.Path] = file, file
+		}
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
+		a.lock.Lock()
+		a.asked = append(a.asked, strings.Split(request.URL.Path, "/")[1])
+		a.lock.Unlock()
+		if file := a.files[request.URL.Path]; file != "" {
+			http.ServeFile(out, request, file)
+		} else {
+			http.NotFound(out, request)
+		}
+	}))
+	t.Cleanup(server.Close)
+	a.url = server.URL
+	a.options = []string{"--repository_cache=", "--repo_env=PATH=" + a.scratch, a.config(t, "public", fmt.Sprintf(`rewrite ((?:prefix\.dev|snapshot\.debian\.org)/.*) %s/$1`, a.url))}
+	return a
+}
+
+// config returns the option for a downloader's configuration that blocks every host but the server.
+func (a *archive) config(t *testing.T, name, rewrite string) string {
+	check(t, os.WriteFile(filepath.Join(a.scratch, name), []byte(rewrite+"\nallow 127.0.0.1\nblock *\n"), 0o666))
+	return "--downloader_config=" + filepath.Join(a.scratch, name)
+}
+
+func (a *archive) command(words ...string) []string {
+	return slices.Concat(words[:1], a.options, words[1:])
+}
+
+// wantAsked checks the first folders of the requests since the last call.
+func (a *archive) wantAsked(t *testing.T, want ...string) {
+	t.Helper()
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	if got := slices.Compact(a.asked); !slices.Equal(got, want) {
+		t.Errorf("it asked %q, and should have asked %q", got, want)
+	}
+	a.asked = nil
+}
+
+func TestWithNoClient(t *testing.T) {
+	a := newArchive(t)
+	offline := a.config(t, "offline", "")
+	fetchSmall := func(more ...string) []string {
+		return a.command(append([]string{"fetch", "--force", "--repo=@offload_hip_nvidia"}, more...)...)
+	}
+
+	t.Run("the public archives", func(t *testing.T) {
+		w := workspace(t, "")
+		w.Must(a.command("fetch", "--force", "--repo=@offload_cuda")...)
+		w.Must(fetchSmall()...)
+		a.wantAsked(t, "prefix.dev", "snapshot.debian.org")
+		w.Must("test", flag("hip_platform=nvidia"), "//app:hip_check")
+	})
+	t.Run("a mirror comes first", func(t *testing.T) {
+		workspace(t, `offload.mirror(debian = "%s/mirror")`, a.url).Must(fetchSmall()...)
+		a.wantAsked(t, "mirror")
+		workspace(t, `offload.mirror(debian = "%s/stale")`, a.url).Must(fetchSmall()...)
+		a.wantAsked(t, "stale", "snapshot.debian.org")
+	})
+	t.Run("a variable is tracked", func(t *testing.T) {
+		w := workspace(t, "")
+		w.Must(fetchSmall()...)
+		w.Must(a.command("fetch", "--repo=@offload_hip_nvidia", "--repo_env=RULES_OFFLOAD_DEBIAN_MIRROR="+a.url+"/mirror")...)
+		a.wantAsked(t, "snapshot.debian.org", "mirror")
+	})
+	t.Run("a damaged file", func(t *testing.T) {
+		dir := links(t, a.scratch+"/damaged", map[string]string{a.small.path: a.scratch + "/offline"})
+		out := workspace(t, `offload.mirror(debian = "file://%s")`, dir).MustFail(fetchSmall()...)
+		contains(t, out, "wrong checksum for libamdhip64-dev", "hip-nvidia-5.7.json", dir)
+		bazeltest.Lacks(t, out, "relock")
+		a.wantAsked(t)
+	})
+	t.Run("offline", func(t *testing.T) {
+		w := workspace(t, "")
+		out := w.MustFail(fetchSmall(offline)...)
+		contains(t, out, "cannot download", "https://snapshot.debian.org/", "offload.mirror(", "put "+path.Base(a.small.path)+" in a folder", "(path = ...)")
+		bazeltest.Lacks(t, out, "relock")
+		// Bazel does not look there for an address that is blocked, so this one is only dead.
+		dead := a.config(t, "dead", fmt.Sprintf(`rewrite snapshot\.debian\.org/(.*) %s/dead/$1`, a.url))
+		w.Must(fetchSmall(dead, "--distdir="+links(t, a.scratch+"/distdir", map[string]string{path.Base(a.small.path): a.small.file}))...)
+		a.wantAsked(t)
+	})
+	t.Run("vendor", func(t *testing.T) {
+		w, vendor := workspace(t, ""), "--vendor_dir="+a.scratch+"/vendor"
+		w.Must(a.command("vendor", vendor, "--repo=@offload_cuda")...)
+		w.Must("clean", "--expunge")
+		w.Must("test", vendor, offline, "--repository_cache=", flag("archs=sm_80"), "//app:cuda_check")
+		if link, err := os.Readlink(strings.TrimSpace(w.Must("info", vendor, "output_base").Stdout) + "/external/rules_offload++offload+offload_cuda"); !strings.HasPrefix(link, a.scratch) {
+			t.Errorf("the toolkit is not the vendored one: %q, %v", link, err)
+		}
+		w.Must("clean", "--expunge")
+	})
+}
+
+// A lock file of the first format has no snapshot, and comes through the machine's client as it did.
+func TestReleasedLockFile(t *testing.T) {
+	w := workspace(t, `offload.opencl(lock = "//released:opencl-v1.json")`).With("released")
+	w.Must("build", "@rules_offload//rules/libs:opencl")
+}
