@@ -63,6 +63,8 @@ def compile_cuda_with_clang(job):
     tools = job.tools
     options = ["-x", "cuda", "--no-offload-new-driver", "--cuda-path=" + tools.cuda.root, "-Wno-unknown-cuda-version"]
     options += ["-idirafter", tools.missing_folder, "-include", tools.cuda_guard] + (["-fgpu-rdc"] if job.rdc else [])
+    if tools.cuda.version >= (13, 2) and tools.llvm.version[0] <= 21:
+        options.append("-D_NV_RSQRT_SPECIFIER=")  # clang skips the header that defines it
     shared_args = source_args(job, options)
     debug = "offload_device_debug" in job.features
     ptxas_options = (DEVICE_DEBUG if debug else LINE_INFO if "offload_line_info" in job.features else []) + job.ptxas_opts

@@ -60,7 +60,8 @@ def _run(job, source, prelude, shared_args, pass_args, output, inputs, **kwargs)
     args = job.ctx.actions.args()
 
     # nvcc's generated names depend on the source's absolute path, and for some sources on the process ID.
-    args.add("--frandom-seed=" + source.id)
+    # Before it had a seed, only the prelude's definition keeps the second out.
+    args.add_all(["--frandom-seed=" + source.id] if cuda.version >= (12, 9) else [])
     args.add("-Xcudafe", source.id, format = "--orig_src_path_name=%s")
     args.add_all(["-objtemp", "-include", prelude] + pass_args + [source.file, "-o", output])
     inputs = depset([source.file, prelude] + inputs, transitive = [job.headers, cuda.nvcc_files, job.cc_toolchain.all_files])
