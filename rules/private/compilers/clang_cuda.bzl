@@ -7,12 +7,13 @@ load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
 load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
-load(":common.bzl", "check_cuda_targets")
+load(":common.bzl", "check_cuda_flags", "check_cuda_targets")
 
 _USE_NVCC = "or set --@rules_offload//rules:cuda_compiler=nvcc."
 
 def _check(job):
     check_cuda_targets(job)
+    check_cuda_flags(job)
     if job.lto:
         fail("{}: clang cannot make the LTO code that nvlink reads. Turn --@rules_offload//rules:device_lto off, {}".format(job.name, _USE_NVCC))
     for target in job.targets:

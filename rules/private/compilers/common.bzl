@@ -47,17 +47,12 @@ def run_compiler(job, executable, arguments, inputs, output, **kwargs):
     )
 
 def check_cuda_targets(job):
-    """Refuses the targets that the CUDA toolkit is known to have dropped, and the flags that it is too old for.
-
-    Of newer targets the compiler is the judge.
+    """Refuses the targets that the CUDA toolkit is known to have dropped. Of newer targets the compiler is the judge.
 
     Args:
       job: the result of `make_job`.
     """
     version = job.tools.cuda.version
-    for name, used, first in [("device_lto", job.lto, (12, 8)), ("compress", job.ctx.attr._compress[BuildSettingInfo].value != "none", (12, 6))]:
-        if used and version < first:
-            fail("{}: --@rules_offload//rules:{} needs CUDA {}.{} or later. Take it out, or choose a newer toolkit with offload.cuda.".format(job.name, name, *first))
     oldest = _OLDEST_GPU.get(min(version[0], max(_OLDEST_GPU)), 0)
     for target in job.targets:
         if nvidia_level(target.virtual)[0] < oldest:
@@ -68,3 +63,13 @@ def check_cuda_targets(job):
                 target.name,
                 oldest,
             ))
+
+def check_cuda_flags(job):
+    """Refuses the flags that the CUDA toolkit is too old for.
+
+    Args:
+      job: the result of `make_job`, for CUDA code.
+    """
+    for name, used, first in [("device_lto", job.lto, (12, 8)), ("compress", job.ctx.attr._compress[BuildSettingInfo].value != "none", (12, 6))]:
+        if used and job.tools.cuda.version < first:
+            fail("{}: --@rules_offload//rules:{} needs CUDA {}.{} or later. Take it out, or choose a newer toolkit with offload.cuda.".format(job.name, name, *first))

@@ -5,7 +5,7 @@ load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
-load(":common.bzl", "add_include_folders", "check_cuda_targets", "compiling", "run_compiler")
+load(":common.bzl", "add_include_folders", "check_cuda_flags", "check_cuda_targets", "compiling", "run_compiler")
 load(":nvcc_options.bzl", "is_plain_define", "quote_for_gcc", "read_nvcc_options", "translate_flags")
 
 _FEATURES = {
@@ -106,6 +106,7 @@ def compile_with_nvcc(job):
       A struct of `units` and `link_args`.
     """
     check_cuda_targets(job)
+    check_cuda_flags(job)
     _check_paths(job)
     given = [option for feature, option in _FEATURES.items() if feature in job.features] + job.nvcc_copts
     read = read_nvcc_options(given)
