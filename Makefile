@@ -84,6 +84,7 @@ lint: lint-go lint-starlark lint-shell lint-generated
 
 lint-go: $(STATICCHECK)
 	@echo gofmt; ! gofmt -d $(call sources,\.go$$) 2>&1 | grep ''
+	go mod tidy -diff
 	go vet -tags all ./...
 	$(STATICCHECK) -tags all ./...
 
@@ -103,7 +104,7 @@ docs:
 	go run ./tools/reference >docs/reference.md.new && mv docs/reference.md.new docs/reference.md
 
 # The folders that hold other workspaces. .bazelignore takes no patterns.
-OTHER_WORKSPACES = { echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort
+OTHER_WORKSPACES = { echo e2e; echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort
 
 # Writes the BUILD files of the Go packages, and .bazelignore.
 .PHONY: gazelle
@@ -116,12 +117,7 @@ gazelle: $(GAZELLE)
 relock:
 	go run ./tools/relock rules/private/toolkits/locks/*.json
 
-# The archive for archive_override and http_archive. A commit always gives the same bytes.
-RELEASE := rules_offload-$(shell sed -n 's/^    version = "\(.*\)",$$/\1/p' MODULE.bazel | head -n 1)
-
+# The archives for a registry, archive_override and http_archive; see docs/releases.md.
 .PHONY: dist
 dist:
-	mkdir -p dist
-	git archive --prefix=$(RELEASE)/ --output=dist/$(RELEASE).tar.gz HEAD
-	@echo "integrity = \"sha256-$$(sha256sum dist/$(RELEASE).tar.gz | cut -c -64 | tr a-f A-F | basenc --base16 --decode | base64)\""
-	@echo 'strip_prefix = "$(RELEASE)"'
+	@go run ./tools/dist dist

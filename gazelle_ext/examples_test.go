@@ -8,8 +8,8 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
-	"rules_offload/gazelle_ext/internal/gazellebin"
 	"rules_offload/gazelle_ext/plan/existing"
+	"rules_offload/internal/gazellebin"
 	"rules_offload/tests/bazeltest"
 )
 

@@ -11,6 +11,6 @@ exec_tool = rule(
 
 rules_go compiles Go's standard library once for each configuration, which takes minutes.
 This way Gazelle shares the link wrapper's, and no change of target flags rebuilds it.""",
-    attrs = {"actual": attr.label(doc = "The program.", cfg = "exec", executable = True, mandatory = True)},
+    attrs = {"actual": attr.label(doc = "The program.", allow_single_file = True, cfg = "exec", executable = True, mandatory = True)},
     executable = True,
 )

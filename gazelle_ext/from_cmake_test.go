@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/internal/gazellebin"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pmezard/go-difflib/difflib"
 
-	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/internal/gazellebin"
 	"rules_offload/internal/install/cache"
 	"rules_offload/tests/bazeltest"
 )

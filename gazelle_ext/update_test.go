@@ -4,7 +4,7 @@ import (
 	"maps"
 	"testing"
 
-	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/internal/gazellebin"
 	"rules_offload/tests/bazeltest"
 )
 

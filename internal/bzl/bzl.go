@@ -24,13 +24,19 @@ type Stub struct {
 	Callee   *Stub // what was called to give this result, or nil
 }
 
-func (s *Stub) String() string        { return s.Path }
 func (s *Stub) Name() string          { return s.Path }
 func (s *Stub) Type() string          { return "stub" }
 func (s *Stub) Freeze()               {}
 func (s *Stub) Truth() starlark.Bool  { return true }
 func (s *Stub) Hash() (uint32, error) { return starlark.String(s.Path).Hash() }
 func (s *Stub) AttrNames() []string   { return nil }
+
+func (s *Stub) String() string {
+	if len(s.Args) > 0 {
+		return s.Path + s.Args.String()
+	}
+	return s.Path
+}
 
 func (s *Stub) Attr(name string) (starlark.Value, error) {
 	return &Stub{Path: s.Path + "." + name}, nil

@@ -10,11 +10,19 @@ _TWO_LINKS = """\
 {library} is in two device links of one program: {first} and {second}.
 Its kernels can be registered only once. Depend on the libraries and not on {first}, so that one link holds them all."""
 
+def _check_one_toolkit(ctx, libraries):
+    by_toolkit = {library.linker.toolkit: library for library in libraries if library.linker.toolkit}.values()
+    if len(by_toolkit) > 1:
+        fail("{} holds {}.\nOne file can hold only one CUDA runtime. Put the offload_variant around a whole program or shared library.".format(
+            rule_name(ctx),
+            ", and ".join(["{}, built with {}".format(library.name, library.linker.toolkit) for library in by_toolkit]),
+        ))
+
 def _key(library):
     return (library.label, library.linker.vendor)
 
 def unlinked_libraries(ctx, libraries, device_links):
-    """Finds the RDC libraries that still need a device link, and refuses a library that would be in two.
+    """Finds the RDC libraries that still need a device link, and refuses a library that would be in two, or that has another CUDA than the rest.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
@@ -24,6 +32,7 @@ def unlinked_libraries(ctx, libraries, device_links):
     Returns:
       A list of `DeviceLibraryInfo`.
     """
+    _check_one_toolkit(ctx, libraries + [library for link in device_links for library in link.libraries])
     linked_by = {}
     for link in device_links:
         for library in link.libraries:

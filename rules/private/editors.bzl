@@ -38,6 +38,11 @@ def _language_options(attrs, compiler, missing_header):
         missing_header.dirname,
     ]
 
+def _toolkit_files(compiler):
+    """Returns depsets of the files by which clang knows the toolkit's folder."""
+    cuda, rocm = [getattr(compiler.tools, kind, None) if compiler else None for kind in ["cuda", "rocm"]]
+    return ([depset([cuda.ptxas, cuda.version_header]), cuda.libdevice] if cuda else []) + ([depset([rocm.version_file])] if rocm else [])
+
 def _context(target, attrs, compiler):
     deps = _listed(attrs, _EDGES + ["_runtime"])
     contexts = [dep[CcInfo].compilation_context for dep in [target] + deps if CcInfo in dep]
@@ -82,8 +87,8 @@ def _compile_commands_impl(target, ctx):
         fragment = ctx.actions.declare_file(ctx.label.name + ".compile_commands.json")
         ctx.actions.write(fragment, json.encode(_entries(ctx, compiler, context, files)))
 
-        # Generated headers must exist before an editor can read them.
-        outputs.append(depset([fragment], transitive = [context.headers]))
+        # Generated headers, and the links that lay out a toolkit, must exist before an editor can read them.
+        outputs.append(depset([fragment], transitive = [context.headers] + _toolkit_files(compiler)))
     return [OutputGroupInfo(compile_commands = depset(transitive = outputs))]
 
 compile_commands = aspect(

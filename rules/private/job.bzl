@@ -6,6 +6,8 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
 load("//rules/private/actions:undefined.bzl", "declare_notes")
+load("//rules/private/toolchains:cpus.bzl", "EXEC_CPU_ATTRS")
+load("//rules/private/toolchains:resolved.bzl", "check_runs_here")
 load(":cc.bzl", "COMPILE_ATTRS", "compile_command", "expand")
 load(":languages.bzl", "COMPILER_ATTR", "RUNTIME_ATTR", "TARGET_ATTRS", "reachable_targets")
 load(":names.bzl", "identifier", "user_label")
@@ -14,7 +16,7 @@ load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
 def _flag(name):
     return attr.label(default = "//rules:" + name, providers = [BuildSettingInfo])
 
-JOB_ATTRS = COMPILE_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | {
+JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | {
     "clang_copts": attr.string_list(doc = "Options for clang, in its own spelling. Ignored under nvcc."),
     "cxxopts": attr.string_list(doc = "As `copts`, for C++ alone."),
     "nvcc_copts": attr.string_list(doc = "Options for nvcc, in its own spelling. Those that act in ptxas are forwarded to it. Ignored under clang."),
@@ -61,6 +63,8 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
       The argument of `OffloadCompilerInfo.compile`.
     """
     compiler = ctx.attr._compiler[OffloadCompilerInfo]
+    for kind in ["cuda", "llvm"]:
+        check_runs_here(ctx, rule_name(ctx), getattr(compiler.tools, kind, None))
     private_deps = getattr(ctx.attr, "implementation_deps", [])
     below = merge_offload_infos(ctx.attr.deps + private_deps)
     neutral_names = below.neutral_libraries.to_list()

@@ -43,6 +43,7 @@ DeviceLinkerInfo = provider(
         "linker": "The linker.",
         "linker_files": "A depset of what the linker loads.",
         "packer": "The tool that packs images, or None if the link wrapper does.",
+        "toolkit": "For NVIDIA, the toolkit's name and version, on which a program's libraries must agree. Otherwise None.",
         "vendor": "`nvidia`, `amd`, or `openmp`, whose one registration serves every kind of target.",
     },
 )

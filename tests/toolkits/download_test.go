@@ -1,67 +1,36 @@
 package toolkits
 
 import (
-	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"rules_offload/tests/bazeltest"
 )
 
-// archive is a server on loopback that stands for the public archives, and for a mirror.
+// archive is the server, with options that leave Bazel no cache, no client and no other host.
 type archive struct {
-	url, scratch string
-	// files holds the packages by the paths of their URLs, and small is one Debian package.
-	files   map[string]string
-	small   struct{ path, file string }
+	*bazeltest.Archives
+	scratch string
+	small   struct{ path, file string } // one Debian package
 	options []string
-
-	lock  sync.Mutex
-	asked []string
 }
 
-// newArchive serves the real packages of CUDA and of HIP for NVIDIA. Its options leave Bazel no cache, no client and no other host.
+// newArchive serves the real packages of CUDA and of HIP for NVIDIA.
 func newArchive(t *testing.T) *archive {
-	a := &archive{scratch: scratch(t), files: map[string]string{}}
 	w := workspace(t, "")
 	w.Must("fetch", "--repo=@offload_cuda", "--repo=@offload_hip_nvidia") // fills the cache from which the packages are served
-	cache := strings.TrimSpace(w.Must("info", "repository_cache").Stdout)
-	for _, name := range []string{"cuda-12.9", "hip-nvidia-5.7"} {
-		text, err := os.ReadFile(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks", name+".json"))
-		check(t, err)
-		var lock struct {
-			Packages []struct{ Source, Path, SHA256, Snapshot string }
-		}
-		check(t, json.Unmarshal(text, &lock))
-		for _, p := range lock.Packages {
-			file, public := filepath.Join(cache, "content_addressable/sha256", p.SHA256, "file"), "/prefix.dev/conda-forge/"
-			if p.Source == "debian" {
-				public, a.small.path, a.small.file = "/snapshot.debian.org/archive/debian/"+p.Snapshot+"/", p.Path, file
-			}
-			a.files[public+p.Path], a.files["/mirror/"+p.Path] = file, file
+	a := &archive{Archives: bazeltest.ServeArchives(w), scratch: scratch(t)}
+	for url, file := range a.Files {
+		if path, ok := strings.CutPrefix(url, "/mirror/"); ok && strings.Contains(path, "/libamdhip64-dev_5.") {
+			a.small.path, a.small.file = path, file
 		}
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
-		a.lock.Lock()
-		a.asked = append(a.asked, strings.Split(request.URL.Path, "/")[1])
-		a.lock.Unlock()
-		if file := a.files[request.URL.Path]; file != "" {
-			http.ServeFile(out, request, file)
-		} else {
-			http.NotFound(out, request)
-		}
-	}))
-	t.Cleanup(server.Close)
-	a.url = server.URL
-	a.options = []string{"--repository_cache=", "--repo_env=PATH=" + a.scratch, a.config(t, "public", fmt.Sprintf(`rewrite ((?:prefix\.dev|snapshot\.debian\.org)/.*) %s/$1`, a.url))}
+	a.options = []string{"--repository_cache=", "--repo_env=PATH=" + a.scratch, a.config(t, "public", a.RedirectAll())}
 	return a
 }
 
@@ -78,12 +47,9 @@ func (a *archive) command(words ...string) []string {
 // wantAsked checks the first folders of the requests since the last call.
 func (a *archive) wantAsked(t *testing.T, want ...string) {
 	t.Helper()
-	a.lock.Lock()
-	defer a.lock.Unlock()
-	if got := slices.Compact(a.asked); !slices.Equal(got, want) {
+	if got := a.Asked(); !slices.Equal(got, want) {
 		t.Errorf("it asked %q, and should have asked %q", got, want)
 	}
-	a.asked = nil
 }
 
 func TestWithNoClient(t *testing.T) {
@@ -101,15 +67,15 @@ func TestWithNoClient(t *testing.T) {
 		w.Must("test", flag("hip_platform=nvidia"), "//app:hip_check")
 	})
 	t.Run("a mirror comes first", func(t *testing.T) {
-		workspace(t, `offload.mirror(debian = "%s/mirror")`, a.url).Must(fetchSmall()...)
+		workspace(t, `offload.mirror(debian = "%s/mirror")`, a.URL).Must(fetchSmall()...)
 		a.wantAsked(t, "mirror")
-		workspace(t, `offload.mirror(debian = "%s/stale")`, a.url).Must(fetchSmall()...)
+		workspace(t, `offload.mirror(debian = "%s/stale")`, a.URL).Must(fetchSmall()...)
 		a.wantAsked(t, "stale", "snapshot.debian.org")
 	})
 	t.Run("a variable is tracked", func(t *testing.T) {
 		w := workspace(t, "")
 		w.Must(fetchSmall()...)
-		w.Must(a.command("fetch", "--repo=@offload_hip_nvidia", "--repo_env=RULES_OFFLOAD_DEBIAN_MIRROR="+a.url+"/mirror")...)
+		w.Must(a.command("fetch", "--repo=@offload_hip_nvidia", "--repo_env=RULES_OFFLOAD_DEBIAN_MIRROR="+a.URL+"/mirror")...)
 		a.wantAsked(t, "snapshot.debian.org", "mirror")
 	})
 	t.Run("a damaged file", func(t *testing.T) {
@@ -125,7 +91,7 @@ func TestWithNoClient(t *testing.T) {
 		contains(t, out, "cannot download", "https://snapshot.debian.org/", "offload.mirror(", "put "+path.Base(a.small.path)+" in a folder", "(path = ...)")
 		bazeltest.Lacks(t, out, "relock")
 		// Bazel does not look there for an address that is blocked, so this one is only dead.
-		dead := a.config(t, "dead", fmt.Sprintf(`rewrite snapshot\.debian\.org/(.*) %s/dead/$1`, a.url))
+		dead := a.config(t, "dead", fmt.Sprintf(`rewrite snapshot\.debian\.org/(.*) %s/dead/$1`, a.URL))
 		w.Must(fetchSmall(dead, "--distdir="+links(t, a.scratch+"/distdir", map[string]string{path.Base(a.small.path): a.small.file}))...)
 		a.wantAsked(t)
 	})

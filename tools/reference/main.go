@@ -36,6 +36,7 @@ func write(loader *bzl.Loader) (string, error) {
 		write func(starlark.StringDict) error
 	}{
 		{"rules/defs.bzl", p.rules},
+		{"rules/toolchains.bzl", p.toolkitRules},
 		{"rules/extensions.bzl", p.extension},
 		{"rules/private/toolkits/catalogue/catalogue.bzl", p.libraries},
 	} {
@@ -62,6 +63,18 @@ func (p *page) table(header string, rows [][]string) {
 	for _, row := range rows {
 		p.printf("| %s |\n", strings.Join(row, " | "))
 	}
+}
+
+func (p *page) toolkitRules(globals starlark.StringDict) error {
+	p.printf("\n## Rules for toolchains\n\nIn `@rules_offload//rules:toolchains.bzl`; see [toolchains.md](toolchains.md).\n")
+	for _, name := range globals.Keys() {
+		rule := globals[name].(*bzl.Stub)
+		p.printf("\n### %s\n\n%s\n", name, rule.Text("doc"))
+		if err := p.attributes(rule); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 func (p *page) extension(globals starlark.StringDict) error {

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"rules_offload/gazelle_ext/internal/gazellebin"
+	"rules_offload/internal/gazellebin"
 )
 
 var (

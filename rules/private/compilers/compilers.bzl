@@ -1,15 +1,21 @@
 """The rules that join a compiler to its toolkits."""
 
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":clang_cuda.bzl", "compile_cuda_with_clang")
 load(":clang_hip.bzl", "compile_hip_with_clang")
 load(":nvcc.bzl", "compile_with_nvcc")
 
 def _toolkit(name):
-    return attr.label(default = "//rules/private/toolkits:" + name, providers = [platform_common.ToolchainInfo])
+    return attr.label(default = "//rules/private/toolchains:" + name, providers = [platform_common.ToolchainInfo])
 
 def _header(name):
     return attr.label(default = "//rules/private/compilers:include/" + name, allow_single_file = True)
+
+def _neutral_libraries(ctx):
+    libraries = ctx.attr._neutral_libraries[platform_common.ToolchainInfo].libraries
+    return {entry["neutral_name"]: libraries[name][CcInfo].compilation_context for name, entry in LIBRARIES.items() if entry["neutral_name"] and name in libraries}
 
 def nvidia_linker(cuda):
     """Returns the `DeviceLinkerInfo` of a CUDA toolkit."""
@@ -19,6 +25,7 @@ def nvidia_linker(cuda):
         linker = cuda.nvlink,
         linker_files = depset([cuda.nvlink, cuda.ptxas, cuda.device_runtime], transitive = [cuda.libnvvm, cuda.libdevice]),
         packer = cuda.fatbinary,
+        toolkit = "CUDA {}.{}".format(*cuda.version[:2]),
         vendor = "nvidia",
     )
 
@@ -30,13 +37,14 @@ def amd_linker(llvm):
         linker = llvm.lld,
         linker_files = depset([llvm.lld], transitive = [llvm.shared_libraries]),
         packer = None,
+        toolkit = None,
         vendor = "amd",
     )
 
 def _nvcc_impl(ctx):
     cuda = ctx.attr._cuda[platform_common.ToolchainInfo]
     tools = struct(cuda = cuda, external_image = ctx.file._external_image, rdc_guard = ctx.file._rdc_guard, stub_guard = ctx.file._stub_guard)
-    return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = nvidia_linker(cuda), neutral_libraries = cuda.neutral_libraries, tools = tools)]
+    return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = nvidia_linker(cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
 
 nvcc = rule(
     implementation = _nvcc_impl,
@@ -44,6 +52,7 @@ nvcc = rule(
     attrs = {
         "_cuda": _toolkit("cuda"),
         "_external_image": _header("external_image.h"),
+        "_neutral_libraries": _toolkit("cuda_neutral_libraries"),
         "_rdc_guard": _header("rdc_guard.h"),
         "_stub_guard": _header("nvcc_stub_guard.h"),
     },
@@ -66,7 +75,7 @@ def _clang_cuda_impl(ctx):
         rdc_guard = ctx.file._rdc_guard,
         toolkit_marks = toolkit_marks,
     )
-    return [OffloadCompilerInfo(compile = compile_cuda_with_clang, linker = nvidia_linker(cuda), neutral_libraries = cuda.neutral_libraries, tools = tools)]
+    return [OffloadCompilerInfo(compile = compile_cuda_with_clang, linker = nvidia_linker(cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
 
 clang_cuda = rule(
     implementation = _clang_cuda_impl,
@@ -76,6 +85,7 @@ clang_cuda = rule(
         "_cuda_guard": _header("clang_cuda_guard.h"),
         "_llvm": _toolkit("llvm"),
         "_missing_headers": attr.label(default = "//rules/private/compilers:missing_headers"),
+        "_neutral_libraries": _toolkit("cuda_neutral_libraries"),
         "_rdc_guard": _header("rdc_guard.h"),
     },
 )
@@ -88,10 +98,15 @@ def _clang_hip_impl(ctx):
         rdc_guard = ctx.file._rdc_guard,
         rocm = rocm,
     )
-    return [OffloadCompilerInfo(compile = compile_hip_with_clang, linker = amd_linker(llvm), neutral_libraries = rocm.neutral_libraries, tools = tools)]
+    return [OffloadCompilerInfo(compile = compile_hip_with_clang, linker = amd_linker(llvm), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
 
 clang_hip = rule(
     implementation = _clang_hip_impl,
     doc = "clang, for HIP on AMD GPUs.",
-    attrs = {"_llvm": _toolkit("llvm"), "_rdc_guard": _header("rdc_guard.h"), "_rocm": _toolkit("rocm")},
+    attrs = {
+        "_llvm": _toolkit("llvm"),
+        "_neutral_libraries": _toolkit("rocm_neutral_libraries"),
+        "_rdc_guard": _header("rdc_guard.h"),
+        "_rocm": _toolkit("rocm"),
+    },
 )

@@ -44,15 +44,15 @@ def _nvidia_linker(llvm, cuda, runtime, libc):
     return _kind_linker(cuda.nvlink, [llvm.clang, runtime, cuda.ptxas, cuda.version_header], [llvm.shared_libraries, cuda.libdevice], libc = libc, options = options)
 
 def _openmp_compiler_impl(ctx):
-    llvm, runtimes = ctx.attr._llvm[platform_common.ToolchainInfo], ctx.attr._device_runtimes[platform_common.ToolchainInfo]
+    llvm, runtimes = ctx.attr._llvm[platform_common.ToolchainInfo], ctx.attr._runtimes[platform_common.ToolchainInfo].openmp
     cuda, rocm = [toolkit[platform_common.ToolchainInfo] if toolkit else None for toolkit in [ctx.attr.cuda, ctx.attr.rocm]]
-    amd_runtime, nvidia_runtime = [struct(name = name, file = runtimes.files.get(name)) for name in ["libompdevice.a", "libomptarget-nvptx.bc"]]
+    amd_runtime, nvidia_runtime = [struct(name = name, file = runtimes.device.get(name)) for name in ["libompdevice.a", "libomptarget-nvptx.bc"]]
     targets = reachable_targets(ctx, "openmp", [], "")
     amd_libc, nvidia_libc = [libc_archives(ctx, llvm, ctx.files._libc, kind, targets) for kind in ["amdgpu", "cubin"]]
     linker = DeviceLinkerInfo(
         by_kind = struct(
             amdgpu = _kind_linker(llvm.lld, [llvm.clang], [llvm.shared_libraries], device_runtime = amd_runtime.file, libc = amd_libc, options = ["--clang", llvm.clang.path]),
-            cpu = _cpu_linker(ctx, llvm, ctx.files._host_runtimes),
+            cpu = _cpu_linker(ctx, llvm, runtimes.host),
             cubin = _nvidia_linker(llvm, cuda, nvidia_runtime.file, nvidia_libc) if cuda and nvidia_runtime.file else None,
         ),
         device_runtime = None,
@@ -60,6 +60,7 @@ def _openmp_compiler_impl(ctx):
         linker = None,
         linker_files = depset(),
         packer = None,
+        toolkit = None,
         vendor = "openmp",
     )
     tools = struct(amd_runtime = amd_runtime, cuda = cuda, llvm = llvm, nvidia_runtime = nvidia_runtime, origin = runtimes.origin, rdc_guard = ctx.file._rdc_guard, rocm = rocm)
@@ -74,11 +75,10 @@ openmp_compiler = rule(
     attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
         "cuda": attr.label(doc = "The CUDA toolkit, if a configured target needs it.", providers = [platform_common.ToolchainInfo]),
         "rocm": attr.label(doc = "The ROCm toolkit, likewise.", providers = [platform_common.ToolchainInfo]),
-        "_device_runtimes": attr.label(default = "@offload_openmp//:device_runtimes"),
-        "_host_runtimes": attr.label(default = "@offload_openmp//:host_runtimes"),
         "_libc": attr.label_list(default = ["//rules/private/compilers:device/" + name for name in ["host_print.h", "openmp_libc.c"]], allow_files = True),
-        "_llvm": attr.label(default = "//rules/private/toolkits:llvm"),
+        "_llvm": attr.label(default = "//rules/private/toolchains:llvm"),
         "_rdc_guard": attr.label(default = "//rules/private/compilers:include/rdc_guard.h", allow_single_file = True),
+        "_runtimes": attr.label(default = "//rules/private/toolchains:openmp_files"),
     },
     fragments = ["cpp"],
     toolchains = use_cc_toolchain(),

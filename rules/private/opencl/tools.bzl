@@ -38,7 +38,7 @@ opencl_compiler = rule(
     attrs = {
         "libclc": attr.label_list(doc = "libclc's bitcode for 64-bit PTX, or nothing.", allow_files = [".bc"]),
         "rocm": attr.label_list(doc = "The ROCm toolkit, or nothing.", providers = [platform_common.ToolchainInfo]),
-        "_llvm": attr.label(default = "//rules/private/toolkits:llvm", providers = [platform_common.ToolchainInfo]),
+        "_llvm": attr.label(default = "//rules/private/toolchains:llvm", providers = [platform_common.ToolchainInfo]),
         "_ptx_builtins": attr.label(default = "//rules/private/opencl:ptx_builtins.cl", allow_single_file = True),
         "_spirv_builtins": attr.label(default = "//rules/private/opencl:spirv_builtins.cl", allow_single_file = True),
     },

@@ -5,7 +5,8 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:providers.bzl", "OffloadInfo", "VendorLibraryInfo")
 
-def _offload_info(neutral_libraries = [], replaced = []):
+def vendor_offload_info(neutral_libraries = [], replaced = []):
+    """Returns the `OffloadInfo` of a library that has no device code of its own."""
     return OffloadInfo(definitions = depset(), device_links = depset(), libraries = depset(), neutral_libraries = depset(neutral_libraries), replaced = depset(replaced))
 
 def _vendor_library_impl(ctx):
@@ -37,7 +38,7 @@ def _vendor_library_impl(ctx):
     own = CcInfo(
         compilation_context = cc_common.create_compilation_context(
             headers = depset(ctx.files.hdrs),
-            system_includes = depset([ctx.label.workspace_root + "/" + ctx.attr.include] if ctx.files.hdrs else []),
+            system_includes = depset([ctx.label.workspace_root + "/include"] if ctx.files.hdrs else []),
             defines = depset(ctx.attr.defines),
         ),
         linking_context = cc_common.create_linking_context(linker_inputs = depset([linker_input])),
@@ -46,7 +47,7 @@ def _vendor_library_impl(ctx):
         cc_common.merge_cc_infos(direct_cc_infos = [own], cc_infos = [dep[CcInfo] for dep in ctx.attr.deps]),
         DefaultInfo(runfiles = ctx.runfiles(companions).merge_all([dep[DefaultInfo].default_runfiles for dep in ctx.attr.deps])),
         VendorLibraryInfo(hip_version = tuple(ctx.attr.hip_version)),
-    ] + ([_offload_info(replaced = [ctx.label.relative(":" + name) for name in ctx.attr.replaces])] if ctx.attr.replaces else [])
+    ] + ([vendor_offload_info(replaced = [ctx.label.relative(":" + name) for name in ctx.attr.replaces])] if ctx.attr.replaces else [])
 
 vendor_library = rule(
     implementation = _vendor_library_impl,
@@ -55,9 +56,8 @@ vendor_library = rule(
         "companions": attr.label_list(doc = "Shared libraries that are loaded, but not linked.", allow_files = True),
         "defines": attr.string_list(doc = "As in `cc_library`."),
         "deps": attr.label_list(doc = "As in `cc_library`.", providers = [CcInfo]),
-        "hdrs": attr.label_list(doc = "The headers.", allow_files = True),
+        "hdrs": attr.label_list(doc = "The headers, below `include`.", allow_files = True),
         "hip_version": attr.int_list(doc = "For HIP's runtime, its major and minor version, if they are known."),
-        "include": attr.string(doc = "The folder that holds them.", default = "include"),
         "linkopts": attr.string_list(doc = "As in `cc_library`."),
         "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),
         "replaces": attr.string_list(doc = "The names of other forms of this library, which the offload rules above it leave out of their links."),
@@ -71,11 +71,17 @@ vendor_library = rule(
 )
 
 def _neutral_library_impl(ctx):
-    return [CcInfo(), _offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo(hip_version = ())]
+    return [CcInfo(), vendor_offload_info(neutral_libraries = [ctx.attr.neutral_name]), VendorLibraryInfo(hip_version = ())]
 
 neutral_library = rule(
     implementation = _neutral_library_impl,
     doc = "A header-only library that both vendors have. Each offload library above it takes its own toolkit's.",
     attrs = {"neutral_name": attr.string(doc = "The catalogue's `neutral_name`.", mandatory = True)},
     provides = [CcInfo, OffloadInfo],
+)
+
+neutral_libraries = rule(
+    implementation = lambda ctx: [platform_common.ToolchainInfo(libraries = ctx.attr.libraries)],
+    doc = "Those of a toolkit's libraries that have a neutral name, as a `cuda_toolkit` gives its own.",
+    attrs = {"libraries": attr.string_keyed_label_dict(doc = "From a name in the catalogue to its target.", providers = [CcInfo])},
 )

@@ -1,5 +1,6 @@
 """The CUDA toolkit as a repository."""
 
+load("//rules/private/toolchains:cuda_toolkit.bzl", "CUDA_FILES")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_libraries", "require")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
@@ -15,6 +16,7 @@ _NEEDED = {
     "lib/libcudart.so": "cuda_cudart",
     "lib/libcudart_static.a": "cuda_cudart",
     "nvvm/bin/cicc": "libnvvm",
+    "nvvm/libdevice/libdevice.10.bc": "libnvvm",
 }
 
 _BASE_LIBRARIES = ["cuda_headers", "cuda_runtime", "cuda_driver"]
@@ -45,7 +47,6 @@ def _runtime_targets(rctx):
 
         # NVIDIA's static libraries reach threads and the loader through this one.
         target("vendor_library", "culibos", tags = LINKABLE, static_libraries = glob_call(["lib/libculibos.a"]), linkopts = runtime["linkopts"]),
-        target("vendor_library", "link_stub", hdrs = repr(["bin/crt/link.stub"]), include = repr("bin/crt"), deps = runtime["deps"]),
     ])
 
 def _cuda_repository_impl(rctx):
@@ -67,24 +68,16 @@ def _cuda_repository_impl(rctx):
     version = defined_number(rctx.read(require(rctx, here, ["include/cuda.h"])), "CUDA_VERSION")
     rctx.file("roots.json", json.encode([str(root) for root in roots]))
     rctx.file("BUILD.bazel", "".join([
-        "load(\"{}\", \"cuda_toolkit\")\n".format(Label(":toolchains.bzl")),
+        "load(\"{}\", \"cuda_toolkit\")\n".format(Label("//rules:toolchains.bzl")),
         BUILD_HEADER,
         target(
             "cuda_toolkit",
             "toolkit",
             version = repr("{}.{}".format(version // 1000, version % 1000 // 10)),
-            version_header = repr("include/cuda.h"),
-            nvcc = repr("bin/nvcc"),
-            nvcc_files = repr(["bin/nvcc.profile", "bin/cudafe++", "nvvm/bin/cicc"]),
-            libdevice = glob_call(["nvvm/libdevice/*.bc"]),
-            libnvvm = glob_call(["nvvm/lib64/libnvvm.so*"]),
-            ptxas = repr("bin/ptxas"),
-            fatbinary = repr("bin/fatbinary"),
-            nvlink = repr("bin/nvlink"),
-            link_stub = repr(":link_stub"),
-            device_runtime = repr("lib/libcudadevrt.a"),
-            neutral_libraries = repr({":cuda_thrust": "thrust"}),
+            files = repr(CUDA_FILES) + " + " + glob_call(["nvvm/lib64/libnvvm.so*"]),
+            libraries = repr({name: ":" + name for name in ["cuda_headers", "cuda_runtime"]}),
         ),
+        target("neutral_libraries", "neutral_libraries", libraries = repr({"cuda_thrust": ":cuda_thrust"})),
         _runtime_targets(rctx),
         bundled_library_targets(rctx, "cuda", but = _BASE_LIBRARIES),
     ]))

@@ -1,40 +1,48 @@
 """The module extension that chooses toolkits."""
 
-load(":declare.bzl", "PINNED", "declare_toolkits")
+load(":declare.bzl", "CHOICE_KEYS", "PINNED", "choice_name", "declare_toolkits")
 
 def _toolkit_tag(doc, toolkit, **more):
     return tag_class(
-        doc = doc + " Give one attribute.",
+        doc = doc + " Give one source of its files.",
         attrs = more | {
             "archives": attr.string_dict(doc = "Archives or Debian packages as the vendor ships them, from URL to SHA-256."),
+            "cpu": attr.string(doc = "The processor that an unpinned toolkit runs on, `x86_64` or `aarch64`, if not this machine's."),
             "lock": attr.label(doc = "A lock file of your own, in the format of the pinned ones."),
             "path": attr.string(doc = "An installation: absolute, or relative to the root module, which alone may give it."),
             "version": attr.string(doc = "A pinned version: {}.".format(", ".join(["`%s`" % version for version in sorted(PINNED[toolkit])]))),
         },
     )
 
-def _first_tag(mctx, name):
-    """Returns the tag of the module nearest to the root, or None."""
+def _tags_by_module(mctx, name):
+    """Returns a list of tags for each module that has some, the root's first."""
+    found = []
     for module in mctx.modules:
         tags = getattr(module.tags, name)
-        if len(tags) > 1:
+        if len(tags) > 1 and name != "cuda":
             fail("module {} uses offload.{} {} times. Keep one.".format(module.name, name, len(tags)))
-        if tags and not module.is_root and (name == "mirror" or tags[0].path):
-            # It describes the machine of that module's authors. Failing would make the module unusable.
+
+        # These describe the machine of that module's authors. Failing would make the module unusable.
+        kept = [tag for tag in tags if module.is_root or name != "mirror" and not tag.path]
+        if len(kept) < len(tags):
             # buildifier: disable=print
             print("offload.{}{} of module {} is ignored, since only the root module may give it.".format(name, "" if name == "mirror" else "(path = ...)", module.name))
-        elif tags:
-            return tags[0]
-    return None
+        if kept:
+            found.append(kept)
+    return found
+
+def _choices(mctx, kind):
+    """Returns the nearest module's toolkits, and then the others of each module that builds with several."""
+    by_module = [[{key: getattr(tag, key) for key in CHOICE_KEYS if hasattr(tag, key)} for tag in tags] for tags in _tags_by_module(mctx, kind)]
+    choices = by_module[0] if by_module else []
+    for others in by_module[1:]:
+        taken = [choice_name(kind, choice) for choice in choices]
+        choices += [choice for choice in others if len(others) > 1 and choice_name(kind, choice) not in taken]
+    return choices
 
 def _offload_impl(mctx):
-    choices = {}
-    for toolkit in PINNED:
-        tag = _first_tag(mctx, toolkit)
-        if tag:
-            choices[toolkit] = {"archives": tag.archives, "lock": tag.lock, "manifest": getattr(tag, "manifest", {}), "path": tag.path, "version": tag.version}
-    mirror = _first_tag(mctx, "mirror")
-    declare_toolkits(choices, {"conda": mirror.conda, "debian": mirror.debian} if mirror else {})
+    mirrors = [{"conda": tags[0].conda, "debian": tags[0].debian} for tags in _tags_by_module(mctx, "mirror")]
+    declare_toolkits({kind: _choices(mctx, kind) for kind in PINNED}, mirrors[0] if mirrors else {})
     return mctx.extension_metadata(reproducible = True)
 
 offload = module_extension(
@@ -42,9 +50,10 @@ offload = module_extension(
     doc = "Chooses toolkits other than the pinned defaults. The root module's choice wins.",
     tag_classes = {
         "cuda": _toolkit_tag(
-            "Chooses the CUDA toolkit.",
+            "Chooses the CUDA toolkit. Further uses add toolkits for `cuda_version` to choose.",
             "cuda",
             manifest = attr.string_dict(doc = "From the URL of one of NVIDIA's redistribution manifests, such as `redistrib_12.5.1.json`, to its SHA-256."),
+            name = attr.string(doc = "What `cuda_version` calls it. By default its pinned version, or else `default`."),
         ),
         "llvm": _toolkit_tag("Chooses clang and lld.", "llvm"),
         "mirror": tag_class(

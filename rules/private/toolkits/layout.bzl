@@ -1,6 +1,6 @@
 """Arranges a toolkit's files, by symbolic links, in one layout whatever their origin."""
 
-load(":origin.bzl", "children", "describe")
+load(":origin.bzl", "children", "describe", "toolkit_cpu")
 
 def find(roots, candidates):
     """Finds the first of several relative paths that exists under one of the roots.
@@ -67,7 +67,7 @@ def link_headers_and_libraries(rctx, roots):
       rctx: the repository context.
       roots: a list of `path`.
     """
-    target = "targets/{}-linux".format("sbsa" if rctx.os.arch == "aarch64" else "x86_64")
+    target = "targets/{}-linux".format("sbsa" if toolkit_cpu(rctx) == "aarch64" else "x86_64")
     includes = [target + "/include", "include"]
     link_folders(rctx, roots, includes + [folder + "/cccl" for folder in includes], "include")
     link_folders(rctx, roots, [target + "/lib", "lib64", "lib"], "lib")

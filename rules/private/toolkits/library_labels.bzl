@@ -2,6 +2,8 @@
 
 load("//rules/private/rules:offload_condition.bzl", "requires")
 load("//rules/private/rules:vendor_library.bzl", "neutral_library")
+load("//rules/private/toolchains:declared.bzl", "follow_toolkit")
+load("//rules/private/toolchains:given_library.bzl", "given_library")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 
 _CONDITIONS = {
@@ -18,8 +20,22 @@ def _alias(name, actual, toolkit):
     # The alias is incompatible itself, because one that inherits it from below has fetched its toolkit by then.
     native.alias(name = name, actual = actual, tags = ["manual"], target_compatible_with = requires(*_CONDITIONS[toolkit]))
 
+def _from_toolkit(name, repository, toolkit):
+    """Returns the label of a library of the toolchain that Bazel resolves."""
+    if toolkit == "opencl":
+        return "@{}//:{}".format(repository, name)
+    given_library(
+        name = name + ".given",
+        library = name,
+        replaces = ["cuda_runtime.given", "cuda_runtime_static.given"] if name == "cuda_runtime_shared" else [],
+        tags = ["LINKABLE_MORE_THAN_ONCE", "manual"],
+        toolkit = "//rules/private/toolchains:" + toolkit,
+    )
+    follow_toolkit(name + ".resolved", toolkit, repository, name, name + ".given")
+    return name + ".resolved"
+
 def _label(name, repository, toolkit):
-    actual = "@{}//:{}".format(repository, name)
+    actual = _from_toolkit(name, repository, toolkit)
     if name == "hip_runtime":
         _alias(name + ".amd", actual, toolkit)
         _alias(name + ".nvidia", "@offload_hip_nvidia//:hip_runtime", "cuda")

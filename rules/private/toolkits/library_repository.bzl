@@ -18,6 +18,7 @@ library_repository = repository_rule(
     implementation = _library_repository_impl,
     doc = "Holds one entry of the catalogue.",
     attrs = TOOLKIT_ATTRS | {
+        "base": attr.string(doc = "The toolkit's own repository.", mandatory = True),
         "library": attr.string(doc = "The entry's name.", mandatory = True),
         "roots": attr.label(doc = "Without a lock: the file in which the toolkit's repository lists its folders."),
         "static": attr.bool(doc = "Whether to give the `_static` form."),

@@ -4,7 +4,7 @@ load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":origin.bzl", "children", "describe")
 
 BUILD_HEADER = """\
-load("{}", "vendor_library")
+load("{}", "neutral_libraries", "vendor_library")
 
 package(default_visibility = ["//visibility:public"])
 """.format(Label("//rules/private/rules:vendor_library.bzl"))
@@ -86,7 +86,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         defines = repr(library["defines"]),
         hip_version = repr(_version(rctx, shared_files[wanted[0]]) if name == "hip_runtime" else []),
         linkopts = repr(library["linkopts"] if static or not wanted else []),
-        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + (["@offload_cuda//:culibos"] if static else [])),
+        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + (["@{}//:culibos".format(rctx.attr.base)] if static else [])),
     )
 
 def bundled_library_targets(rctx, toolkit, but):

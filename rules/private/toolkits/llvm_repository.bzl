@@ -41,7 +41,7 @@ def _llvm_repository_impl(rctx):
     rctx.file("origin.json", json.encode({"major": major, "roots": [str(root) for root in roots]}))
     rctx.file("BUILD.bazel", "".join([
         "load(\"{}\", \"llvm_cc_toolchain\")\n".format(Label(":cc_toolchain.bzl")),
-        "load(\"{}\", \"llvm_toolkit\")\n".format(Label(":toolchains.bzl")),
+        "load(\"{}\", \"llvm_toolkit\")\n".format(Label("//rules:toolchains.bzl")),
         "\npackage(default_visibility = [\"//visibility:public\"])\n",
         target(
             "llvm_toolkit",

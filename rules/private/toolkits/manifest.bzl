@@ -11,11 +11,12 @@ def _component(package):
         package = package.removesuffix(suffix)
     return "libnvptxcompiler" if package.startswith("ptx-compiler") else package.replace("-", "_")
 
-def manifest_archives(rctx, packages):
+def manifest_archives(rctx, cpu, packages):
     """Reads the manifest of a toolkit.
 
     Args:
       rctx: the repository context, of a rule with TOOLKIT_ATTRS.
+      cpu: the processor that the toolkit is for.
       packages: the packages that a library has in a lock file, or None for the toolkit itself.
 
     Returns:
@@ -24,7 +25,7 @@ def manifest_archives(rctx, packages):
     url, sha256 = rctx.attr.manifest.items()[0]
     download_checked(rctx, url, sha256, "manifest.json", "the manifest of offload.cuda", "Correct `manifest`.")
     components = json.decode(rctx.read("manifest.json"), default = None)
-    platform = "linux-sbsa" if rctx.os.arch == "aarch64" else "linux-x86_64"
+    platform = "linux-sbsa" if cpu == "aarch64" else "linux-x86_64"
     if type(components) != "dict" or platform not in components.get("cuda_nvcc", {}):
         fail("{} lists no cuda_nvcc for {}. Give offload.cuda one of NVIDIA's files named like redistrib_12.6.3.json.".format(url, platform))
     names = [_component(package) for package in packages] if packages else _BASE

@@ -2,7 +2,7 @@
 
 load(":layout.bzl", "find", "link_folders", "require")
 load(":library_targets.bzl", "BUILD_HEADER", "library_target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "toolkit_cpu")
 
 # The loader is Debian's. conda-forge's looks for drivers in its own prefix, and not in /etc/OpenCL/vendors.
 _HOST_PACKAGES = ["opencl-c-headers", "opencl-clhpp-headers", "ocl-icd-libopencl1"]
@@ -11,7 +11,7 @@ _LIBCLC_PACKAGES = ["libclc-19"]
 def _opencl_repository_impl(rctx):
     roots = obtain(rctx, _HOST_PACKAGES)
     link_folders(rctx, roots, ["include/CL"], "include/CL")
-    loader = find(roots, [folder + "/libOpenCL.so.1" for folder in ["lib/{}-linux-gnu".format(rctx.os.arch.replace("amd64", "x86_64")), "lib64", "lib"]])
+    loader = find(roots, [folder + "/libOpenCL.so.1" for folder in ["lib/{}-linux-gnu".format(toolkit_cpu(rctx)), "lib64", "lib"]])
     if loader:
         rctx.symlink(loader, "lib/libOpenCL.so.1")
     rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, "opencl"))

@@ -2,7 +2,7 @@
 
 load(":layout.bzl", "find")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "glob_call", "shared_libraries", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "obtain", "toolkit_cpu")
 
 _HEADERS = ["omp.h", "omp-tools.h", "ompt.h", "ompx.h"]
 _LINKED = ["omptarget", "omp"]
@@ -19,7 +19,7 @@ def _link_libraries(rctx, folders, names):
             if so and name in names and entry.exists and not rctx.path("lib/" + entry.basename).exists:
                 rctx.symlink(entry, "lib/" + entry.basename)
 
-def _runtime_target(rctx):
+def _runtime_targets(rctx):
     files = shared_libraries(rctx)
     missing = ["lib/lib{}.so".format(name) for name in _LINKED if name not in files] + ([] if rctx.path("include/omp.h").exists else ["omp.h"])
     if missing:
@@ -30,7 +30,7 @@ def _runtime_target(rctx):
         copies = ["adapted/" + library for library in libraries]
         libraries, adapted = copies, target("adapted_runtime", "adapted_runtime", srcs = repr(libraries), outs = repr(copies))
     linked = repr(libraries[:len(_LINKED)])
-    return adapted + target("filegroup", "host_runtimes", srcs = linked) + target(
+    return adapted + target("runtime_files", "files", device = glob_call(["device/*"]), host = linked, origin = repr(describe(rctx))) + target(
         "vendor_library",
         "runtime",
         tags = LINKABLE,
@@ -48,7 +48,7 @@ def _openmp_repository_impl(rctx):
         roots += [root.get_child("lib/llvm-" + llvm["major"]) for root in roots]
 
     # LLVM's own builds keep the runtimes in a folder named after the host.
-    host = "lib/{}-unknown-linux-gnu".format("aarch64" if rctx.os.arch == "aarch64" else "x86_64")
+    host = "lib/{}-unknown-linux-gnu".format(toolkit_cpu(rctx))
     _link_libraries(rctx, [root.get_child(folder) for root in roots for folder in [host, "lib"]], _LINKED)
     _link_libraries(rctx, [root.get_child("lib") for root in llvm_roots], _COMPANIONS)
     wanted = {"include/" + name: ["lib/clang/{}/include/{}".format(llvm["major"], name), "include/" + name] for name in _HEADERS}
@@ -59,10 +59,9 @@ def _openmp_repository_impl(rctx):
             rctx.symlink(found, link)
 
     rctx.file("BUILD.bazel", "".join([
-        "load(\"{}\", \"adapted_runtime\", \"device_runtimes\")\n".format(Label(":openmp_runtimes.bzl")),
+        "load(\"{}\", \"adapted_runtime\", \"runtime_files\")\n".format(Label(":openmp_runtimes.bzl")),
         BUILD_HEADER,
-        _runtime_target(rctx),
-        target("device_runtimes", "device_runtimes", srcs = glob_call(["device/*"]), origin = repr(describe(rctx))),
+        _runtime_targets(rctx),
     ]))
 
 openmp_repository = repository_rule(

@@ -1,6 +1,7 @@
 """The rules of the OpenMP repository's BUILD file."""
 
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "linkwrapper_args", "run_linkwrapper")
+load("//rules/private/toolchains:llvm_toolkit.bzl", "openmp_runtimes")
 
 def _adapted_runtime_impl(ctx):
     args = linkwrapper_args(ctx)
@@ -20,11 +21,12 @@ adapted_runtime = rule(
     },
 )
 
-device_runtimes = rule(
-    implementation = lambda ctx: [platform_common.ToolchainInfo(files = {file.basename: file for file in ctx.files.srcs}, origin = ctx.attr.origin)],
-    doc = "The GPUs' runtimes, by file name.",
+runtime_files = rule(
+    implementation = lambda ctx: [platform_common.ToolchainInfo(openmp = openmp_runtimes(ctx.files.device, ctx.files.host, ctx.attr.origin))],
+    doc = "The runtimes' files, as an `llvm_toolkit` gives its own.",
     attrs = {
+        "device": attr.label_list(doc = "Those of the GPUs' runtimes that the toolkit has.", allow_files = True),
+        "host": attr.label_list(doc = "The host's shared libraries.", allow_files = True),
         "origin": attr.string(doc = "The toolkit as the user chose it, for errors."),
-        "srcs": attr.label_list(doc = "Those that the toolkit has.", allow_files = True),
     },
 )

@@ -6,6 +6,7 @@ load(":manifest.bzl", "manifest_archives")
 
 TOOLKIT_ATTRS = {
     "archives": attr.string_dict(doc = "Archives in the vendor's own layout, from URL to SHA-256."),
+    "cpu": attr.string(doc = "The processor that its programs and libraries are for, if not this machine's."),
     "lock": attr.label(doc = "The lock file of a pinned version.", allow_single_file = [".json"]),
     "manifest": attr.string_dict(doc = "From the URL of NVIDIA's redistribution manifest to its SHA-256."),
     "mirrors": attr.string_dict(doc = "From a lock file's `source`, `conda` or `debian`, to the URL of a mirror."),
@@ -17,6 +18,14 @@ _FILES = "files"
 
 # The folders that mark the top of a toolkit, as opposed to a folder wrapped around one.
 _TOP_FOLDERS = ["bin", "include", "lib", "lib64", "nvvm", "share", "targets", "amdgcn"]
+
+def machine_cpu(rctx):
+    """Names this machine's processor. One that does not run Linux has others build for it, and those are taken for x86-64."""
+    return "aarch64" if rctx.os.name == "linux" and rctx.os.arch == "aarch64" else "x86_64"
+
+def toolkit_cpu(rctx):
+    """Names the processor of the toolkit in a repository with TOOLKIT_ATTRS."""
+    return rctx.attr.cpu or machine_cpu(rctx)
 
 def children(rctx, folder):
     """Lists a folder in name order, and a missing folder as empty.
@@ -89,7 +98,7 @@ def obtain(rctx, packages = None):
     if rctx.attr.archives:
         return _archives(rctx, rctx.attr.archives)
     if rctx.attr.manifest:
-        return _archives(rctx, manifest_archives(rctx, packages))
+        return _archives(rctx, manifest_archives(rctx, toolkit_cpu(rctx), packages))
     return _locked(rctx, packages)
 
 def describe(rctx):

@@ -24,7 +24,7 @@ def _rocm_repository_impl(rctx):
 
     rctx.file("roots.json", json.encode([str(root) for root in roots]))
     rctx.file("BUILD.bazel", "".join([
-        "load(\"{}\", \"rocm_toolkit\")\n".format(Label(":toolchains.bzl")),
+        "load(\"{}\", \"rocm_toolkit\")\n".format(Label("//rules:toolchains.bzl")),
         BUILD_HEADER,
         target(
             "rocm_toolkit",
@@ -32,8 +32,8 @@ def _rocm_repository_impl(rctx):
             version = repr("{}.{}".format(defined_number(version, "HIP_VERSION_MAJOR"), defined_number(version, "HIP_VERSION_MINOR"))),
             version_file = repr("share/hip/version"),
             device_libraries = glob_call(["amdgcn/bitcode/*.bc"]),
-            neutral_libraries = repr({":rocthrust": "thrust"} if rctx.path("include/thrust").exists else {}),
         ),
+        target("neutral_libraries", "neutral_libraries", libraries = repr({"rocthrust": ":rocthrust"} if rctx.path("include/thrust").exists else {})),
         bundled_library_targets(rctx, "rocm", but = []),
     ]))
 

@@ -1,6 +1,6 @@
 """Chooses toolkits from a WORKSPACE file."""
 
-load("//rules/private/toolkits:declare.bzl", "declare_toolkits")
+load("//rules/private/toolkits:declare.bzl", "CHOICE_KEYS", "declare_toolkits")
 
 def _check_keys(argument, given, known):
     if type(given) != "dict" or [key for key in given if key not in known]:
@@ -14,16 +14,17 @@ def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {},
     `offload_toolkits(cuda = {"version": "13.0"}, rocm = {"path": "/opt/rocm"})`.
 
     Args:
-      cuda: one of `version`, `lock`, `path`, `archives` and `manifest`. By default, the pinned CUDA.
+      cuda: one of `version`, `lock`, `path`, `archives` and `manifest`. By default, the pinned CUDA. A list of such dicts gives several.
       rocm: the same for ROCm, which has no `manifest`.
       llvm: the same for clang and lld.
       sysroot: the same for the libraries of `//rules:cc_toolchain`.
       mirror: `conda` and `debian`, the URLs of mirrors that hold the pinned packages.
       opencl: the same for OpenCL's headers, its loader and libclc.
     """
-    choices = {"cuda": cuda, "llvm": llvm, "opencl": opencl, "rocm": rocm, "sysroot": sysroot}
-    for toolkit, choice in choices.items():
-        _check_keys(toolkit, choice, ["version", "lock", "path", "archives"] + (["manifest"] if toolkit == "cuda" else []))
+    choices = {"cuda": cuda if type(cuda) == "list" else [cuda], "llvm": [llvm], "opencl": [opencl], "rocm": [rocm], "sysroot": [sysroot]}
+    for kind, toolkits in choices.items():
+        for choice in toolkits:
+            _check_keys(kind, choice, CHOICE_KEYS if kind == "cuda" else CHOICE_KEYS[:-2])
     _check_keys("mirror", mirror, ["conda", "debian"])
     declare_toolkits(choices, mirror)
-    native.register_toolchains(*[str(Label("//rules/private/toolkits:{}_toolchain".format(toolkit))) for toolkit in ["cuda", "llvm", "rocm"]])
+    native.register_toolchains(*[str(Label("//rules/private/{}:all".format(package))) for package in ["programs", "toolchains"]])

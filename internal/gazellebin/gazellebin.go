@@ -1,5 +1,5 @@
 // Package gazellebin builds Gazelle with chosen languages, as gazelle_binary does but with "go build",
-// which takes seconds. The tests and the benchmark run the result.
+// which takes seconds. The tests and the benchmark run the result, and the release archive holds it.
 package gazellebin
 
 import (
@@ -19,7 +19,7 @@ const (
 
 const gazelleModule = "github.com/bazelbuild/bazel-gazelle"
 
-// Build makes the program in dir, which it creates, and returns its path. The current directory must
+// Build makes the program in dir, an absolute path that it creates, and returns its path. The current directory must
 // be in this module.
 func Build(dir string, languages ...string) (string, error) {
 	out, err := goCommand("", "list", "-m", "-f", "{{.Dir}}", "rules_offload", gazelleModule)
@@ -38,6 +38,10 @@ func Build(dir string, languages ...string) (string, error) {
 			return "", err
 		}
 		files[filepath.Base(source)] = string(data)
+	}
+	// The program records this path, so an absolute one would make each build differ.
+	if ours, err = filepath.Rel(dir, ours); err != nil {
+		return "", err
 	}
 	// Under a path inside Gazelle's, the copy of its main package may import its internal ones.
 	files["go.mod"] = strings.Replace(files["go.mod"], "module rules_offload", "module "+gazelleModule+"/custom", 1) +
