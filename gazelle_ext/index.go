@@ -18,8 +18,32 @@ import (
 // headerIndex tells which target of another repository has a header.
 type headerIndex struct {
 	// files holds the contents of each cc_indexfile.
-	files      []map[string]string
+	files      []map[string]candidates
 	noRegistry bool
+}
+
+// candidates lists the targets that have a header. gazelle_cc wrote one label up to 0.5, and a list since.
+type candidates []string
+
+func (c *candidates) UnmarshalJSON(text []byte) error {
+	if text[0] == '"' {
+		*c = candidates{""}
+		return json.Unmarshal(text, &(*c)[0])
+	}
+	return json.Unmarshal(text, (*[]string)(c))
+}
+
+// choose takes the first, as gazelle_cc does, unless they are of several repositories.
+func (c candidates) choose(self []string) label.Label {
+	chosen := label.NoLabel
+	for i, text := range c {
+		if target := tree.ParseLabel(text, "", self); i == 0 {
+			chosen = target
+		} else if target.Repo != chosen.Repo {
+			return label.NoLabel
+		}
+	}
+	return chosen
 }
 
 func (x *headerIndex) load(file string) error {
@@ -27,7 +51,7 @@ func (x *headerIndex) load(file string) error {
 	if err != nil {
 		return err
 	}
-	var labels map[string]string
+	var labels map[string]candidates
 	if err := json.Unmarshal(text, &labels); err != nil {
 		return fmt.Errorf("%s is not a JSON object from headers to labels: %w", file, err)
 	}
@@ -39,8 +63,8 @@ func (x *headerIndex) load(file string) error {
 // returns the module's name alone.
 func (x *headerIndex) find(c *config.Config, header string) (found label.Label, missingModule string) {
 	for _, labels := range x.files {
-		if text, ok := labels[header]; ok {
-			return tree.ParseLabel(text, "", repoNames(c)), ""
+		if targets := labels[header]; len(targets) > 0 {
+			return targets.choose(repoNames(c)), ""
 		}
 	}
 	if x.noRegistry {

@@ -262,6 +262,17 @@ func TestPlainCodeGetsGazelleCCsRules(t *testing.T) {
 	bazeltest.Contains(t, theirs.rules("gpu"), `deps = ["//messages:frame_cc_proto", "//units:a", "@far"]`)
 }
 
+func TestAnIndexFileMayListSeveralTargets(t *testing.T) {
+	tr := newTree(t, files{
+		"BUILD.bazel": "# gazelle:cc_indexfile index.json",
+		"index.json": `{"old.h": "@old//:a", "one.h": ["@one//:a"], "two.h": ["@two//:a", "@two//:b"],
+			"rivals.h": ["@left//:a", "@right//:a"], "none.h": []}`,
+		"p/k.cu": "#include <old.h>\n#include <one.h>\n#include <two.h>\n#include <rivals.h>\n#include <none.h>",
+	})
+	bazeltest.Contains(t, tr.update(), "rivals.h", "none.h")
+	bazeltest.Contains(t, tr.rules("p"), `deps = ["@old//:a", "@one//:a", "@two//:a"]`)
+}
+
 func TestGazelleCCBesideUsIsRefused(t *testing.T) {
 	for _, languages := range [][]string{{gazellebin.CC, gazellebin.Offload}, {gazellebin.Offload, gazellebin.CC}} {
 		tr := newTree(t, callsAcross)
