@@ -97,4 +97,10 @@ local_path_override(module_name = "rules_offload", path = %q)
 	w.Must("run", gazelle)
 	w.Must("build", "//app", "//plain")
 	w.Must("run", gazelle, "--", "-mode=diff")
+
+	// Each configuration of Go's standard library costs a user minutes.
+	actions := w.Must("aquery", bazeltest.Flag("linkwrapper=@rules_offload//tools/linkwrapper"), `mnemonic("GoStdlib", deps(//app + `+gazelle+`))`).Stdout
+	if strings.Count(actions, "Mnemonic: GoStdlib\n") != 1 {
+		t.Errorf("Gazelle and the link wrapper should share one standard library:\n%s", actions)
+	}
 }
