@@ -47,6 +47,9 @@ var verbs = []verb{
 	{"cl-inline", "join OpenCL sources, with their includes inlined", clInlineUsage, runCLInline},
 	{"cl-link", "link an OpenCL program's bitcode for one target", clLinkUsage, runCLLink},
 	{"cl-embed", "write an OpenCL program as C data", clEmbedUsage, runCLEmbed},
+	{"fit", "fit a C++ toolchain's options to clang's passes", fitUsage, runFit},
+	{"gcno", "rewrite clang's coverage notes for GCC's gcov", gcnoUsage, runGCNO},
+	{"deal", "give each source of a generated folder a file of a known name", dealUsage, runDeal},
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
