@@ -16,6 +16,7 @@ load("//rules/private/rules:configure_file.bzl", _configure_file = "configure_fi
 load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
 load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
+load("//rules/private/rules:offload_instances.bzl", _offload_instances = "offload_instances")
 load("//rules/private/rules:offload_targets.bzl", _offload_targets = "offload_targets")
 load("//rules/private/rules:offload_variant.bzl", _offload_variant = "offload_variant")
 load("//rules/private/rules:opencl_library.bzl", _opencl_library = "opencl_library")
@@ -48,6 +49,7 @@ offload_check = _offload_check
 offload_check_test = _offload_check_test
 
 configure_file = _configure_file
+offload_instances = _offload_instances
 
 offload_targets = _offload_targets
 offload_condition = _offload_condition

@@ -1,6 +1,8 @@
 """Decides what a program's device link holds, and makes it."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rules/private:providers.bzl", "OffloadTargetsInfo")
+load("//rules/private:targets.bzl", "link_plan")
 load("//rules/private/actions:link.bzl", "link_libraries")
 load("//rules/private/actions:linkwrapper.bzl", "rule_name")
 load("//rules/private/actions:register.bzl", "register")
@@ -50,7 +52,7 @@ def link_images(ctx, stem, libraries, everything):
     """Links one vendor's libraries for each target that one of them has.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      ctx: the context of a rule with LINKWRAPPER_ATTRS and TARGET_ATTRS.
       stem: the start of the outputs' names.
       libraries: `DeviceLibraryInfo` with RDC.
       everything: all of the program's `DeviceLibraryInfo`, for errors.
@@ -58,11 +60,11 @@ def link_images(ctx, stem, libraries, everything):
     Returns:
       A dict from a target's name to the result of `link_libraries`.
     """
-    names = {target.name: None for library in libraries for target in library.targets if target.kind != "ptx"}
+    plan = link_plan([library.targets for library in libraries], ctx.attr._configured_targets[OffloadTargetsInfo].targets)
     without_rdc = [library for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
     return {
-        target.name: link_libraries(ctx, stem, libraries, target, without_rdc)
-        for target in checked_targets(names, "the libraries of " + rule_name(ctx))
+        target.name: link_libraries(ctx, stem, libraries, target, plan[target.name], without_rdc)
+        for target in checked_targets(plan, "the libraries of " + rule_name(ctx))
     }
 
 def link_always(ctx, cc, name, objects, **kwargs):

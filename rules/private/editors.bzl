@@ -5,7 +5,6 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private/compilers:clang.bzl", "for_clang")
 load(":cc.bzl", "compile_command", "configure_cc", "expand")
 load(":languages.bzl", "reachable_targets")
 load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
@@ -13,6 +12,12 @@ load(":targets.bzl", "virtual_architectures")
 
 _EDGES = ["actual", "deps", "implementation_deps"]
 _CPP_EXTENSIONS = ["cc", "cpp", "cxx", "c++", "C"]
+
+# Options of GCC toolchains that an editor would mark in each file. A build asks clang itself, which an aspect cannot.
+_GCC_ONLY = ["-fno-canonical-system-headers", "-fno-var-tracking", "-fno-var-tracking-assignments", "-fno-gnu-unique", "-ffat-lto-objects"]
+
+def _for_clang(flags):
+    return [flag for flag in flags if flag not in _GCC_ONLY] + ["-Wno-unknown-warning-option"]
 
 def _listed(attrs, names):
     values = [getattr(attrs, name, None) for name in names]
@@ -27,7 +32,7 @@ def _language_options(attrs, compiler, missing_header):
     common = ["--offload-host-only", "-nogpulib"] + (["-fgpu-rdc"] if attrs.rdc else [])
     if compiler.linker.vendor == "amd":
         return ["-x", "hip", "--rocm-path=" + compiler.tools.rocm.root] + common
-    virtual = virtual_architectures(reachable_targets(struct(attr = attrs), "cuda", attrs.only_archs, "only_archs"))[-1]
+    virtual = virtual_architectures(reachable_targets(struct(attr = attrs), "cuda", attrs.only_archs, "only_archs", attrs.specific_archs))[-1]
     return common + [
         "-x",
         "cuda",
@@ -44,7 +49,7 @@ def _toolkit_files(compiler):
     return ([depset([cuda.ptxas, cuda.version_header]), cuda.libdevice] if cuda else []) + ([depset([rocm.version_file])] if rocm else [])
 
 def _context(target, attrs, compiler):
-    deps = _listed(attrs, _EDGES + ["_runtime"])
+    deps = _listed(attrs, _EDGES + ["_runtime", "_threads"])
     contexts = [dep[CcInfo].compilation_context for dep in [target] + deps if CcInfo in dep]
     if compiler:
         contexts += [compiler.neutral_libraries[name] for name in merge_offload_infos(deps).neutral_libraries.to_list() if name in compiler.neutral_libraries]
@@ -60,8 +65,8 @@ def _entries(ctx, compiler, context, files):
         own += getattr(attrs, "_" + name)[BuildSettingInfo].value + expand(ctx, name, attrs)
 
     language = _language_options(attrs, compiler, ctx.file._missing_header)
-    cpp = for_clang(compile_command(ctx, cc, own + expand(ctx, "cxxopts", attrs)).flags)
-    c = for_clang(compile_command(ctx, cc, own + expand(ctx, "conlyopts", attrs), ACTION_NAMES.c_compile).flags)
+    cpp = _for_clang(compile_command(ctx, cc, own + expand(ctx, "cxxopts", attrs)).flags)
+    c = _for_clang(compile_command(ctx, cc, own + expand(ctx, "conlyopts", attrs), ACTION_NAMES.c_compile).flags)
     return [
         {
             "arguments": (["clang"] + language + c if file.extension == "c" and "-x" not in language else ["clang++", "-x", "c++"] + language + cpp) + ["-c", file.path],
@@ -79,7 +84,7 @@ def _compile_commands_impl(target, ctx):
     # An editor guesses a plain header's command from a neighbour, but would take a GPU header for plain C++.
     files = getattr(ctx.rule.files, "srcs", []) + (getattr(ctx.rule.files, "hdrs", []) if compiler else [])
     if compiler:
-        files = [file for file in files if file.extension not in ["a", "lo", "o", "so"]]
+        files = [file for file in files if file.extension not in ["a", "lo", "o", "so"] and not file.is_directory]
     else:
         files = [file for file in files if CcInfo in target and file.extension in _CPP_EXTENSIONS + ["c"]]
     if files and not target.label.repo_name:

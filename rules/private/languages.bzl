@@ -1,8 +1,9 @@
 """What each language can be built for, and the targets that compile it."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load(":names.bzl", "user_label")
 load(":providers.bzl", "OffloadTargetsInfo")
-load(":targets.bzl", "narrow")
+load(":targets.bzl", "narrow", "specialize")
 
 NVIDIA_KINDS = ["cubin", "ptx"]
 AMD_KINDS = ["amdgpu"]
@@ -22,7 +23,7 @@ TARGET_ATTRS = {
     "_hip_platform": attr.label(default = "//rules:hip_platform", providers = [BuildSettingInfo]),
 }
 
-def reachable_targets(ctx, language, patterns, where):
+def reachable_targets(ctx, language, patterns, where, specific = []):
     """Lists the configured targets that a language reaches and that match.
 
     Args:
@@ -30,6 +31,7 @@ def reachable_targets(ctx, language, patterns, where):
       language: an offload language, a vendor, or "" for targets of every kind.
       patterns: as in `only_archs`. With none, all match.
       where: the attribute that holds the patterns, for errors.
+      specific: as in `specific_archs`. The patterns see the result.
 
     Returns:
       A list of targets.
@@ -37,6 +39,9 @@ def reachable_targets(ctx, language, patterns, where):
     configured = ctx.attr._configured_targets[OffloadTargetsInfo].targets
     if language == "hip" and ctx.attr._hip_platform[BuildSettingInfo].value == "nvidia":
         language = "cuda"
+    configured, reason = specialize(configured, specific)
+    if reason:
+        fail("specific_archs of {}: {}.".format(user_label(ctx.label, ctx.attr.macro_name), reason))
     targets, reason = narrow(configured, _KINDS.get(language) or _VENDOR_KINDS.get(language) or [target.kind for target in configured], patterns)
     if reason:
         fail("{}: {}.".format(where, reason))

@@ -4,6 +4,7 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_shared_library.bzl", "cc_shared_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
+load("//rules/private/host:threads.bzl", "with_threads")
 load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
 load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
 load("//rules/private/rules:device_link.bzl", "device_link")
@@ -38,10 +39,15 @@ def offload_library(name, language = "cc", **kwargs):
       language: `cuda`, `hip`, `openmp` or `cc`. May be a `select()`.
       **kwargs: the library attributes.
     """
-    library_rule(name = name, language = language, **narrowed(name, language, kwargs))
+    library_rule(name = name, language = language, **narrowed(name, language, with_threads(kwargs)))
 
 def _of_a_helper(attrs):
     return _pick(attrs, _COMMON) | {"tags": [tag for tag in attrs.get("tags") or [] if tag != "manual"] + ["manual"]}
+
+def _for_workers(attrs):
+    """Returns the properties of remote workers that a `cc_binary` would give its compiles. Those with a dot are for one of its links or tests."""
+    properties = attrs.get("exec_properties")
+    return {"exec_properties": {key: value for key, value in properties.items() if "." not in key}} if type(properties) == "dict" else {}
 
 def _parts(name, language, attrs, library_visibility):
     """Declares NAME.lib and NAME.device_link, and returns the attributes of the final link."""
@@ -51,7 +57,7 @@ def _parts(name, language, attrs, library_visibility):
         name = name + ".lib",
         language = language,
         visibility = library_visibility,
-        **(compiled | helper | _pick(attrs, ["data"]) | {"alwayslink": True, "linkstatic": True})
+        **(compiled | helper | _for_workers(attrs) | _pick(attrs, ["data"]) | {"alwayslink": True, "linkstatic": True})
     )
 
     # With linkstatic off, each dependency is a shared object of its own.
@@ -130,4 +136,4 @@ def device_image(name, language, **kwargs):
       language: `cuda` or `hip`. May be a `select()`.
       **kwargs: the rule's other attributes.
     """
-    image_rule(name = name, language = language, **narrowed(name, language, kwargs))
+    image_rule(name = name, language = language, **narrowed(name, language, with_threads(kwargs)))

@@ -137,6 +137,62 @@ def parse_targets(texts):
                 return None, "{} and {} conflict: {}".format(a.name, b.name, reason)
     return targets, ""
 
+def specialize(targets, names):
+    """Puts a GPU's specific form, such as `sm_90a`, in the place of its plain one.
+
+    Args:
+      targets: parsed targets.
+      names: the forms that are asked for. One whose GPU has no plain or family target among `targets` changes nothing.
+
+    Returns:
+      A pair: the targets and "", or None and the reason.
+    """
+    wanted = {}
+    for name in names:
+        level = nvidia_level(name)
+        if not level or not level[1] or not name.startswith("sm_"):
+            return None, "{} is not the specific form of a GPU: expected a name such as sm_90a or sm_100f".format(repr(name))
+        if wanted.setdefault(level[0], name) != name:
+            return None, "{} and {} are forms of one GPU. Keep one".format(wanted[level[0]], name)
+    if not wanted:
+        return targets, ""
+    return parse_targets([
+        wanted.get(nvidia_level(target.processor)[0], target.name) if target.kind == "cubin" and not target.processor.endswith("a") else target.name
+        for target in targets
+    ])
+
+def link_plan(libraries, configured):
+    """Decides which of each library's targets goes into which device link.
+
+    A GPU loads one image of a link. So a form that only some libraries have asked for takes the place of the GPU's
+    plainer ones, and their code joins it.
+
+    Args:
+      libraries: for each library, its targets.
+      configured: the build's targets.
+
+    Returns:
+      A dict from the name of each link's target to a list with, for each library, one of its targets or None.
+    """
+    everything = {target: None for targets in libraries for target in targets if target.kind != "ptx"}
+    joined = {
+        link: sorted([other for other in everything if link not in configured and _is_plainer(other, link)], key = _rank, reverse = True)
+        for link in everything
+    }
+    replaced = [other for others in joined.values() for other in others]
+    return {
+        link.name: [([target for target in [link] + others if target in targets] + [None])[0] for targets in libraries]
+        for link, others in joined.items()
+        if link not in replaced
+    }
+
+def _rank(target):
+    return _SUFFIX_RANK[nvidia_level(target.processor)[1]]
+
+def _is_plainer(a, b):
+    """Tells whether two targets are machine code for one GPU, and the first has fewer of its instructions."""
+    return a.kind == "cubin" and b.kind == "cubin" and a.processor.rstrip("af") == b.processor.rstrip("af") and _rank(a) < _rank(b)
+
 def virtual_architectures(targets):
     """Lists the PTX that NVIDIA targets are made from, the one with the most features last.
 

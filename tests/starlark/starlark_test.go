@@ -28,7 +28,7 @@ def parsed(text):
 // evaluator returns a function that evaluates an expression among the helpers' globals, and prints the result.
 func evaluator(t *testing.T) func(format string, args ...any) string {
 	loader, globals := bzl.Loader{Root: "../.."}, starlark.StringDict{}
-	for _, file := range []string{"targets.bzl", "names.bzl", "compilers/nvcc_options.bzl"} {
+	for _, file := range []string{"targets.bzl", "names.bzl", "combinations.bzl", "per_file_copt.bzl", "regex.bzl", "spellings.bzl", "compilers/nvcc_options.bzl"} {
 		loaded, err := loader.Load("rules/private/" + file)
 		if err != nil {
 			t.Fatal(err)
@@ -72,8 +72,9 @@ func TestTargetsParseAsInTheLinkWrapper(t *testing.T) {
 	var cases struct {
 		Valid   []struct{ Spelling, Canonical, Kind string }
 		Invalid []string
+		Lists   map[string]string
 	}
-	if err := json.Unmarshal(text, &cases); err != nil || len(cases.Valid) == 0 || len(cases.Invalid) == 0 {
+	if err := json.Unmarshal(text, &cases); err != nil || len(cases.Valid) == 0 || len(cases.Invalid) == 0 || len(cases.Lists) == 0 {
 		t.Fatal("no cases: ", err)
 	}
 	eval := evaluator(t)
@@ -85,6 +86,11 @@ func TestTargetsParseAsInTheLinkWrapper(t *testing.T) {
 	for _, spelling := range cases.Invalid {
 		if eval(`parse_target(%q)[1]`, spelling) == "" {
 			t.Errorf("%q is accepted", spelling)
+		}
+	}
+	for list, want := range cases.Lists {
+		if got := eval(`" ".join(sorted([t.name for t in parse_targets(split_archs(%q))[0] or []]))`, list); got != want {
+			t.Errorf("%q gives %q, want %q", list, got, want)
 		}
 	}
 }

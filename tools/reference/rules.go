@@ -96,7 +96,7 @@ func (p *page) attributes(rule *bzl.Stub) error {
 	attrs := dict(rule.Keywords["attrs"])
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
-		if strings.HasPrefix(name, "_") || name == "macro_name" {
+		if strings.HasPrefix(name, "_") || strings.HasPrefix(attrs[name].(*bzl.Stub).Text("doc"), "Set by macros") {
 			continue
 		}
 		attr := attrs[name].(*bzl.Stub)

@@ -31,7 +31,7 @@ def link_source(job, source, target, code):
     run_linkwrapper(job.ctx, "link", args, inputs = inputs, outputs = outputs, mnemonic = "OffloadFinish", progress_message = "Linking %{output}")
     return image
 
-def link_libraries(ctx, stem, libraries, target, without_rdc):
+def link_libraries(ctx, stem, libraries, target, chosen, without_rdc):
     """Links the device archives of one vendor's libraries.
 
     Args:
@@ -39,6 +39,7 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
       stem: the start of the outputs' names.
       libraries: `DeviceLibraryInfo` with RDC.
       target: a target of at least one of them.
+      chosen: for each library, its target that goes into this link, or None.
       without_rdc: the vendor's other libraries in the program, for errors.
 
     Returns:
@@ -56,13 +57,13 @@ def link_libraries(ctx, stem, libraries, target, without_rdc):
     inputs = [library.definitions for library in without_rdc if library.definitions]
     args.add_all(inputs, before_each = "--definitions")
 
-    for library in libraries:
-        if target not in library.targets:
+    for library, own in zip(libraries, chosen):
+        if not own:
             others = [archive for archive in library.archives if archive][:1]
             args.add_all(others, before_each = "--elsewhere")
             inputs.extend(others)
             continue
-        archive = library.archives[list(library.targets).index(target)]
+        archive = library.archives[list(library.targets).index(own)]
         if library.prebuilt:
             args.add_joined("--input-label", [archive, library.name], join_with = "=")
 

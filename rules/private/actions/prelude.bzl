@@ -19,7 +19,7 @@ def write_preludes(job, compiler_options):
     args.add("--arch-list", cuda_arch_list(job.targets))
     for source in job.sources:
         args.add_all(["--source", source.file, "--id", source.id, "--output", preludes[source.id]])
-    args.add_all(job.command.flags + job.host_copts + compiler_options, before_each = "--option")
+    args.add_all([flag for command in job.commands for flag in command.flags] + job.host_copts + compiler_options, before_each = "--option")
     args.add_all(job.context.defines, before_each = "--option")
     args.add("--")
     args.add_all(job.headers)

@@ -53,6 +53,7 @@ def assemble(job, source, ptx, options):
             args,
             inputs = [ptx[target.virtual], job.tools.cuda.ptxas],
             outputs = [images[target.name]] + note,
+            resource_set = job.resource_set,
             mnemonic = "OffloadPtxas",
             progress_message = "Assembling %{output}",
         )

@@ -5,7 +5,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "static_deps")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
 load("//rules/private:providers.bzl", "OffloadInfo", "OffloadTargetsInfo", "VendorLibraryInfo")
-load("//rules/private:targets.bzl", "matches")
+load("//rules/private:targets.bzl", "matches", "specialize")
 
 ContentsInfo = provider(
     doc = "Everything below a target that may hold device code, in the target's own file or in a shared library that it loads.",
@@ -19,6 +19,7 @@ ContentsInfo = provider(
         "linked_files": "A depset of the `file` of each target.",
         "linker_inputs": "A depset of those of each `CcInfo`.",
         "reached": "A depset with a pair for each way to each target: its label, and the `archs` that all on that way are meant for.",
+        "specific_archs": "Its attribute of that name, or an empty list.",
     },
 )
 
@@ -60,7 +61,10 @@ def _contents_aspect_impl(target, ctx):
 
     configured = ctx.attr._configured_targets[OffloadTargetsInfo].targets
     patterns = getattr(attrs, "only_archs", []) if OffloadInfo in target else []
-    archs = [gpu.name for gpu in configured if not patterns or any([matches(gpu, pattern) for pattern in patterns])]
+    specific = getattr(attrs, "specific_archs", []) if OffloadInfo in target else []
+    if kind == "device_link" and attrs.macro_name:
+        specific = static[0].specific_archs  # a program has those of its own library
+    archs = [gpu.name for gpu in configured if not patterns or any([matches(specialize([gpu], specific)[0][0], pattern) for pattern in patterns])]
     reached = [info.reached for info in below]
     if len(archs) < len(configured):
         reached = [depset([(label, tuple([name for name in wanted if name in archs])) for label, wanted in depset(transitive = reached).to_list()])]
@@ -78,6 +82,7 @@ def _contents_aspect_impl(target, ctx):
         linker_inputs = depset(transitive = ([target[CcInfo].linking_context.linker_inputs] if CcInfo in target else []) + [info.linker_inputs for info in below]),
         # A vendor's library has modules for single GPUs, and chooses among them itself.
         reached = depset([(target.label, () if VendorLibraryInfo in target else tuple(archs))], transitive = reached),
+        specific_archs = specific,
     )]
 
 contents_aspect = aspect(

@@ -4,51 +4,51 @@ A device compile has two actions. The front end stops at unoptimized bitcode, wh
 code leaves unchanged, so that the optimizer and the code generator are then cache hits.
 """
 
+load("//rules/private/actions:fit.bzl", "fit_options")
 load("//rules/private/actions:linkwrapper.bzl", "host_cpu")
-load(":common.bzl", "add_include_folders", "compiling", "run_compiler")
-
-# Options of GCC toolchains that clang refuses, where it merely warns of others.
-_GCC_ONLY = ["-fno-canonical-system-headers", "-fno-var-tracking", "-fno-var-tracking-assignments", "-fno-gnu-unique", "-ffat-lto-objects"]
+load("//rules/private/host:coverage.bzl", "clang_coverage")
+load(":common.bzl", "compiling", "run_compiler")
 
 _ALWAYS = ["--no-default-config", "-no-canonical-prefixes", "-ffile-compilation-dir=.", "-Wno-unused-command-line-argument"]
 
 # The C++ toolchain's flags that govern the code generator, or that modules must agree on to be joined.
 _ALSO_FOR_THE_BACK_END = ("-ffp-contract=", "-ffast-math", "-fno-fast-math", "-fshort-wchar", "-fno-short-wchar", "-mcode-object-version=")
 
-def _run(job, arguments, inputs, transitive, output, **kwargs):
+def _run(job, arguments, inputs, transitive, outputs, **kwargs):
     llvm = job.tools.llvm
-    run_compiler(job, llvm.clang, arguments, depset(inputs, transitive = [llvm.shared_libraries] + transitive), output, **kwargs)
-    return output
+    run_compiler(job, llvm.clang, arguments, depset(inputs, transitive = [llvm.shared_libraries] + transitive), outputs, **kwargs)
+    return outputs[0]
 
 def host_triple(ctx):
     """Returns clang's name for the machine that the program runs on."""
     return host_cpu(ctx) + "-unknown-linux-gnu"
 
-def for_clang(flags):
-    """Makes the flags of a C++ toolchain, which may be GCC, acceptable to clang."""
-    return [flag for flag in flags if flag not in _GCC_ONLY] + ["-Wno-unknown-warning-option"]
-
-def source_args(job, language_options, flags = None):
-    """Returns the `Args` of all passes that read a library's sources.
-
-    Args:
-      job: the result of `make_job`.
-      language_options: the options that choose the language and its toolkit.
-      flags: the C++ toolchain's flags, if not those of the job.
-
-    Returns:
-      An `Args`.
-    """
+def _pass(job, language_options, fitted):
     args = job.ctx.actions.args()
-    args.use_param_file("@%s")
     args.add_all(["--target=" + host_triple(job.ctx)] + _ALWAYS + language_options)
 
     # Left alone, clang would take the newest libstdc++ on the machine, and not the toolchain's.
     args.add_all([folder for folder in job.cc_toolchain.built_in_include_directories if "/c++/" in folder], before_each = "-stdlib++-isystem")
-    args.add_all(job.context.defines, format_each = "-D%s")
-    add_include_folders(args, job.context)
-    args.add_all(for_clang(flags or job.command.flags))
-    return args
+    args.add(fitted, format = "@%s")
+    args.add("-Wno-unknown-warning-option")
+    return struct(args = args, fitted = fitted)
+
+def plan_passes(job, command, language, options, devices = {"device": []}):
+    """Works out what the passes over all sources with one command share.
+
+    Args:
+      job: the result of `make_job`.
+      command: one of its commands.
+      language: the options that choose the language.
+      options: further ones for each pass, such as those that name the toolkit.
+      devices: a dict from each kind of device to the options that choose one of that kind.
+
+    Returns:
+      A dict from `host`, and from each kind of device, to a struct of `args` and of the `fitted` options, a file that they name.
+    """
+    trial = ["--target=" + host_triple(job.ctx), "-nogpuinc", "-nogpulib"] + _ALWAYS + language
+    modes = {"host": trial + ["--offload-host-only"]} | {kind: trial + ["--offload-device-only"] + device_options(job) + own for kind, own in devices.items()}
+    return {half: _pass(job, language + options, fitted) for half, fitted in fit_options(job, command, modes).items()}
 
 def device_options(job):
     """Returns the options of both device actions, which outrank the C++ toolchain's.
@@ -66,40 +66,37 @@ def device_options(job):
         return options + ["-O0", "-g", "--cuda-noopt-device-debug"]
     return options + (["-gline-tables-only"] if "offload_line_info" in job.features else [])
 
-def compile_source(job, source, shared_args, options, inputs, output, half):
-    """Runs one pass over a source.
+def _compile_source(job, source, shared, options, inputs, outputs, **kwargs):
+    args = job.ctx.actions.args()
+    args.add_all(options + job.clang_copts + ["-c", source.file, "-o", outputs[0]])
+    transitive = [job.headers, job.tools.front_end_files, job.cc_toolchain.all_files]
+    return _run(job, [shared.args, args], [source.file, shared.fitted] + inputs, transitive, outputs, **kwargs)
+
+def host_pass(job, source, passes, options, inputs, output):
+    """Compiles the host half of a CUDA or HIP source.
 
     Args:
       job: the result of `make_job`.
       source: one of its sources.
-      shared_args: the result of `source_args`.
-      options: those of this pass.
+      passes: the result of `plan_passes`.
+      options: the language's own.
       inputs: what those options name.
-      output: the file to make.
-      half: `the host`, or the name of a target.
+      output: the object to make.
 
     Returns:
       `output`.
     """
-    args = job.ctx.actions.args()
-    args.add_all(options + job.clang_copts + ["-c", source.file, "-o", output])
-    return _run(
-        job,
-        [shared_args, args],
-        [source.file] + inputs,
-        [job.headers, job.tools.front_end_files, job.cc_toolchain.all_files],
-        output,
-        mnemonic = "OffloadHost" if half == "the host" else "OffloadDevice",
-        progress_message = compiling(source, half),
-    )
+    coverage = clang_coverage(job, source)
+    options = ["--offload-host-only", "-cuid=" + source.id] + options + coverage.options
+    return _compile_source(job, source, passes["host"], options, inputs, [output] + coverage.outputs, mnemonic = "OffloadHost", progress_message = compiling(source, "the host"))
 
-def front_end(job, source, shared_args, options, inputs, stem, name):
+def front_end(job, source, passes, options, inputs, stem, name):
     """Compiles the device half of a CUDA or HIP source to unoptimized bitcode.
 
     Args:
       job: the result of `make_job`.
       source: one of its sources.
-      shared_args: the result of `source_args`.
+      passes: the result of `plan_passes`.
       options: the language's own.
       inputs: what those options name.
       stem: the output's name less its suffix.
@@ -112,13 +109,15 @@ def front_end(job, source, shared_args, options, inputs, stem, name):
     # C++ toolchains keep the frame pointer for the host's profilers. In an AMD kernel it costs registers.
     frames = [] if "offload_device_debug" in job.features else ["-fomit-frame-pointer"]
     options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + frames + options
-    return compile_source(job, source, shared_args, options, inputs, job.ctx.actions.declare_file(stem + ".raw.bc"), name)
+    outputs = [job.ctx.actions.declare_file(stem + ".raw.bc")]
+    return _compile_source(job, source, passes["device"], options, inputs, outputs, mnemonic = "OffloadDevice", progress_message = compiling(source, name))
 
-def back_end(job, bitcode, options, inputs, output, contraction = None):
+def back_end(job, source, bitcode, options, inputs, output, contraction = None):
     """Optimizes the front end's bitcode, and generates code.
 
     Args:
       job: the result of `make_job`.
+      source: one of its sources.
       bitcode: the result of `front_end`.
       options: those that name the target and the kind of output.
       inputs: what those options name.
@@ -131,9 +130,9 @@ def back_end(job, bitcode, options, inputs, output, contraction = None):
     args = job.ctx.actions.args()
     code = ["-x", "ir", bitcode]
     if contraction:
-        args.add_all(["-ffp-contract=" + contraction, "-Wno-overriding-option"] + [flag for flag in job.command.flags if flag.startswith(_ALSO_FOR_THE_BACK_END)])
+        args.add_all(["-ffp-contract=" + contraction, "-Wno-overriding-option"] + [flag for flag in source.command.flags if flag.startswith(_ALSO_FOR_THE_BACK_END)])
 
         # Given bitcode, clang ignores the options that it counts as part of a language. So the bitcode joins an empty source.
         code = ["-Xclang", "-mlink-bitcode-file", "-Xclang", bitcode, "-x", "c++-cpp-output", "/dev/null"]
     args.add_all(_ALWAYS + device_options(job) + options + job.clang_copts + code + ["-o", output])
-    return _run(job, [args], [bitcode] + inputs, [], output, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")
+    return _run(job, [args], [bitcode] + inputs, [], [output], mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")

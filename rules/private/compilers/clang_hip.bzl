@@ -5,7 +5,7 @@ load("//rules/private:names.bzl", "file_name")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:link.bzl", "link_source")
 load("//rules/private/actions:undefined.bzl", "before_packing")
-load(":clang.bzl", "back_end", "compile_source", "front_end", "source_args")
+load(":clang.bzl", "back_end", "front_end", "host_pass", "plan_passes")
 
 def _wavefront_size(job, processor):
     """Defines the macro that ROCm 6's headers need, and that clang has not defined since version 22."""
@@ -17,17 +17,17 @@ def _wavefront_size(job, processor):
 def _stem(source, target):
     return "{}.{}".format(source.stem, file_name(target.name))
 
-def _bitcode(job, source, shared_args, target):
+def _bitcode(job, source, passes, target):
     options = ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
-    return front_end(job, source, shared_args, options, job.tools.rocm.device_libraries.to_list(), _stem(source, target), target.name)
+    return front_end(job, source, passes, options, job.tools.rocm.device_libraries.to_list(), _stem(source, target), target.name)
 
 def _image(job, source, target, bitcode):
     stem = _stem(source, target)
     options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-c"]
     if job.rdc:
         # Linked as machine code, a kernel that calls another file would get a dynamic stack and more registers.
-        return back_end(job, bitcode, options + ["-emit-llvm"], [], job.ctx.actions.declare_file(stem + ".bc"))
-    code = back_end(job, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"), contraction = "fast-honor-pragmas")
+        return back_end(job, source, bitcode, options + ["-emit-llvm"], [], job.ctx.actions.declare_file(stem + ".bc"))
+    code = back_end(job, source, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"), contraction = "fast-honor-pragmas")
     return link_source(job, source, target, code)
 
 def compile_hip_with_clang(job):
@@ -43,14 +43,17 @@ def compile_hip_with_clang(job):
     check_runtime_loads(ctx, job.targets)
 
     # The new driver's host objects leave their registration to a linker wrapper of LLVM's.
-    shared_args = source_args(job, ["-x", "hip", "--no-offload-new-driver", "--rocm-path=" + tools.rocm.root] + (["-fgpu-rdc"] if job.rdc else []))
-    host_options = ["--offload-host-only", "-nogpulib"] + _wavefront_size(job, "") + (["-include", tools.rdc_guard] if job.rdc else []) + job.host_copts
+    language = ["-x", "hip", "--no-offload-new-driver"]
+    options = ["--rocm-path=" + tools.rocm.root] + (["-fgpu-rdc"] if job.rdc else [])
+    planned = [plan_passes(job, command, language, options) for command in job.commands]
+    host_options = ["-nogpulib"] + _wavefront_size(job, "") + (["-include", tools.rdc_guard] if job.rdc else [])
     units = []
     for source in job.sources:
-        bitcode = [_bitcode(job, source, shared_args, target) for target in job.targets]
+        passes = planned[source.command.number]
+        bitcode = [_bitcode(job, source, passes, target) for target in job.targets]
         images = {target.name: _image(job, source, target, code) for target, code in zip(job.targets, bitcode)}
         host = ctx.actions.declare_file(source.stem + ".o")
-        objects = [compile_source(job, source, shared_args, ["-cuid=" + source.id] + host_options, [tools.rdc_guard], host, "the host")]
+        objects = [host_pass(job, source, passes, host_options, [tools.rdc_guard], host)]
         if not job.rdc:
             objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id], after = before_packing(job)))
         units.append(struct(images = images, objects = objects, defining = bitcode))

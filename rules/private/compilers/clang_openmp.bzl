@@ -7,7 +7,8 @@ goes through a back end of its own.
 load("//rules/private:names.bzl", "file_name")
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO")
-load(":clang.bzl", "back_end", "device_options", "for_clang", "host_triple", "source_args")
+load("//rules/private/host:coverage.bzl", "clang_coverage")
+load(":clang.bzl", "back_end", "device_options", "host_triple", "plan_passes")
 load(":common.bzl", "check_cuda_targets", "compiling", "run_compiler")
 
 # clang takes any number, and gives an unknown one the meaning of its default.
@@ -23,7 +24,7 @@ def _check(job):
     tools = job.tools
     if tools.llvm.version[0] < 21:
         fail("{}: OpenMP needs clang 21 or later, and this is clang {}. Remove offload.llvm to use the pinned one.".format(job.name, tools.llvm.version[0]))
-    for option in job.command.flags + job.c_command.flags + job.host_copts + job.clang_copts:
+    for option in [flag for command in job.commands for flag in command.flags] + job.host_copts + job.clang_copts:
         if option.startswith("-fopenmp-version=") and option.partition("=")[2] not in _VERSIONS:
             fail("{}: {} names no version of OpenMP. Give one of {}.".format(job.name, option, ", ".join(_VERSIONS)))
     for target in job.targets:
@@ -43,7 +44,7 @@ def _check(job):
 def _lacks(job, target, reason, cure):
     fail("{}: there is no OpenMP device runtime for {}: {}. Leave {} out, with only_archs or from the targets, or {}.".format(job.name, target.name, reason, target.name, cure))
 
-def _front_end(job, source, shared_args, options, inputs, stem, half, host_ir = None):
+def _front_end(job, source, shared, options, inputs, stem, half, host_ir = None):
     """Runs through the link wrapper, which keeps inodes out of the kernels' names."""
     ctx, llvm = job.ctx, job.tools.llvm
     output = ctx.actions.declare_file(stem + ".raw.bc")
@@ -54,46 +55,46 @@ def _front_end(job, source, shared_args, options, inputs, stem, half, host_ir = 
     run_compiler(
         job,
         ctx.executable._linkwrapper,
-        ["ompcc", wrapper, shared_args, args],
+        ["ompcc", wrapper, shared.args, args],
         depset(
-            [source.file, llvm.clang] + inputs + ([host_ir] if host_ir else []),
+            [source.file, llvm.clang, shared.fitted] + inputs + ([host_ir] if host_ir else []),
             transitive = [llvm.shared_libraries, llvm.builtin_headers, job.headers, job.cc_toolchain.all_files],
         ),
-        output,
+        [output],
         mnemonic = "OffloadDevice" if host_ir else "OffloadHost",
         progress_message = compiling(source, half),
     )
     return output
 
-def _host_object(job, source, bitcode, flags):
+def _host_object(job, source, bitcode, fitted, coverage):
     """Generates code with the C++ toolchain's flags, where `back_end` would use the device's."""
     llvm = job.tools.llvm
     output = job.ctx.actions.declare_file(source.stem + ".o")
     args = job.ctx.actions.args()
-    args.use_param_file("@%s")
     args.add_all(["--target=" + host_triple(job.ctx), "--no-default-config", "-no-canonical-prefixes", "-ffile-compilation-dir=."])
+    args.add(fitted, format = "@%s")
 
     # The registration reads the object's symbols, so it must be machine code.
-    args.add_all(for_clang(flags) + job.host_copts + job.clang_copts + ["-Wno-unused-command-line-argument", "-fno-lto"])
+    args.add_all(coverage.options + job.clang_copts + ["-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-fno-lto"])
     args.add_all(["-c", "-x", "ir", bitcode, "-o", output])
-    inputs = depset([bitcode] + job.ctx.files.additional_compiler_inputs, transitive = [llvm.shared_libraries])
-    run_compiler(job, llvm.clang, [args], inputs, output, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")
+    inputs = depset([bitcode, fitted] + job.ctx.files.additional_compiler_inputs, transitive = [llvm.shared_libraries])
+    run_compiler(job, llvm.clang, [args], inputs, [output] + coverage.outputs, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")
     return output
 
-def _cpu_image(job, device, stem, target):
+def _cpu_image(job, source, device, stem, target):
     triple = host_triple(job.ctx)
-    bitcode = device(target.name, stem, ["-fopenmp-targets=" + triple, "-fPIC"], [])
-    return back_end(job, bitcode, ["--target=" + triple, "-fPIC", "-c"], [], job.ctx.actions.declare_file(stem + ".o"))
+    bitcode = device(target, stem, ["-fopenmp-targets=" + triple, "-fPIC"], [])
+    return back_end(job, source, bitcode, ["--target=" + triple, "-fPIC", "-c"], [], job.ctx.actions.declare_file(stem + ".o"))
 
-def _amd_image(job, device, stem, target):
+def _amd_image(job, source, device, stem, target):
     rocm = job.tools.rocm
-    bitcode = device(target.name, stem, _UNFORTIFIED + ["--offload-arch=" + target.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
+    bitcode = device(target, stem, _UNFORTIFIED + ["--offload-arch=" + target.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
 
     # The device link brings in the runtime, and finishes the optimization.
     options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-flto=full", "-c"]
-    return back_end(job, bitcode, options, [], job.ctx.actions.declare_file(stem + ".bc"))
+    return back_end(job, source, bitcode, options, [], job.ctx.actions.declare_file(stem + ".bc"))
 
-def _nvidia_image(job, device, stem, target):
+def _nvidia_image(job, source, device, stem, target):
     cuda = job.tools.cuda
     libdevice = cuda.libdevice.to_list()
 
@@ -106,22 +107,29 @@ def _nvidia_image(job, device, stem, target):
 
     # Of the two libraries that -nogpulib leaves out, the runtime must be linked only once, in the device link.
     math = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", libdevice[0]]
-    bitcode = device(target.name, stem, _UNFORTIFIED + options + math + ["--offload-arch=" + target.processor], marks)
+    bitcode = device(target, stem, _UNFORTIFIED + options + math + ["--offload-arch=" + target.processor], marks)
     options += ["--target=nvptx64-nvidia-cuda", "-march=" + target.processor, "-flto=full", "-c"]
-    return back_end(job, bitcode, options, marks, job.ctx.actions.declare_file(stem + ".bc"))
+    return back_end(job, source, bitcode, options, marks, job.ctx.actions.declare_file(stem + ".bc"))
 
 _IMAGES = {"amdgpu": _amd_image, "cpu": _cpu_image, "cubin": _nvidia_image}
 
-def _unit(job, source, shared_args, flags):
+def _plan(job, command):
+    cpu = "-fopenmp-targets=" + host_triple(job.ctx)
+    devices = {target.kind: _UNINSTRUMENTED + [cpu if target.kind == "cpu" else "--offload-arch=" + target.processor] for target in reversed(job.targets)}
+    return plan_passes(job, command, ["-x", command.language, "-fopenmp"], [], devices)
+
+def _unit(job, source, passes):
+    coverage = clang_coverage(job, source)
+
     # The host half is the same for any targets, so it names the one that needs no toolkit.
-    options = ["-fopenmp-targets=" + host_triple(job.ctx), "--offload-host-only", "-include", job.tools.rdc_guard] + job.host_copts
-    host_ir = _front_end(job, source, shared_args, options, [job.tools.rdc_guard], source.stem, "the host")
+    options = ["-fopenmp-targets=" + host_triple(job.ctx), "--offload-host-only", "-include", job.tools.rdc_guard] + coverage.options
+    host_ir = _front_end(job, source, passes["host"], options, [job.tools.rdc_guard], source.stem, "the host")
 
-    def device(name, stem, options, inputs):
-        return _front_end(job, source, shared_args, ["--offload-device-only"] + device_options(job) + _UNINSTRUMENTED + options, inputs, stem, name, host_ir)
+    def device(target, stem, options, inputs):
+        return _front_end(job, source, passes[target.kind], ["--offload-device-only"] + device_options(job) + _UNINSTRUMENTED + options, inputs, stem, target.name, host_ir)
 
-    images = {target.name: _IMAGES[target.kind](job, device, source.stem + "." + file_name(target.name), target) for target in job.targets}
-    return struct(images = images, objects = [_host_object(job, source, host_ir, flags)])
+    images = {target.name: _IMAGES[target.kind](job, source, device, source.stem + "." + file_name(target.name), target) for target in job.targets}
+    return struct(images = images, objects = [_host_object(job, source, host_ir, passes["host"].fitted, coverage)])
 
 def compile_openmp_with_clang(job):
     """Implements `OffloadCompilerInfo.compile`.
@@ -133,12 +141,8 @@ def compile_openmp_with_clang(job):
       A struct of `units` and `link_args`.
     """
     _check(job)
-    flags = {"c": job.c_command.flags, "c++": job.command.flags}
-    shared_args = {language: source_args(job, ["-x", language, "-fopenmp"], flags[language]) for language in flags}
-    units = []
-    for source in job.sources:
-        language = "c" if source.file.extension == "c" else "c++"
-        units.append(_unit(job, source, shared_args[language], flags[language]))
+    planned = [_plan(job, command) for command in job.commands]
+    units = [_unit(job, source, planned[source.command.number]) for source in job.sources]
 
     # NVIDIA's machine code is made in the device link, for all of a program's libraries at once.
     debug = "offload_device_debug" in job.features

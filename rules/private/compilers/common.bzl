@@ -6,24 +6,25 @@ load("//rules/private:targets.bzl", "nvidia_level")
 # From a CUDA toolkit's major version to the oldest GPU that it compiles for.
 _OLDEST_GPU = {12: 50, 13: 75}
 
-def add_include_folders(args, context, **kwargs):
+def add_include_folders(args, context, last = (), spell = str):
     """Adds a `CompilationContext`'s include folders in GCC's spelling.
 
     Args:
       args: an `Args`.
       context: the `CompilationContext`.
-      **kwargs: as in `Args.add_all`.
+      last: those of its system folders that are to be searched after all others.
+      spell: what to apply to each folder.
     """
-    args.add_all(context.quote_includes, before_each = "-iquote", **kwargs)
-    args.add_all(context.includes, before_each = "-I", **kwargs)
-    args.add_all(context.system_includes, before_each = "-isystem", **kwargs)
-    args.add_all(context.external_includes, before_each = "-isystem", **kwargs)
+    for option, folders in [("-iquote", context.quote_includes), ("-I", context.includes), ("-isystem", context.system_includes), ("-isystem", context.external_includes)]:
+        args.add_all(folders, before_each = option, map_each = lambda folder: None if folder in last else spell(folder), allow_closure = True)
+    for folders in [context.system_includes, context.external_includes] if last else []:
+        args.add_all(folders, before_each = "-isystem", map_each = lambda folder: spell(folder) if folder in last else None, allow_closure = True)
 
 def compiling(source, half):
     """Returns the progress message of a pass over a source."""
     return "Compiling {} for {}".format(source.file.short_path, half)
 
-def run_compiler(job, executable, arguments, inputs, output, **kwargs):
+def run_compiler(job, executable, arguments, inputs, outputs, **kwargs):
     """Registers a compile, with the environment of Bazel's own C++ actions.
 
     Args:
@@ -31,17 +32,18 @@ def run_compiler(job, executable, arguments, inputs, output, **kwargs):
       executable: the compiler.
       arguments: a list of `Args`.
       inputs: a depset.
-      output: the one output.
+      outputs: a list of files.
       **kwargs: as in `actions.run`.
     """
     job.ctx.actions.run(
         executable = executable,
         arguments = arguments,
         inputs = inputs,
-        outputs = [output],
+        outputs = outputs,
         # Compilers record the working directory by this name, which is the same in every sandbox.
-        env = job.command.env | {"PWD": "/proc/self/cwd"},
+        env = job.commands[0].env | {"PWD": "/proc/self/cwd"},
         use_default_shell_env = True,
+        resource_set = job.resource_set,
         toolchain = None,
         **kwargs
     )

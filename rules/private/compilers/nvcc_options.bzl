@@ -90,6 +90,20 @@ def read_nvcc_options(options):
         standard = found.get("std", ""),
     )
 
+def device_arithmetic(flags, options):
+    """Carries `-ffp-contract=off` over to the device half, which nvcc's host compiler never sees.
+
+    Args:
+      flags: in GCC's spelling.
+      options: in nvcc's spelling. They outrank the flags.
+
+    Returns:
+      A list of further options for nvcc.
+    """
+    modes = [flag for flag in flags if flag.startswith("-ffp-contract=")]
+    chosen = [name for name, _ in _pairs(options) if name in ["--fmad", "-fmad"]]
+    return ["--fmad=false"] if modes[-1:] == ["-ffp-contract=off"] and not chosen else []
+
 def is_plain_define(define, undefined):
     """Tells whether nvcc's own -D can take a macro.
 

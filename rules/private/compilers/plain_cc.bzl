@@ -4,6 +4,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "expand")
 load("//rules/private:names.bzl", "identifier")
+load("//rules/private/actions:deal.bzl", "deal", "included_by_path")
 
 _KNOWN_EXTENSIONS = ["c", "cc", "cpp", "cxx", "c++", "C", "s", "S"]
 
@@ -26,11 +27,12 @@ def compile_plain(ctx, cc, sources, context):
       The `CcCompilationOutputs`.
     """
     foreign = [source for source in sources if source.extension not in _KNOWN_EXTENSIONS]
-    included = cc_common.create_compilation_context(headers = depset(foreign), quote_includes = depset(["."]))
+    included = included_by_path(foreign)
+    wrappers = [wrapper for source in foreign for wrapper in (deal(ctx, source) if source.is_directory else [_as_cpp(ctx, source)])]
     return cc_common.compile(
         name = ctx.label.name,
         actions = ctx.actions,
-        srcs = [source for source in sources if source not in foreign] + [_as_cpp(ctx, source) for source in foreign],
+        srcs = [source for source in sources if source not in foreign] + wrappers,
         compilation_contexts = [context, included] + [dep[CcInfo].compilation_context for dep in ctx.attr.implementation_deps],
         local_defines = expand(ctx, "local_defines") + ["BAZEL_CURRENT_REPOSITORY=\"{}\"".format(ctx.label.repo_name)],
         user_compile_flags = expand(ctx, "copts") + expand(ctx, "host_copts"),

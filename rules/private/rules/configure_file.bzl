@@ -1,21 +1,10 @@
 """Makes a file from a template."""
 
-load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "linkwrapper_args", "run_linkwrapper")
+load("//rules/private/actions:configure.bzl", "configure")
+load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 
 def _configure_file_impl(ctx):
-    values = ctx.actions.declare_file("_offload/{}/values.json".format(ctx.label.name))
-    ctx.actions.write(values, json.encode(ctx.attr.values))
-    args = linkwrapper_args(ctx)
-    args.add_all(["-o", ctx.outputs.out, "--template", ctx.file.template, "--values", values])
-    run_linkwrapper(
-        ctx,
-        "configure",
-        args,
-        inputs = [ctx.file.template, values],
-        outputs = [ctx.outputs.out],
-        mnemonic = "OffloadConfigure",
-        progress_message = "Configuring %{output}",
-    )
+    configure(ctx, ctx.file.template, ctx.attr.values, "values", ctx.outputs.out)
 
 configure_file = rule(
     implementation = _configure_file_impl,

@@ -21,7 +21,7 @@ def _targets(ctx, vendor, format):
         if targets[0].vendor != vendor or (format == "cubin" and targets[0].kind != "cubin"):
             fail("arch of {}: a {} cannot be made for {}.".format(name, format, ctx.attr.arch))
     else:
-        targets = reachable_targets(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + name)
+        targets = reachable_targets(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + name, ctx.attr.specific_archs)
     if format == "ptx":
         targets = checked_targets([target.virtual for target in targets], name)
     elif format == "cubin":
@@ -36,7 +36,10 @@ def _linked(ctx, job, compiled, below):
             fail("{}: PTX ({}) cannot be linked, and this image has several sources or RDC. Add only_archs = [\"sm_*\"], or make it from one source.".format(job.name, target.name))
     libraries = [device_library(job, compiled, True)] + [library for library in below if library.rdc]
     links = link_images(ctx, "_offload/" + ctx.label.name, libraries, below)
-    return {target.name: links[target.name].image for target in job.targets}
+
+    # A library below may have a more specific form of the same GPU.
+    gpus = [target.processor.rstrip("af") for target in job.targets if target.name not in links]
+    return {name: link.image for name, link in links.items() if name in [target.name for target in job.targets] or name.rstrip("af") in gpus}
 
 def _device_image_impl(ctx):
     compiler = ctx.attr._compiler[OffloadCompilerInfo]
@@ -51,7 +54,7 @@ def _device_image_impl(ctx):
     cc = configure_cc(ctx)
     context = header_context(ctx, cc, [file for file in ctx.files.srcs if file not in sources])
     below = [library for library in merge_offload_infos(ctx.attr.deps).libraries.to_list() if library.linker.vendor == vendor]
-    rdc = ctx.attr.rdc or len(sources) > 1 or any([library.rdc for library in below])
+    rdc = ctx.attr.rdc or len(sources) > 1 or (sources[0].is_directory and ctx.attr.srcs_per_folder > 1) or any([library.rdc for library in below])
     job = make_job(ctx, cc, sources, context, rdc, _targets(ctx, vendor, format))
     compiled = compiler.compile(job)
     images = _linked(ctx, job, compiled, below) if rdc else compiled.units[0].images

@@ -6,7 +6,7 @@ load("//rules/private:providers.bzl", "OffloadTargetsInfo")
 
 def _any_target_impl(ctx):
     where = "the targets named by " + user_label(ctx.label, ctx.attr.macro_name)
-    found = reachable_targets(ctx, ctx.attr.language, ctx.attr.archs, where)
+    found = reachable_targets(ctx, ctx.attr.language, ctx.attr.archs, where, ctx.attr.specific_archs)
     return [config_common.FeatureFlagInfo(value = "yes" if found or ctx.attr.language == "cc" else "no")]
 
 any_target = rule(
@@ -16,6 +16,7 @@ any_target = rule(
         "archs": attr.string_list(doc = "Patterns. With none, every target matches."),
         "language": attr.string(doc = "Counts only the targets that this language reaches."),
         "macro_name": attr.string(doc = "The name that errors give."),
+        "specific_archs": attr.string_list(doc = "As in `offload_library`."),
     },
 )
 
@@ -94,7 +95,7 @@ def narrowed(name, language, attrs):
         return attrs
     patterns, shown = attrs["only_archs"], attrs.get("macro_name", name)
     private = {"visibility": ["//visibility:private"]}
-    any_target(name = name + ".matches", archs = patterns, language = language, macro_name = shown, tags = ["manual"], **private)
+    any_target(name = name + ".matches", archs = patterns, language = language, specific_archs = attrs.get("specific_archs"), macro_name = shown, tags = ["manual"], **private)
     native.config_setting(name = name + ".reachable", flag_values = {name + ".matches": "yes"}, tags = ["manual"], **private)
 
     wanted = "_or_".join(patterns) if type(patterns) == "list" else "its_only_archs"

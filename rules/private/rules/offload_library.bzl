@@ -10,8 +10,9 @@ load("//rules/private:languages.bzl", "LANGUAGES")
 load("//rules/private:providers.bzl", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:archive.bzl", "device_library")
 load("//rules/private/compilers:plain_cc.bzl", "compile_plain")
+load("//rules/private/host:coverage.bzl", "COVERAGE_ATTRS", "coverage_runtime")
 
-LIBRARY_ATTRS = JOB_ATTRS | HEADER_ATTRS | {
+LIBRARY_ATTRS = JOB_ATTRS | COVERAGE_ATTRS | HEADER_ATTRS | {
     "additional_linker_inputs": attr.label_list(doc = "Files that the host link reads, for `$(location)` in `linkopts`.", allow_files = True),
     "alwayslink": attr.bool(doc = "Whether programs take every object, referenced or not. Always so with `rdc`."),
     "conlyopts": attr.string_list(doc = "As `copts`, for C alone."),
@@ -68,25 +69,27 @@ def _offload_library_impl(ctx):
     context = header_context(ctx, cc, files["header"])
 
     rdc = ctx.attr.rdc or ctx.attr.language == "openmp"
-    objects, libraries, plain = files["object"], [], []
+    objects, libraries, plain, runtimes, notes = files["object"], [], [], runtime(ctx), []
     if files["source"] and ctx.attr.language == "cc":
         plain = [compile_plain(ctx, cc, files["source"], context)]
     elif files["source"]:
         job = make_job(ctx, cc, files["source"], context, rdc, names_definers = True)
         libraries = [device_library(job, ctx.attr._compiler[OffloadCompilerInfo].compile(job), ctx.attr.alwayslink or rdc)]
-        objects = objects + list(libraries[0].host_inputs)
+        objects = objects + list(libraries[0].host_inputs) + coverage_runtime(job, cc)
+        runtimes, notes = runtimes + job.threads, [source.gcno for source in job.sources if source.gcno]
     outputs = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
     if plain:
         outputs = cc_common.merge_compilation_outputs(compilation_outputs = [outputs] + plain)
 
     deps = ctx.attr.deps + ctx.attr.implementation_deps
-    linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtime(ctx), bool(libraries) and rdc)
+    linking_context, built = _linking_context(ctx, cc, outputs, files["library"], deps + runtimes, bool(libraries) and rdc)
     archives = [archive for library in libraries for archive in library.archives if archive]
     info = merge_offload_infos(deps, libraries)
     return [
         CcInfo(compilation_context = context, linking_context = without_owners(linking_context, info.replaced)),
-        DefaultInfo(files = depset(built + archives), runfiles = runfiles(ctx, deps + runtime(ctx))),
+        DefaultInfo(files = depset(built + archives), runfiles = runfiles(ctx, deps + runtimes)),
         info,
+        coverage_common.instrumented_files_info(ctx, source_attributes = ["srcs", "hdrs"], dependency_attributes = ["data", "deps", "implementation_deps"], metadata_files = notes),
         OutputGroupInfo(compilation_outputs = depset(outputs.pic_objects or outputs.objects), device_archives = depset(archives)),
     ]
 

@@ -3,6 +3,7 @@
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "OffloadTargetsInfo")
+load("//rules/private:spellings.bzl", "split_archs")
 load("//rules/private:targets.bzl", "parse_targets")
 
 def checked_targets(texts, where):
@@ -35,7 +36,7 @@ offload_targets = rule(
 )
 
 def _configured_targets_impl(ctx):
-    archs = [arch.strip() for arch in ctx.attr.archs[BuildSettingInfo].value if arch.strip()]
+    archs = split_archs(",".join(ctx.attr.archs[BuildSettingInfo].value))
     if archs == ["none"]:
         return [OffloadTargetsInfo(targets = [])]
     if OffloadTargetsInfo in ctx.attr.variant:

@@ -51,7 +51,7 @@ const checkUsage = `[OPTION]... FILE
 
 FILE is a program or a shared library. It is read, and not run.
 
-  --arch TARGET       a target that must have an image, in every module for its kind of GPU
+  --arch TARGETS      targets that must have an image, in every module for their kind of GPU: sm_80,sm_90 or "8.0;9.0a+PTX"
   --allow REGEXP      demangled names that may be missing or unregistered
   --narrowed ARCHIVE  the device archive of a library that is built for only some of the targets
   --may-be-empty      pass a file that has no device code, or is not a program for x86-64 or AArch64
@@ -73,9 +73,9 @@ func runCheck(j *job.Job, words []string) error {
 	set.String("--report", &report)
 	set.Switch("--may-be-empty", &o.MayBeEmpty, true)
 	set.Switch("--keep-going", &keepGoing, true)
-	set.Value("--arch", func(name string) error {
-		t, err := target.Parse(name)
-		o.Targets = append(o.Targets, t)
+	set.Value("--arch", func(list string) error {
+		targets, err := target.ParseList(list)
+		o.Targets = append(o.Targets, targets...)
 		return err
 	})
 	set.Value("--allow", func(text string) error {

@@ -3,6 +3,8 @@ package target
 import (
 	"encoding/json"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -18,8 +20,9 @@ func TestParse(t *testing.T) {
 			Kind                Kind
 		}
 		Invalid []string
+		Lists   map[string]string // to the sorted names, or to none if the list is refused
 	}
-	if err := json.Unmarshal(text, &cases); err != nil || len(cases.Valid) == 0 || len(cases.Invalid) == 0 {
+	if err := json.Unmarshal(text, &cases); err != nil || len(cases.Valid) == 0 || len(cases.Invalid) == 0 || len(cases.Lists) == 0 {
 		t.Fatalf("reading the cases: %v", err)
 	}
 	for _, c := range cases.Valid {
@@ -30,6 +33,16 @@ func TestParse(t *testing.T) {
 	for _, spelling := range cases.Invalid {
 		if got, err := Parse(spelling); err == nil {
 			t.Errorf("Parse(%q) = %s, want an error", spelling, got)
+		}
+	}
+	for list, want := range cases.Lists {
+		targets, err := ParseList(list)
+		var names []string
+		for _, target := range targets {
+			names = append(names, target.String())
+		}
+		if slices.Sort(names); strings.Join(names, " ") != want || (err != nil) != (want == "") {
+			t.Errorf("ParseList(%q) = %s, %v; want %q", list, names, err, want)
 		}
 	}
 }

@@ -1,0 +1,1 @@
+#define OUR_OWN_COPY 1

@@ -1,0 +1,1 @@
+static_assert(BY_PATH && AFTER_COPTS, "");

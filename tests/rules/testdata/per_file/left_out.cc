@@ -1,0 +1,1 @@
+static_assert(!AFTER_COPTS, "");

@@ -1,0 +1,1 @@
+__global__ void wgmma_kernel() { asm volatile("wgmma.fence.sync.aligned;"); }
