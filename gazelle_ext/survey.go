@@ -65,6 +65,9 @@ func (l *offloadLang) visit(d *folder) {
 		d.file, info.GenFiles = draft, outputsOf(draft)
 	}
 	d.FileNames, d.Outputs, d.HasBuildFile = info.RegularFiles, info.GenFiles, d.file != nil
+	if d.file != nil {
+		d.Templates = existing.Templates(d.file)
+	}
 	if d.Parent == nil || d.file != nil && d.file.Directives != nil {
 		l.failures = append(l.failures, d.configure()...)
 	}

@@ -43,7 +43,7 @@ var roleRules = []struct {
 	{Text, "a directive skips it, but it is included", func(c candidate) bool { return isSkipped(c.reader, c.File) && c.Kind != tree.Header }},
 	{Ignored, "it is not code", func(c candidate) bool { return !c.isCode() }},
 	{Ignored, "a .proto file beside it generates it", candidate.isProtoOutput},
-	{Ignored, "it cannot be scanned", func(c candidate) bool { return !c.isListed() && c.isUnscannable() }},
+	{Ignored, "it cannot be scanned", func(c candidate) bool { return !c.isListed() && c.isUnscannable() && !c.awaitsRule() }},
 	{Image, "code loads its image, and nothing links it", func(c candidate) bool { return c.LoadedBy != nil && c.isOnlyFor(existing.Image) }},
 	{Data, "code names it, and nothing compiles it", candidate.isOnlyOpened},
 	{Ignored, "its package's BUILD file has another use for it", func(c candidate) bool { return !c.isListed() && c.pkg.Claims(c.File) }},
@@ -104,6 +104,12 @@ func (c candidate) isProtoOutput() bool {
 // isUnscannable reports whether nothing is known of a file, and no include shows a need for it.
 func (c candidate) isUnscannable() bool {
 	return (c.Generated || c.reader.Err(c.File) != nil) && (c.Kind == tree.Source || c.Includers == nil)
+}
+
+// awaitsRule reports whether a GPU source is generated, and nothing has a use for it yet.
+func (c candidate) awaitsRule() bool {
+	return c.Generated && c.IsGPUSource() && c.reader.Err(c.File) == nil && c.Includers == nil && c.NamedBy == nil && c.LoadedBy == nil &&
+		!c.reader.Existing.IsConsumed(c.File)
 }
 
 // isOnlyFor reports whether a source shows no sign of being compiled into a program, and is in no rule
@@ -175,7 +181,7 @@ func isTest(f *tree.File, s *sources.Scan) bool {
 	}
 	// Its cases may be under a condition. A helper of tests is named like test_util, or shares what it defines.
 	framed := s.Framework != "" && strings.HasSuffix(f.Stem, "test") && !slices.ContainsFunc(s.Defines, func(d scan.Symbol) bool { return d.Header != nil })
-	return s.TestCases || NamedAsTest(f) && (s.Main || len(s.Defines) == 0 || framed) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder)
+	return s.TestCases || f.IsReadable() && NamedAsTest(f) && (s.Main || len(s.Defines) == 0 || framed) || s.Main && f.Folder.Settings.Plain.HoldsTests(f.Folder)
 }
 
 func wordsOf(f *tree.File) []string {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"rules_offload/gazelle_ext/plan/existing"
-	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -27,11 +26,8 @@ func (g *graph) findOptions() {
 			continue
 		}
 		// In a tree with no GPU code, options are left to the user, as gazelle_cc leaves them.
-		n.Threads = !slices.Equal(n.Languages, []scan.Language{scan.HIP}) && slices.ContainsFunc(n.needs.Scans, g.usesThreads) &&
+		n.Threads = slices.ContainsFunc(n.needs.Scans, g.usesThreads) &&
 			(g.Reader.Tree.HasGPUSources() || g.Groups.BesideGPUCode(n.Target) || servesGPUCode(n))
-		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool { return s.Language == scan.HIP && s.Threads }) {
-			g.warn(n, report.Language, "threads", "%s has pragmas for OpenMP's threads, which HIP code does not get. Move that code to a C++ source.", n.Label())
-		}
 	}
 }
 

@@ -163,8 +163,12 @@ func (w writer) writeFiles(removed map[string]bool) {
 }
 
 func (w writer) addFile(attr string, f *tree.File) {
+	name := tree.Relative(w.Target.Package, f.Path)
+	if f.Template != "" && !tree.IsGPUSource(name) { // it is a rule
+		name = ":" + name
+	}
 	if w.Target.CanEdit(attr) {
-		w.Add[attr] = append(w.Add[attr], tree.Relative(w.Target.Package, f.Path))
+		w.Add[attr] = append(w.Add[attr], name)
 	}
 }
 

@@ -73,7 +73,7 @@ func TestOptionsThatCodeAsksFor(t *testing.T) {
 		{"_Pragma", Of(Files{"a.cu": "#define EACH _Pragma(\"omp parallel\")\nvoid f() { EACH {} }"}), threaded},
 		{"pragma for when OpenMP is on", Of(Files{"a.cu": IfDefined("_OPENMP", pragma)}), threaded},
 		{"pragma that needs no threads", Of(Files{"a.cu": "void f() {\n#pragma omp simd\nfor (;;) {}\n}\n"}), bare},
-		{"pragma in HIP", Of(Files{"a.hip": pragma}), "hip_library a public srcs+a.hip; !Language"},
+		{"pragma in HIP", Of(Files{"a.hip": pragma}), "hip_library a host_copts=[-fopenmp] linkopts=[-fopenmp] public srcs+a.hip"},
 		{"pragma beside GPU code", Of(Files{"a.cu": "", "b.cc": pragma}), plainThreads + "; " + bare},
 		{"pragma below GPU code", Of(Files{"a.cu": "void f(); void g() { f(); }", "b/b.cc": pragma}), plainThreads + "; cuda_library a deps+:b public srcs+a.cu"},
 		{"pragma far from it", Of(Files{"b/b.cc": pragma}), "cc_library b public srcs+b.cc"},

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rules_offload/gazelle_ext/backend"
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/group"
@@ -31,13 +30,9 @@ func (w writer) writeOptions(kind existing.Kind) {
 	if kind.Generic && t.Language() != scan.CC {
 		w.setDefault("language", t.Language().String())
 	}
-	if w.links.Threads && len(t.Languages) > 1 {
-		threaded := t.Backends &^ backend.HIP.Only()
-		w.addFor("host_copts", threaded, t.Backends, "-fopenmp")
-		w.addFor("linkopts", threaded, t.Backends, "-fopenmp")
-	} else if w.links.Threads {
+	if w.links.Threads {
 		compile := "host_copts"
-		if t.Language() == scan.CC {
+		if t.Language() == scan.CC && len(t.Languages) == 1 {
 			compile = "copts"
 		}
 		w.Set[compile], w.Set["linkopts"] = []string{"-fopenmp"}, []string{"-fopenmp"}

@@ -58,7 +58,7 @@ func (w *Workspace) isGenuine(call evaluate.Call) bool {
 func formOf(kind string, call evaluate.Call) Form {
 	_, hasSrc := call.Attrs["src"]
 	switch {
-	case kind == "filegroup" || kind == "genrule" || kind == "configure_file" || hasSrc || readsOnly.MatchString(kind) || makesNoCode.MatchString(kind):
+	case kind == "filegroup" || kind == "genrule" || kind == "configure_file" || kind == "offload_instances" || hasSrc || readsOnly.MatchString(kind) || makesNoCode.MatchString(kind):
 		return Files
 	case strings.HasSuffix(kind, "_binary"):
 		return Binary

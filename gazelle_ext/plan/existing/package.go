@@ -1,6 +1,7 @@
 package existing
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -33,9 +34,10 @@ type Package struct {
 	byName   map[string]*Rule
 	listings map[string][]Listing
 	groups   map[string]packageGroup
-	// outputs holds the generated files, claimed those that are put to another use than being compiled,
-	// and pinned the subfolders that hold any of those or a listed file. All are relative to the root.
-	outputs, claimed, pinned map[string]bool
+	// outputs maps each generated file to its rule. claimed holds the files that are put to another use than being
+	// compiled, and pinned the subfolders that hold any of those or a listed file. All are relative to the root.
+	outputs         map[string]string
+	claimed, pinned map[string]bool
 	// spared holds the files that a glob() excludes, or whose entry has been made a comment.
 	spared map[string]bool
 	// macroWords holds the names and the strings that are passed to macros of other repositories.
@@ -55,11 +57,11 @@ func (p *Package) Pins(dir string) bool { return p.pinned[dir] }
 
 // Uses reports whether a rule or a generated file has a name.
 func (p *Package) Uses(name string) bool {
-	return p.byName[name] != nil || p.outputs[path.Join(p.Path, name)]
+	return p.byName[name] != nil || p.Generates(path.Join(p.Path, name))
 }
 
 // Generates reports whether a rule is known to make a file.
-func (p *Package) Generates(file string) bool { return p.outputs[file] }
+func (p *Package) Generates(file string) bool { return p.outputs[file] != "" }
 
 func (p *Package) isMissing(name string) bool {
 	stem, _, _ := strings.Cut(name, ".") // the rules name their helpers NAME.something
@@ -94,7 +96,7 @@ func (w *Workspace) describe(dir string, evaluated evaluate.Package, d *tree.Fol
 	p := &Package{
 		Path: dir, DefaultTestOnly: evaluated.DefaultTestOnly, Incomplete: evaluated.Err != nil,
 		byName: map[string]*Rule{}, listings: map[string][]Listing{}, groups: map[string]packageGroup{},
-		outputs: map[string]bool{}, claimed: map[string]bool{}, pinned: map[string]bool{}, spared: map[string]bool{}, macroWords: map[string]bool{},
+		outputs: map[string]string{}, claimed: map[string]bool{}, pinned: map[string]bool{}, spared: map[string]bool{}, macroWords: map[string]bool{},
 	}
 	b := &describer{w, p, evaluated, d, file, map[string]*rule.Rule{}}
 	if p.Incomplete {
@@ -156,7 +158,7 @@ func (b *describer) noteFiles() {
 	for _, call := range b.evaluated.Calls {
 		p.pin(path.Join(p.Path, call.Name))
 		for _, name := range call.Outputs {
-			p.outputs[path.Join(p.Path, name)] = true
+			p.outputs[path.Join(p.Path, name)] = path.Join(p.Path, cmp.Or(call.Name, name))
 			p.pin(path.Join(p.Path, name))
 		}
 		for _, value := range call.Attrs {

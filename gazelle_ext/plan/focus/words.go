@@ -43,7 +43,7 @@ func readWords(r *sources.Reader, clues []clue) *wordIndex {
 		go func() {
 			defer readers.Done()
 			for i := first; i < len(found); i += runtime.GOMAXPROCS(0) {
-				if f := r.Tree.Files[i]; f.Kind != tree.Other && !f.Generated {
+				if f := r.Tree.Files[i]; f.Kind != tree.Other && f.IsReadable() {
 					text, _ := r.ReadFile(f) // the plan reports it, if it matters
 					found[i] = contents{wanted.foundIn(text), includesIn(text)}
 				}

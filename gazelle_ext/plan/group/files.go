@@ -36,6 +36,9 @@ func (p *grouper) start(f *tree.File) {
 	if wanted && p.owners[f.ID] == nil && !listing && !unwanted {
 		t := p.newTarget(form, lang, f.Stem)
 		t.Out = class.Out
+		if compiled && !f.IsReadable() {
+			p.warn(report.BadFile, "%s is generated, so its new rule is written without reading it. Add its deps and rdc, and add it to its users; Gazelle keeps those.", f.Path)
+		}
 		p.add(t, Member{f, compiled})
 		if class.ForBothVendors && compiled {
 			p.add(p.newTarget(form, scan.HIP, f.Stem), Member{f, compiled})

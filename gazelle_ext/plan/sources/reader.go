@@ -3,6 +3,7 @@
 package sources
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +40,7 @@ type Reader struct {
 // text is what is known of one file's contents.
 type text struct {
 	lexed, resolved bool
-	// file is nil when the file is generated, is in another language, or has an error.
+	// file is nil when the file is not readable, is in another language, or has an error.
 	file     *scan.File
 	err      error
 	includes []*Include
@@ -69,7 +70,7 @@ func NewReader(w *existing.Workspace, catalogue *libs.Catalogue) *Reader {
 
 // Lex returns the tokens of f, or nil when it has none that can be scanned.
 func (r *Reader) Lex(f *tree.File) *scan.File {
-	if !r.texts[f.ID].lexed && !f.Generated {
+	if !r.texts[f.ID].lexed && f.IsReadable() {
 		data, err := r.ReadFile(f)
 		r.lex(f, data, err)
 	}
@@ -79,7 +80,7 @@ func (r *Reader) Lex(f *tree.File) *scan.File {
 // LexAll lexes some files, while another thread reads those that come next.
 func (r *Reader) LexAll(files []*tree.File) {
 	const readAhead = 8
-	files = slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return r.texts[f.ID].lexed || f.Generated })
+	files = slices.DeleteFunc(slices.Clone(files), func(f *tree.File) bool { return r.texts[f.ID].lexed || !f.IsReadable() })
 	type contents struct {
 		data []byte
 		err  error
@@ -133,7 +134,8 @@ func FileOf(tokens *scan.File) *tree.File {
 
 // ReadFile returns the bytes of f. Unlike the other methods, it is safe for concurrent use.
 func (r *Reader) ReadFile(f *tree.File) ([]byte, error) {
-	info, err := fs.Stat(r.Existing.Files, f.Path)
+	name := cmp.Or(f.Template, f.Path)
+	info, err := fs.Stat(r.Existing.Files, name)
 	switch {
 	case err != nil:
 	case !info.Mode().IsRegular():
@@ -142,14 +144,14 @@ func (r *Reader) ReadFile(f *tree.File) ([]byte, error) {
 		return nil, scan.TooLarge(f.Path)
 	default:
 		var data []byte
-		if data, err = fs.ReadFile(r.Existing.Files, f.Path); err == nil {
+		if data, err = fs.ReadFile(r.Existing.Files, name); err == nil {
 			return data, nil
 		}
 	}
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}
-	return nil, fmt.Errorf("%s: cannot be read: %w", f.Path, err)
+	return nil, fmt.Errorf("%s: cannot be read: %w", name, err)
 }
 
 // Includes returns the includes of f, whatever conditions they are under. One whose path a macro

@@ -33,6 +33,8 @@ type File struct {
 	// Plain is set when Bazel's C++ rules take the file in srcs.
 	Plain     bool
 	Generated bool
+	// Template is the path of the text that a generated source is made from, and which is read in its place, or "".
+	Template string
 	// Skipped is set when it is to get no rule unless code that has one includes it.
 	Skipped bool
 	// Stem is the base name without ".cu", ".cu.cc" or the like.
@@ -41,6 +43,13 @@ type File struct {
 	Treatment string
 	// Backends holds those that directives ask to build it for. It is empty when one names a single language.
 	Backends backend.Set
+}
+
+// Template is what a generated source is made from.
+type Template struct {
+	Path string
+	// Like is a name with the suffix of what is made.
+	Like string
 }
 
 type suffix struct {
@@ -73,6 +82,15 @@ func suffixOf(name string) suffix {
 
 // KindOf returns what a name says of a file.
 func KindOf(name string) Kind { return suffixOf(name).kind }
+
+// IsGPUSource reports whether a name is that of a CUDA or HIP source.
+func IsGPUSource(name string) bool { return newFile(&Folder{}, name).IsGPUSource() }
+
+// IsGPUSource reports whether f is named as a CUDA or HIP source.
+func (f *File) IsGPUSource() bool { return f.Kind == Source && f.Hint.HasQualifiers() }
+
+// IsReadable reports whether f has a text before the build runs.
+func (f *File) IsReadable() bool { return !f.Generated || f.Template != "" }
 
 // IsPlain reports whether Bazel's C++ rules take a name in srcs.
 func IsPlain(name string) bool { return suffixOf(name).plain }

@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -36,7 +37,9 @@ type Folder struct {
 	Children []*Folder
 	// FileNames and Outputs hold the names of its files, and of those that its rules plainly generate.
 	FileNames, Outputs []string
-	HasBuildFile       bool
+	// Templates holds those of its generated GPU sources, by their names.
+	Templates    map[string]Template
+	HasBuildFile bool
 	// Untouched is set when Gazelle has been told to leave the folder alone.
 	Untouched bool
 	Settings  *Settings
@@ -73,10 +76,17 @@ func (t *Tree) addFolder(d *Folder) {
 	for _, name := range d.Outputs {
 		t.addFile(d, name, true)
 	}
+	for _, name := range slices.Sorted(maps.Keys(d.Templates)) {
+		t.addFile(d, name, true)
+	}
 }
 
 func (t *Tree) addFile(d *Folder, name string, generated bool) {
 	f := newFile(d, name)
+	if template, ok := d.Templates[name]; ok && generated {
+		like := newFile(d, template.Like)
+		f.Kind, f.Hint, f.Template = like.Kind, like.Hint, template.Path
+	}
 	if t.files[f.Path] != nil {
 		return
 	}
