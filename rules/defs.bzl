@@ -5,6 +5,7 @@ load(
     "in_language",
     _device_image = "device_image",
     _device_import = "device_import",
+    _library_import = "library_import",
     _offload_binary = "offload_binary",
     _offload_library = "offload_library",
     _offload_shared_library = "offload_shared_library",
@@ -45,6 +46,7 @@ opencl_program = _opencl_program
 device_link = _device_link
 device_import = _device_import
 device_image = _device_image
+library_import = _library_import
 offload_check = _offload_check
 offload_check_test = _offload_check_test
 

@@ -17,7 +17,10 @@ import (
 type Library struct {
 	Name, Toolkit, NeutralName string
 	Headers, Deps, ImplicitIn  []string
-	Shared                     []string
+	// Shared includes the stub.
+	Shared []string
+	// DeviceCode is set when its device functions come as relocatable code.
+	DeviceCode, LastResort bool
 	// Calls is nil when including a header is enough to need the library.
 	Calls *regexp.Regexp
 }
@@ -51,7 +54,9 @@ func Load(source string) (*Catalogue, error) {
 			Toolkit:     strings.Join(fields["toolkit"], ""),
 			NeutralName: strings.Join(fields["neutral_name"], ""),
 			Headers:     fields["headers"],
-			Shared:      fields["shared"],
+			Shared:      slices.DeleteFunc(append(fields["shared"], fields["stub"]...), func(name string) bool { return name == "" }),
+			DeviceCode:  strings.Join(fields["device_archive"], "") != "",
+			LastResort:  slices.Contains(fields["last_resort"], "True"),
 			Deps:        fields["deps"],
 			ImplicitIn:  fields["implicit_in"],
 		}
@@ -69,8 +74,10 @@ func Load(source string) (*Catalogue, error) {
 }
 
 func text(v starlark.Value) string {
-	s, _ := starlark.AsString(v)
-	return s
+	if s, ok := starlark.AsString(v); ok {
+		return s
+	}
+	return v.String()
 }
 
 // texts reads a list of strings, or one string as a list of one.
@@ -98,6 +105,22 @@ func (c *Catalogue) Providers(header string) []*Library {
 		c.byHeader[header] = found
 	}
 	return found
+}
+
+// Foremost is [Catalogue.Providers] for a header that is the vendor's unless the tree declares its own.
+func (c *Catalogue) Foremost(header string) []*Library {
+	if found := c.Providers(header); found != nil && !found[0].LastResort {
+		return found
+	}
+	return nil
+}
+
+// MayBe reports whether a target is named like a copy of the library. In the workspace itself only the
+// very name counts, since a target such as cudnn_conv is code that uses it.
+func (l *Library) MayBe(repo, target string) bool {
+	return slices.ContainsFunc(append([]string{l.Name}, l.Shared...), func(name string) bool {
+		return strings.TrimPrefix(target, "lib") == name || repo != "" && strings.Contains(strings.ToLower(repo+":"+target), name)
+	})
 }
 
 // Choose picks among the providers of a header, for code that prefers a toolkit and makes some calls.

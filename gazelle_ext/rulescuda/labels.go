@@ -26,11 +26,15 @@ var libraries = func() map[string]string {
 	all := map[string]string{
 		"cuda": "cuda_driver", "thrust": "cuda_thrust", "nvtx3": "nvtx", "cccl_headers": "cub",
 		"nvJitLink": "nvjitlink", "nvJitLink_static": "nvjitlink_static", "cufft_static_nocallback": "cufft_static",
+		"nvperf_host": "cupti", "nvperf_target": "cupti",
+	}
+	for _, part := range []string{"c", "ial", "icc", "idei", "if", "ig", "im", "ist", "isu", "itc", "s"} {
+		all["npp"+part] = "npp"
 	}
 	for _, name := range []string{"cub", "cuda_runtime", "cuda_runtime_static", "cufft_static", "nvjitlink_static"} {
 		all[name] = name
 	}
-	for _, name := range []string{"cublas", "cufft", "curand", "cusolver", "cusparse", "nvjitlink", "nvrtc", "nvtx"} {
+	for _, name := range []string{"cublas", "cufft", "cufile", "cupti", "curand", "cusolver", "cusparse", "npp", "nvjitlink", "nvjpeg", "nvml", "nvrtc", "nvtx"} {
 		all[name], all[name+"_headers"] = name, name
 	}
 	for _, name := range []string{"cuda_headers", "cudart_headers", "crt", "crt_headers", "nvcc_headers", "libcudacxx"} {
@@ -38,15 +42,6 @@ var libraries = func() map[string]string {
 	}
 	return all
 }()
-
-// unpinned lists the libraries that only an installation or NVIDIA's archives have.
-var unpinned = []string{
-	"cufile", "cupti", "nvjpeg", "nvperf_host", "nvperf_target",
-	"nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc", "npps",
-}
-
-// toolkitRepo is the repository of the CUDA toolkit in rules_offload.
-const toolkitRepo = "offload_cuda"
 
 func (r Repos) isRules(repo string) bool { return repo == r.RulesCUDA || repo == "rules_cuda" }
 
@@ -67,8 +62,6 @@ func (r Repos) translateLabel(text string) string {
 		return r.rule(settings[name])
 	case !rules && pkg == "" && libraries[name] != "":
 		return r.library(libraries[name])
-	case !rules && pkg == "" && slices.Contains(unpinned, name):
-		return "@" + toolkitRepo + "//:lib" + name
 	}
 	return ""
 }
@@ -114,9 +107,6 @@ func (r *rewriter) rewriteLabel(at *bzl.StringExpr, old string, stack []bzl.Expr
 	case hasSiblingKey(stack, label):
 		r.warn(at, "%s stays: its counterpart, %s, is already a key there. Merge the two.", old, label)
 		return old
-	case strings.HasPrefix(label, "@"+toolkitRepo+"//"):
-		r.NeedsToolkit = true
-		r.warn(at, "%s is in no pinned toolkit. Choose one that has it, with offload.cuda(path = ...) or (archives = ...).", label)
 	case strings.HasSuffix(old, ":cufft_static"):
 		r.warn(at, "%s takes no callbacks, as %s did.", label, old)
 	case label == r.library("cuda_thrust") && slices.ContainsFunc(stack, r.isRule):

@@ -94,7 +94,7 @@ func (m *Migration) rewrite(name string, text []byte, kind fileType, updated boo
 		m.Texts[name] = result.Text
 	}
 	m.Warnings[name] = result.Warnings
-	m.needs.NeedsPlatforms, m.needs.NeedsToolkit = m.needs.NeedsPlatforms || result.NeedsPlatforms, m.needs.NeedsToolkit || result.NeedsToolkit
+	m.needs.NeedsPlatforms = m.needs.NeedsPlatforms || result.NeedsPlatforms
 }
 
 // unreadable warns of a file that cannot be parsed, if it may have to do with rules_cuda.

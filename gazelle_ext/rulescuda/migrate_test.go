@@ -85,7 +85,6 @@ use_repo(gpu, sdk = "cuda")
 cc_library(name = "a", deps = ["@sdk//:nvjpeg", "@cuda//:mine"], target_compatible_with = requires_cuda())`,
 	}
 	checkEdits(t, "MODULE.bazel", files, ours+`bazel_dep(name = "platforms", version = "1.0.0")`+"\n"+extension+`offload.cuda(path = P)
-use_repo(offload, "offload_cuda")
 register_toolchains("@sdk//toolchain:all")`, "9: @sdk//toolchain:all goes with rules_cuda")
 }
 

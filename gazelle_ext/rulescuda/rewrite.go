@@ -36,8 +36,8 @@ type Result struct {
 	Changes, Warnings []Note
 	// Links says what each C++ program needs if it reaches RDC, which one file cannot show.
 	Links []Note
-	// NeedsPlatforms and NeedsToolkit are set when Text has come to name the module platforms, or @offload_cuda.
-	NeedsPlatforms, NeedsToolkit bool
+	// NeedsPlatforms is set when Text has come to name the module platforms.
+	NeedsPlatforms bool
 }
 
 // rewriter edits the syntax tree of one file.

@@ -148,12 +148,12 @@ objects(name = "b", rdc = True)`)
 func TestLabelsAndConditions(t *testing.T) {
 	const libs = "@rules_offload//rules/libs:"
 	check(t, oldLoad+`cuda_library(name = "a", deps = ["@cuda//:thrust", "@local_cuda//:cublas", "@other//:cublas"])
-cc_library(name = "b", deps = ["@cuda", "@cuda//:thrust", "@rules_cuda//cuda:runtime", "@cuda//:nppc"])
+cc_library(name = "b", deps = ["@cuda", "@cuda//:thrust", "@rules_cuda//cuda:runtime", "@cuda//:nppc", "@cuda//:npps"])
 genrule(name = "g", cmd = "$(location @cuda//:nvcc) $(locations @cuda//:cuda_headers)", tools = ["@cuda//:%s" % TOOL])`,
 		newLoad+`cuda_library(name = "a", deps = ["`+libs+`thrust", "`+libs+`cublas", "@other//:cublas"])
-cc_library(name = "b", deps = ["`+libs+`cuda_driver", "`+libs+`cuda_thrust", "`+libs+`cuda_runtime", "@offload_cuda//:libnppc"])
+cc_library(name = "b", deps = ["`+libs+`cuda_driver", "`+libs+`cuda_thrust", "`+libs+`cuda_runtime", "`+libs+`npp"])
 genrule(name = "g", cmd = "$(location @cuda//:nvcc) $(locations `+libs+`cuda_headers)", tools = ["@cuda//:%s" % TOOL])`,
-		"3: @offload_cuda//:libnppc is in no pinned toolkit", "4: @cuda//:%s has no counterpart", "4: @cuda//:nvcc has no counterpart")
+		"4: @cuda//:%s has no counterpart", "4: @cuda//:nvcc has no counterpart")
 	check(t, `load("@rules_cuda//cuda:defs.bzl", "cuda_library", "if_linux", "requires_cuda")
 cuda_library(name = "a", target_compatible_with = requires_cuda() + [":x"], copts = if_linux(["--restrict"]))
 sh_test(name = "t", target_compatible_with = requires_cuda())

@@ -130,12 +130,12 @@ func (s *setup) edits(repos Repos, needs Result) (edits []Edit, warnings []Note)
 		case stmt == s.dependency && isModule:
 			e.New = s.moduleLines(needs)
 			if s.entry == nil {
-				e.New = append(e.New, s.extensionLines(repos, needs)...)
+				e.New = append(e.New, s.extensionLines(repos)...)
 			}
 		case stmt == s.dependency:
 			e.New = []string{`local_repository(name = "rules_offload", path = "../rules_offload")  # or http_archive`}
 		case stmt == s.entry && isModule:
-			e.New = s.extensionLines(repos, needs)
+			e.New = s.extensionLines(repos)
 		case stmt == s.entry:
 			e.New = s.workspaceLines()
 		case !slices.Contains(s.stmts, stmt):
@@ -170,17 +170,12 @@ func (s *setup) moduleLines(needs Result) (lines []string) {
 	return lines
 }
 
-func (s *setup) extensionLines(repos Repos, needs Result) []string {
+func (s *setup) extensionLines(repos Repos) []string {
 	choice := chooseToolkit(s.calls)
 	lines := choice.comments()
-	if choice.key != "" || needs.NeedsToolkit {
-		lines = append(lines, fmt.Sprintf(`offload = use_extension(%q, "offload")`, repos.rule("extensions.bzl")))
-	}
 	if choice.key != "" {
+		lines = append(lines, fmt.Sprintf(`offload = use_extension(%q, "offload")`, repos.rule("extensions.bzl")))
 		lines = append(lines, strings.Split(fmt.Sprintf("offload.cuda(%s = %s)", choice.key, choice.value), "\n")...)
-	}
-	if needs.NeedsToolkit {
-		lines = append(lines, fmt.Sprintf("use_repo(offload, %q)", toolkitRepo))
 	}
 	return lines
 }

@@ -1,6 +1,7 @@
 """Decides what a program's device link holds, and makes it."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "OffloadTargetsInfo")
 load("//rules/private:targets.bzl", "link_plan")
 load("//rules/private/actions:link.bzl", "link_libraries")
@@ -12,13 +13,28 @@ _TWO_LINKS = """\
 {library} is in two device links of one program: {first} and {second}.
 Its kernels can be registered only once. Depend on the libraries and not on {first}, so that one link holds them all."""
 
+_ONE_RUNTIME = "One file can hold only one CUDA runtime. Put the offload_variant around a whole program or shared library."
+
 def _check_one_toolkit(ctx, libraries):
     by_toolkit = {library.linker.toolkit: library for library in libraries if library.linker.toolkit}.values()
     if len(by_toolkit) > 1:
-        fail("{} holds {}.\nOne file can hold only one CUDA runtime. Put the offload_variant around a whole program or shared library.".format(
+        fail("{} holds {}.\n{}".format(
             rule_name(ctx),
             ", and ".join(["{}, built with {}".format(library.name, library.linker.toolkit) for library in by_toolkit]),
+            _ONE_RUNTIME,
         ))
+
+def check_one_runtime(ctx, linking_context):
+    """Refuses a link that holds the runtimes of two CUDA toolkits, of which the linker would silently take the first.
+
+    Args:
+      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      linking_context: all that the program links.
+    """
+    owners = [linker_input.owner for linker_input in linking_context.linker_inputs.to_list()]
+    runtimes = {owner.repo_name: owner for owner in owners if owner.name.startswith("cuda_runtime") and "offload_cuda" in owner.repo_name}.values()
+    if len(runtimes) > 1:
+        fail("{} links {}.\n{}".format(rule_name(ctx), " and ".join([user_label(runtime) for runtime in runtimes]), _ONE_RUNTIME))
 
 def _key(library):
     return (library.label, library.linker.vendor)

@@ -109,6 +109,10 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
         if name not in compiler.neutral_libraries:
             fail("{} depends on @rules_offload//rules/libs:{}, which its toolkit lacks. Install that part of the toolkit, or use the pinned one.".format(rule_name(ctx), name))
 
+    # Plain nvcc always finds Thrust and CUB, and other projects' headers count on that.
+    if ctx.attr.language != "openmp" and compiler.linker.vendor == "nvidia":
+        neutral_names = compiler.neutral_libraries.keys()
+
     folders = [file for file in sources if file.is_directory]
     sources, commands = _sources(ctx, cc, sources)
     host_copts, clang_copts = _options(ctx, "host_copts"), _options(ctx, "clang_copts")

@@ -8,6 +8,7 @@ load("//rules/private/host:threads.bzl", "with_threads")
 load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
 load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
 load("//rules/private/rules:device_link.bzl", "device_link")
+load("//rules/private/rules:library_import.bzl", prebuilt_rule = "library_import")
 load("//rules/private/rules:offload_condition.bzl", "narrowed")
 load("//rules/private/rules:offload_library.bzl", "LIBRARY_ATTRS", library_rule = "offload_library")
 load("//rules/private/rules:shared_library.bzl", "exported_shared_library", "shared_library_roots")
@@ -127,6 +128,18 @@ def device_import(name, vendor, **kwargs):
       **kwargs: the rule's other attributes.
     """
     import_rule(name = name, vendor = vendor, **narrowed(name, vendor, kwargs))
+
+def library_import(name, tags = [], **kwargs):
+    """Prebuilt shared libraries, with the files that they load at run time. The build fails if a program could not find one.
+
+    Args:
+      name: the library's name.
+      tags: as in any rule.
+      **kwargs: the rule's other attributes.
+    """
+
+    # Each of a program's shared libraries may hold its own copy of the loader.
+    prebuilt_rule(name = name, tags = tags + ["LINKABLE_MORE_THAN_ONCE"], **kwargs)
 
 def device_image(name, language, **kwargs):
     """Compiles device code into a file that a program loads with `cuModuleLoad` or `hipModuleLoad`.

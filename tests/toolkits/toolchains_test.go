@@ -55,6 +55,7 @@ func TestTwoCUDAVersions(t *testing.T) {
 	contains(t, w.Must("run", flag("cuda_version=13.0"), "//versions:version").Stdout, thirteen)
 
 	contains(t, w.MustFail("build", "--nobuild", "//versions:mixed"), "//versions:library, built with CUDA 13.0", "//versions:mixed, built with CUDA 12.9")
+	contains(t, w.MustFail("build", "--nobuild", "//versions:mixed_runtimes"), "offload_cuda-13.0//:cuda_runtime", "only one CUDA runtime")
 	contains(t, w.MustFail("build", "--nobuild", flag("cuda_version=12.4"), "//versions:version"), "cuda_version is 12.4, but MODULE.bazel declares only 12.9, 13.0", `offload.cuda(version = "12.4")`)
 
 	w = versionsWorkspace(t, `offload.cuda(path = "a")`+"\n"+`offload.cuda(path = "b")`)

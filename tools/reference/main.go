@@ -92,7 +92,7 @@ func (p *page) extension(globals starlark.StringDict) error {
 }
 
 func (p *page) libraries(globals starlark.StringDict) error {
-	p.printf("\n## Vendor libraries\n\nIn `@rules_offload//rules/libs`; see [toolkits.md](toolkits.md#vendor-libraries).\n")
+	p.printf("\n## Vendor libraries\n\nIn `@rules_offload//rules/libs`; see [libraries.md](libraries.md).\n")
 	libraries := dict(globals["LIBRARIES"])
 	var rows [][]string
 	for _, name := range slices.Sorted(maps.Keys(libraries)) {

@@ -13,17 +13,21 @@ import (
 	"rules_offload/internal/install/conda"
 )
 
-// cudaPackages is the table from which the lock file of any CUDA release is made.
-var cudaPackages = []struct {
-	names string
-	// ownVersion is set when its version is not the release's, and optional when a toolkit works without it.
-	ownVersion, optional bool
-}{
-	{names: `cuda-cccl_linux-64 cuda-crt-dev_linux-64 cuda-crt-tools cuda-cudart-dev_linux-64 cuda-cudart-static_linux-64 cuda-cudart_linux-64
-		cuda-driver-dev_linux-64 cuda-nvcc-dev_linux-64 cuda-nvcc-tools cuda-nvvm-impl cuda-nvvm-tools`},
-	{names: "cuda-nvrtc cuda-nvrtc-dev cuda-nvtx-dev cuda-profiler-api libnvjitlink libnvjitlink-dev", optional: true},
-	{names: "libcublas libcublas-dev libcufft libcufft-dev libcurand libcurand-dev libcusolver libcusolver-dev libcusparse libcusparse-dev", ownVersion: true, optional: true},
-}
+// toolkitPackages make the compiler and the runtime of any CUDA release, whose version they have.
+const toolkitPackages = `cuda-cccl_linux-64 cuda-crt-dev_linux-64 cuda-crt-tools cuda-cudart-dev_linux-64 cuda-cudart-static_linux-64 cuda-cudart_linux-64
+	cuda-driver-dev_linux-64 cuda-nvcc-dev_linux-64 cuda-nvcc-tools cuda-nvvm-impl cuda-nvvm-tools`
+
+// Each string of these tables is a library, whose packages must be of one version. A toolkit works without any of them.
+var (
+	librariesOfTheRelease = []string{
+		"cuda-cupti cuda-cupti-dev", "cuda-nvml-dev", "cuda-nvrtc cuda-nvrtc-dev", "cuda-nvtx-dev", "cuda-profiler-api", "libnvjitlink libnvjitlink-dev",
+	}
+	librariesWithOwnVersions = []string{
+		"cutensor", "cutlass", "libcublas libcublas-dev", "libcudnn libcudnn-dev", "libcufft libcufft-dev", "libcufile libcufile-dev", "libcurand libcurand-dev",
+		"libcusolver libcusolver-dev", "libcusparse libcusparse-dev", "libnpp libnpp-dev", "libnvjpeg libnvjpeg-dev",
+		"libnvshmem3 libnvshmem-dev libnvshmem-static", "nccl", "libgcc libstdcxx", "libzlib",
+	}
+)
 
 var releaseShape = regexp.MustCompile(`^\d+\.\d+$`)
 
@@ -33,32 +37,28 @@ func startCUDALock(release, dir string, builds func(name string) ([]conda.Packag
 		return "", fmt.Errorf("%q is not a release such as 12.6", release)
 	}
 	var entries []string
-	for _, row := range cudaPackages {
-		for _, name := range strings.Fields(row.names) {
-			all, err := builds(name)
-			if err != nil {
-				return "", err
+	for _, library := range slices.Concat(strings.Fields(toolkitPackages), librariesOfTheRelease, librariesWithOwnVersions) {
+		names, ownVersion := strings.Fields(library), slices.Contains(librariesWithOwnVersions, library)
+		versions, err := sharedVersions(names, release, builds)
+		if err != nil {
+			return "", err
+		}
+		if !ownVersion {
+			versions = slices.DeleteFunc(versions, func(version string) bool { return !strings.HasPrefix(version, release+".") })
+		}
+		if len(versions) == 0 && slices.Contains(strings.Fields(toolkitPackages), library) {
+			return "", fmt.Errorf("conda-forge has no %s for CUDA %s", library, release)
+		}
+		if len(versions) == 0 {
+			fmt.Fprintf(report, "conda-forge has no %s of one version for CUDA %s, so it is left out\n", strings.Join(names, " and "), release)
+			continue
+		}
+		for _, name := range names {
+			if ownVersion {
+				entries = append(entries, fmt.Sprintf(`{"name": %q, "source": "conda", "want": %q, "cuda": %q}`, name, versions[len(versions)-1], release))
+			} else {
+				entries = append(entries, fmt.Sprintf(`{"name": %q, "source": "conda", "want": %q}`, name, release+".*"))
 			}
-			all = slices.DeleteFunc(all, func(p conda.Package) bool {
-				if row.ownVersion {
-					return !slices.ContainsFunc(p.Depends, func(spec string) bool { return strings.HasPrefix(spec, "cuda-version >="+release+",") })
-				}
-				return !strings.HasPrefix(p.Version, release+".")
-			})
-			want := release + ".*"
-			switch {
-			case len(all) == 0 && !row.optional:
-				return "", fmt.Errorf("conda-forge has no %s for CUDA %s", name, release)
-			case len(all) == 0:
-				fmt.Fprintf(report, "conda-forge has no %s for CUDA %s, so it is left out\n", name, release)
-				continue
-			case row.ownVersion: // a header and its library must be of one version, which the -dev package then decides
-				want = all[len(all)-1].Version
-			}
-			if library, isHeaders := strings.CutSuffix(name, "-dev"); isHeaders && row.ownVersion && len(entries) > 0 && strings.Contains(entries[len(entries)-1], `"`+library+`"`) {
-				entries[len(entries)-1] = cudaEntry(library, want)
-			}
-			entries = append(entries, cudaEntry(name, want))
 		}
 	}
 	path := filepath.Join(dir, "cuda-"+release+".json")
@@ -70,6 +70,24 @@ func startCUDALock(release, dir string, builds func(name string) ([]conda.Packag
 	return path, errors.Join(err, file.Close())
 }
 
-func cudaEntry(name, want string) string {
-	return fmt.Sprintf(`{"name": %q, "source": "conda", "want": %q}`, name, want)
+// sharedVersions lists the versions that all of some packages have for a CUDA release, the oldest first.
+func sharedVersions(names []string, release string, builds func(name string) ([]conda.Package, error)) (shared []string, err error) {
+	for i, name := range names {
+		all, err := builds(name)
+		if err != nil {
+			return nil, err
+		}
+		var versions []string
+		for _, build := range suitedTo(release, all) {
+			if i == 0 || slices.Contains(shared, build.Version) {
+				versions = append(versions, build.Version)
+			}
+		}
+		shared = versions
+	}
+	return shared, nil
+}
+
+func suitedTo(release string, builds []conda.Package) []conda.Package {
+	return slices.DeleteFunc(builds, func(p conda.Package) bool { return !p.Admits("cuda-version", release) })
 }

@@ -44,10 +44,17 @@ func newestFromConda(r request) (pin, error) {
 	if err != nil {
 		return pin{}, err
 	}
-	found, err := client.Newest(r.Name + " " + r.Want)
+	builds, err := client.Builds(r.Name + " " + r.Want)
 	if err != nil {
 		return pin{}, err
 	}
+	if r.CUDA != "" {
+		builds = suitedTo(r.CUDA, builds)
+	}
+	if len(builds) == 0 {
+		return pin{}, fmt.Errorf("conda-forge has no package that matches %q", strings.TrimSuffix(r.Name+" "+r.Want+" for CUDA "+r.CUDA, " for CUDA "))
+	}
+	found := builds[len(builds)-1]
 	if found.SHA256 == "" {
 		return pin{}, fmt.Errorf("conda-forge gives no SHA-256 sum for %s", found.Path())
 	}

@@ -18,6 +18,7 @@ type request struct {
 	Source string // "conda" or "debian"
 	Suite  string // for Debian
 	Want   string // a version, in which * stands for anything
+	CUDA   string // for a library that has a build for each CUDA, the release that it must suit
 }
 
 // A pin is the part of a lock entry that relock writes.

@@ -168,6 +168,10 @@ func TestANewCUDARelease(t *testing.T) {
 			return []conda.Package{of("11.3.0.1", "12.6"), of("11.3.0.4", "12.6"), of("11.4.0.1", "12.9")}, nil
 		case "libcufft-dev":
 			return []conda.Package{of("11.3.0.1", "12.6")}, nil
+		case "nccl":
+			return []conda.Package{of("2.26", "12"), of("2.29", "13")}, nil
+		case "libnvshmem-static":
+			return []conda.Package{of("3.4.5", "12")}, nil
 		case "cuda-nvtx-dev":
 			return nil, nil
 		}
@@ -185,6 +189,9 @@ func TestANewCUDARelease(t *testing.T) {
 	}
 	if wants["cuda-nvcc-tools"] != "12.6.*" || wants["libcufft"] != "11.3.0.1" || wants["cuda-nvtx-dev"] != "" || !strings.Contains(report.String(), "no cuda-nvtx-dev") {
 		t.Errorf("it wants %v, and says %q", wants, &report)
+	}
+	if wants["nccl"] != "2.26" || wants["libnvshmem-dev"] != "" {
+		t.Errorf("a build for another CUDA, or a library whose packages differ in version, is among %v", wants)
 	}
 	if _, err := startCUDALock("12.7", t.TempDir(), builds, &report); err == nil || !strings.Contains(err.Error(), "no cuda-cccl_linux-64 for CUDA 12.7") {
 		t.Errorf("a release that conda-forge lacks gives %v", err)

@@ -42,7 +42,7 @@ func (g *graph) decideRDC() {
 	for _, n := range nodes {
 		if slices.ContainsFunc(n.needs.Scans, func(s *sources.Scan) bool {
 			// clang takes an inline variable without it, so a rule that has one may be working.
-			return s.Language == scan.CUDA && (s.DeviceRuntime || s.InlineVariable && (n.IsNew() || n.RDC))
+			return s.Language == scan.CUDA && (s.DeviceRuntime || s.DeviceLibrary() != "" || s.InlineVariable && (n.IsNew() || n.RDC))
 		}) && s.canHave(n) {
 			s.need(n, RDCReason{OwnCode: true})
 		}

@@ -109,6 +109,9 @@ func (x *Explainer) causeOfRDC(t *group.Target, why *connect.RDCReason) string {
 		if why.OwnCode && s.DeviceRuntime {
 			return "device code in " + s.File.Path + " launches a kernel or calls the CUDA runtime"
 		}
+		if why.OwnCode && s.DeviceLibrary() != "" {
+			return s.File.Path + " uses " + s.DeviceLibrary() + ", whose device code is relocatable"
+		}
 		if why.OwnCode && s.InlineVariable {
 			return s.File.Path + " has an inline __device__ variable"
 		}

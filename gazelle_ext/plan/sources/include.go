@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -121,10 +122,31 @@ func (r *Reader) resolve(line *scan.Include) *Include {
 	if inc.IsUnresolved() {
 		r.inferRoot(inc)
 	}
+	if inc.IsUnresolved() {
+		inc.Libraries = r.lastResort(inc)
+	}
 	if reflect.ValueOf(inc.Elsewhere).Elem().IsZero() {
 		inc.Elsewhere = &nowhereElse
 	}
 	return inc
+}
+
+// lastResort returns the vendor library of a header that nothing else provides, unless the project seems
+// to have a copy: in the tree, or behind a dependency that is named after it.
+func (r *Reader) lastResort(inc *Include) []*libs.Library {
+	name := path.Clean(inc.Path)
+	found := r.Catalogue.Providers(name)
+	if found == nil || slices.ContainsFunc(r.undeclaredProviders(name), func(p provider) bool { return !standsIn(p.root, inc.From) }) {
+		return nil
+	}
+	for _, listing := range r.Existing.Listings(inc.From.Path) {
+		for _, dep := range listing.Rule.Deps {
+			if dep.Label.Repo != r.Existing.RulesRepo && found[0].MayBe(dep.Label.Repo, dep.Label.Name) {
+				return nil
+			}
+		}
+	}
+	return found
 }
 
 func (r *Reader) locate(inc *Include) {
@@ -141,7 +163,7 @@ func (r *Reader) locate(inc *Include) {
 		inc.File, inc.Rooted, inc.Certain = f, inc.Angled, !inc.Angled // Bazel searches the root for quoted includes only
 		return
 	}
-	inc.Libraries = r.Catalogue.Providers(name)
+	inc.Libraries = r.Catalogue.Foremost(name)
 	if r.search(inc, name); inc.File != nil || libs.IsStandard(name) {
 		return
 	}
@@ -166,7 +188,7 @@ func (r *Reader) isUnscanned(file string) bool {
 // beside returns the file that an include names from its own folder. <math.h> is never the local one.
 func (r *Reader) beside(from *tree.File, inc *scan.Include) *tree.File {
 	found := r.Tree.File(path.Join(from.Folder.Path, inc.Path))
-	if found != nil && inc.Angled && (found == from || libs.IsSystem(inc.Path) || r.Catalogue.Providers(inc.Path) != nil) {
+	if found != nil && inc.Angled && (found == from || libs.IsSystem(inc.Path) || r.Catalogue.Foremost(inc.Path) != nil) {
 		return nil
 	}
 	return found

@@ -78,7 +78,7 @@ func (r *Reader) isSoleRootOfSomething(root string) bool {
 			}
 			for _, line := range r.Lex(f).Includes {
 				name := path.Clean(line.Path)
-				if r.beside(f, line) != nil || r.Tree.File(name) != nil || libs.IsStandard(name) || r.Catalogue.Providers(name) != nil {
+				if r.beside(f, line) != nil || r.Tree.File(name) != nil || libs.IsStandard(name) || r.Catalogue.Foremost(name) != nil {
 					continue
 				}
 				if found := r.undeclaredProviders(name); len(found) == 1 {
@@ -107,7 +107,7 @@ func (r *Reader) HiddenBy(root string) string {
 		}
 		for _, f := range files {
 			name := tree.Relative(root, f.Path)
-			if hidden == "" && (libs.MayBeHidden(name) || f.Folder == d && (r.Catalogue.Providers(name) != nil || r.wrapsNamesake(f, name))) {
+			if hidden == "" && (libs.MayBeHidden(name) || f.Folder == d && (r.Catalogue.Foremost(name) != nil || r.wrapsNamesake(f, name))) {
 				hidden = name
 			}
 		}

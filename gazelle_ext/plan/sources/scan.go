@@ -85,6 +85,16 @@ func (s *Scan) Vendor() scan.Language {
 	return scan.CC
 }
 
+// DeviceLibrary names a vendor library of relocatable device code that s includes, or returns "".
+func (s *Scan) DeviceLibrary() string {
+	for _, inc := range s.Taken {
+		if inc.Libraries != nil && inc.Libraries[0].DeviceCode {
+			return inc.Libraries[0].Name
+		}
+	}
+	return ""
+}
+
 // IsGiven reports whether a rule or a directive sets a macro for s.
 func (s *Scan) IsGiven(macro string) bool {
 	return slices.ContainsFunc(s.defines, func(d scan.Define) bool { return d.Name == macro })

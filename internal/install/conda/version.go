@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // compareBuilds orders builds of one package from oldest to newest.
@@ -14,6 +15,25 @@ func compareBuilds(a, b Package) int {
 		cmp.Compare(a.Timestamp, b.Timestamp),
 		cmp.Compare(a.File, b.File),
 	)
+}
+
+// Admits reports whether a build can be installed beside a version of another package. It reads the bounds >= and <.
+func (p Package) Admits(name, version string) bool {
+	for _, spec := range p.Depends {
+		bounds, isOfName := strings.CutPrefix(spec, name+" ")
+		if !isOfName {
+			continue
+		}
+		for bound := range strings.SplitSeq(bounds, ",") {
+			if least, found := strings.CutPrefix(bound, ">="); found && compareVersions(version, least) < 0 {
+				return false
+			}
+			if limit, found := strings.CutPrefix(bound, "<"); found && compareVersions(version, limit) >= 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 var versionPart = regexp.MustCompile(`[0-9]+|[a-z]+`)

@@ -6,7 +6,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("@rules_cc//cc/common:cc_shared_library_info.bzl", "CcSharedLibraryInfo")
 load("//rules/private:aspect.bzl", "deps_attr")
 load("//rules/private:cc.bzl", "configure_cc", "without_owners")
-load("//rules/private:device_links.bzl", "device_linking_context", "link_always", "unlinked_libraries")
+load("//rules/private:device_links.bzl", "check_one_runtime", "device_linking_context", "link_always", "unlinked_libraries")
 load("//rules/private:hip_checks.bzl", "check_managed_variables")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
 load("//rules/private:providers.bzl", "OffloadInfo", "merge_offload_infos")
@@ -38,6 +38,10 @@ def _device_link_impl(ctx):
     if kept:
         cc_infos.insert(0, CcInfo(linking_context = link_always(ctx, configure_cc(ctx), ctx.label.name + ".whole", kept)))
     merged = cc_common.merge_cc_infos(direct_cc_infos = cc_infos)
+
+    # Only a library from another configuration can bring a second one.
+    if any([file.root != ctx.bin_dir for library in own for file in library.host_inputs[:1]]):
+        check_one_runtime(ctx, merged.linking_context)
     link = struct(name = rule_name(ctx), libraries = tuple(unlinked + [library for library in own if not library.rdc]))
     return [
         CcInfo(compilation_context = merged.compilation_context, linking_context = without_owners(merged.linking_context, below.replaced)) if below.replaced else merged,

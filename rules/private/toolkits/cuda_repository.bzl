@@ -4,7 +4,7 @@ load("//rules/private/toolchains:cuda_toolkit.bzl", "CUDA_FILES")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_libraries", "require")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "record_roots")
 
 _TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink"]
 
@@ -22,18 +22,15 @@ _NEEDED = {
 _BASE_LIBRARIES = ["cuda_headers", "cuda_runtime", "cuda_driver"]
 
 def _runtime_targets(rctx):
-    claimed = [
-        pattern
-        for name, library in LIBRARIES.items()
-        if library["toolkit"] == "cuda" and name not in _BASE_LIBRARIES
-        for pattern in header_globs(library)
-    ]
+    # Thrust and CUB are half of the files, which plain C++ that only calls the runtime can do without.
+    claimed = header_globs(LIBRARIES["cuda_thrust"])
     runtime = dict(
         tags = LINKABLE,
         static_libraries = repr(["lib/libcudart_static.a"]),
         linkopts = repr(LIBRARIES["cuda_runtime"]["linkopts"]),
         deps = repr([":cuda_headers"]),
     )
+    driver = dict(tags = LINKABLE, stub = repr("stubs/libcuda.so"), when_absent = repr(LIBRARIES["cuda_driver"]["when_absent"]), deps = runtime["deps"])
     shared = repr([shared_libraries(rctx)["cudart"]])
     return "".join([
         target("vendor_library", "cuda_headers", hdrs = glob_call(["include/**"], claimed + ["include/cccl/**"])),
@@ -43,7 +40,8 @@ def _runtime_targets(rctx):
         target("vendor_library", "cuda_runtime", shared_libraries = shared, **runtime),
         target("vendor_library", "cuda_runtime_static", **runtime),
         target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, replaces = repr(["cuda_runtime", "cuda_runtime_static"]), deps = runtime["deps"]),
-        target("vendor_library", "cuda_driver", stub = repr("stubs/libcuda.so"), deps = runtime["deps"]),
+        target("vendor_library", "cuda_driver", **driver),
+        target("vendor_library", "cuda_driver_loader", always_lazy = "True", **driver),
 
         # NVIDIA's static libraries reach threads and the loader through this one.
         target("vendor_library", "culibos", tags = LINKABLE, static_libraries = glob_call(["lib/libculibos.a"]), linkopts = runtime["linkopts"]),
@@ -66,7 +64,7 @@ def _cuda_repository_impl(rctx):
         rctx.symlink(stub, "stubs/libcuda.so")
 
     version = defined_number(rctx.read(require(rctx, here, ["include/cuda.h"])), "CUDA_VERSION")
-    rctx.file("roots.json", json.encode([str(root) for root in roots]))
+    rctx.file("roots.json", json.encode(record_roots(rctx, roots)))
     rctx.file("BUILD.bazel", "".join([
         "load(\"{}\", \"cuda_toolkit\")\n".format(Label("//rules:toolchains.bzl")),
         BUILD_HEADER,

@@ -79,8 +79,10 @@ def declare_toolkits(choices, mirrors):
         index[kind] = []
         for choice in choices.get(kind) or [{}]:
             name, origin = choice_name(kind, choice), dict(_origin(kind, **choice), mirrors = mirrors, toolkit = kind)
-            if name.strip(_IN_NAMES) or name in [toolkit["name"] for toolkit in index[kind]]:
-                fail("offload.cuda: give each toolkit a name of its own, made of letters, digits, dots and dashes. \"{}\" is not one.".format(name))
+            if name.strip(_IN_NAMES):
+                fail("offload.cuda(name = \"{}\"): make it of letters, digits, dots and dashes.".format(name))
+            if name in [toolkit["name"] for toolkit in index[kind]]:
+                fail("offload.cuda: two toolkits are called \"{}\". With `name`, give each toolkit a name of its own.".format(name))
             suffix = "-" + name if index[kind] else ""
             index[kind].append({"cpu": origin["cpu"], "name": name, "suffix": suffix})
             defaults.setdefault(kind, origin)

@@ -3,14 +3,14 @@
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":layout.bzl", "link_headers_and_libraries")
 load(":library_targets.bzl", "BUILD_HEADER", "library_target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "recorded_roots")
 
 def _library_repository_impl(rctx):
     roots = []
     if rctx.attr.lock or rctx.attr.manifest:
         roots += obtain(rctx, LIBRARIES[rctx.attr.library]["static_packages" if rctx.attr.static else "packages"])
     if not rctx.attr.lock:
-        roots += [rctx.path(root) for root in json.decode(rctx.read(rctx.attr.roots))]
+        roots += recorded_roots(rctx, rctx.attr.roots, json.decode(rctx.read(rctx.attr.roots)))
     link_headers_and_libraries(rctx, roots)
     rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, rctx.attr.library, rctx.attr.static))
 

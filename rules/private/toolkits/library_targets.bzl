@@ -4,10 +4,11 @@ load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":origin.bzl", "children", "describe")
 
 BUILD_HEADER = """\
+load("{}", "device_import")
 load("{}", "neutral_libraries", "vendor_library")
 
 package(default_visibility = ["//visibility:public"])
-""".format(Label("//rules/private/rules:vendor_library.bzl"))
+""".format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"))
 
 # Lets each of a program's shared libraries hold its own copy of a vendor's archive, as the vendors intend.
 LINKABLE = repr(["LINKABLE_MORE_THAN_ONCE"])
@@ -31,22 +32,25 @@ def shared_libraries(rctx):
       rctx: the repository context.
 
     Returns:
-      A dict from the NAME of libNAME.so to a path.
+      A dict from the NAME of libNAME.so, or of a plug-in NAME.so, to a path.
     """
     found = {}
     for entry in children(rctx, rctx.path("lib")):
         stem, so, version = entry.basename.partition(".so")
-        if not stem.startswith("lib") or not so or version[:1] not in ["", "."]:
+        if not so or version[:1] not in ["", "."]:
             continue
 
         # Of libx.so, libx.so.12 and libx.so.12.9.79 the SONAME is the shortest that has a version.
-        found.setdefault(stem[len("lib"):], []).append((len(version) or 99, "lib/" + entry.basename))
+        found.setdefault(stem.removeprefix("lib"), []).append((len(version) or 99, "lib/" + entry.basename))
     return {name: min(files)[1] for name, files in found.items()}
 
 def _version(rctx, shared_library):
     """Reads the 6 and the 3 of libNAME.so.6.3.42134, to which the SONAME links. A file named otherwise gives []."""
     numbers = rctx.path(shared_library).realpath.basename.partition(".so.")[2].split(".")[:2]
     return [int(number) for number in numbers] if len(numbers) == 2 and all([number.isdigit() for number in numbers]) else []
+
+def _is_one_of(name, patterns):
+    return any([name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern for pattern in patterns])
 
 def library_target(rctx, name, static = False, shared_files = None):
     """Returns the text of a catalogue entry's target.
@@ -58,14 +62,16 @@ def library_target(rctx, name, static = False, shared_files = None):
       shared_files: the result of `shared_libraries`, if it is at hand.
 
     Returns:
-      The text of one rule. If a file is missing, the rule fails when it is used.
+      The text of its rules. If a file is missing, the target fails when it is used.
     """
     library = LIBRARIES[name]
     shared_files = shared_files or shared_libraries(rctx)
     wanted = [] if static else library["shared"]
     archives = ["lib/lib{}.a".format(archive) for archive in library["static"]] if static else []
     missing = ["lib/lib{}.so".format(part) for part in wanted if part not in shared_files]
-    missing += [archive for archive in archives if not rctx.path(archive).exists]
+    stub = library["stub"] and "lib/stubs/lib{}.so".format(library["stub"])
+    device_archive = library["device_archive"] and "lib/lib{}.a".format(library["device_archive"])
+    missing += [file for file in archives + [stub, device_archive] if file and not rctx.path(file).exists]
     first_header = library["headers"][0].partition("/**")[0]
     if not rctx.path("include/" + first_header).exists:
         missing.append("include/" + first_header)
@@ -75,19 +81,25 @@ def library_target(rctx, name, static = False, shared_files = None):
         return target("vendor_library", full_name, missing = repr("{} has no {}{}".format(describe(rctx), missing[0], note)))
 
     deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
-    return target(
+    in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])
+    on_host = target(
         "vendor_library",
-        full_name,
+        full_name + ("_host" if device_archive else ""),
         tags = LINKABLE,
         hdrs = glob_call(header_globs(library)),
         shared_libraries = repr([shared_files[part] for part in wanted]),
         static_libraries = repr(archives),
-        companions = repr([] if static else [shared_files[part] for part in library["companions"] if part in shared_files]),
+        companions = repr([] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]),
+        stub = repr(stub or None),
+        when_absent = repr({} if static else library["when_absent"]),
         defines = repr(library["defines"]),
         hip_version = repr(_version(rctx, shared_files[wanted[0]]) if name == "hip_runtime" else []),
         linkopts = repr(library["linkopts"] if static or not wanted else []),
-        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + (["@{}//:culibos".format(rctx.attr.base)] if static else [])),
+        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + ["@{}//:{}".format(rctx.attr.base, dep) for dep in in_base]),
     )
+    if not device_archive:
+        return on_host
+    return on_host + target("device_import", name, tags = LINKABLE, static_library = repr(device_archive), vendor = repr("nvidia"), deps = repr([name + "_host"]))
 
 def bundled_library_targets(rctx, toolkit, but):
     """Returns the text of the targets that live in a toolkit's own repository.
@@ -120,5 +132,6 @@ def bundled_library_targets(rctx, toolkit, but):
                 deps = repr([str(Label("//rules/libs:" + ("cuda_runtime" if toolkit == "cuda" else "hip_runtime")))]),
             )
             for name, file in shared_files.items()
+            if file.startswith("lib/lib")
         ])
     return "".join(text)

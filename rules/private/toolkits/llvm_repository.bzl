@@ -3,7 +3,7 @@
 load(":cc_toolchain.bzl", "CC_TOOLS")
 load(":layout.bzl", "find", "require")
 load(":library_targets.bzl", "glob_call", "shared_libraries", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain", "record_roots")
 
 # What clang and lld load from beside themselves, in the builds that link them dynamically.
 _SHARED_LIBRARIES = ["LLVM", "clang-cpp", "stdc++", "gcc_s", "xml2", "iconv", "icuuc", "icudata", "z", "zstd"]
@@ -38,7 +38,7 @@ def _llvm_repository_impl(rctx):
             rctx.symlink(entry, "lib/" + entry.basename)
     libraries = shared_libraries(rctx)
 
-    rctx.file("origin.json", json.encode({"major": major, "roots": [str(root) for root in roots]}))
+    rctx.file("origin.json", json.encode({"major": major, "roots": record_roots(rctx, roots)}))
     rctx.file("BUILD.bazel", "".join([
         "load(\"{}\", \"llvm_cc_toolchain\")\n".format(Label(":cc_toolchain.bzl")),
         "load(\"{}\", \"llvm_toolkit\")\n".format(Label("//rules:toolchains.bzl")),

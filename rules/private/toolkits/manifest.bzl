@@ -5,11 +5,16 @@ load(":download.bzl", "download_checked")
 # The components of the toolkit itself. No release has them all, since some were split off or renamed.
 _BASE = ["cuda_nvcc", "cuda_cudart", "cuda_cccl", "cccl", "cuda_crt", "libnvvm", "cuda_culibos", "cuda_nvtx", "cuda_profiler_api"]
 
+# The packages of conda-forge whose component is not named after them.
+_COMPONENTS = {"cuda-nvml-dev": "cuda_nvml_dev", "ptx-compiler-of-nvjitlink": "libnvptxcompiler"}
+
 def _component(package):
     """Returns the component that holds the files of one of conda-forge's packages."""
+    if package in _COMPONENTS:
+        return _COMPONENTS[package]
     for suffix in ["_linux-64", "-dev", "-static"]:
         package = package.removesuffix(suffix)
-    return "libnvptxcompiler" if package.startswith("ptx-compiler") else package.replace("-", "_")
+    return package.replace("-", "_")
 
 def manifest_archives(rctx, cpu, packages):
     """Reads the manifest of a toolkit.
@@ -29,8 +34,6 @@ def manifest_archives(rctx, cpu, packages):
     if type(components) != "dict" or platform not in components.get("cuda_nvcc", {}):
         fail("{} lists no cuda_nvcc for {}. Give offload.cuda one of NVIDIA's files named like redistrib_12.6.3.json.".format(url, platform))
     names = [_component(package) for package in packages] if packages else _BASE
-    if packages and platform not in components.get(names[0], {}):
-        fail("{} lists no {} for {}.".format(url, names[0], platform))
     folder = url.partition("?")[0].rpartition("/")[0]
     listed = [components[name][platform] for name in names if platform in components.get(name, {})]
     return {folder + "/" + archive["relative_path"]: archive["sha256"] for archive in listed}

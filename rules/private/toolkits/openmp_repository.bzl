@@ -2,7 +2,7 @@
 
 load(":layout.bzl", "find")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "glob_call", "shared_libraries", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "obtain", "toolkit_cpu")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "obtain", "recorded_roots", "toolkit_cpu")
 
 _HEADERS = ["omp.h", "omp-tools.h", "ompt.h", "ompx.h"]
 _LINKED = ["omptarget", "omp"]
@@ -41,7 +41,7 @@ def _runtime_targets(rctx):
 
 def _openmp_repository_impl(rctx):
     llvm = json.decode(rctx.read(rctx.attr.llvm))
-    llvm_roots = [rctx.path(root) for root in llvm["roots"]]
+    llvm_roots = recorded_roots(rctx, rctx.attr.llvm, llvm["roots"])
     roots = llvm_roots
     if rctx.attr.lock:
         roots = obtain(rctx)

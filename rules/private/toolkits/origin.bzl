@@ -14,6 +14,8 @@ TOOLKIT_ATTRS = {
     "toolkit": attr.string(doc = "The tag that chooses this toolkit, for errors.", mandatory = True),
 }
 
+OWN_COPY = "Or import a copy of your own with library_import, and point the library's label in @rules_offload//rules/libs at it."
+
 _FILES = "files"
 
 # The folders that mark the top of a toolkit, as opposed to a folder wrapped around one.
@@ -75,11 +77,11 @@ def _archives(rctx, archives):
 def _locked(rctx, names):
     locked = read_lock(rctx, rctx.attr.lock)
     if names == None:
-        on_demand = {name: None for library in LIBRARIES.values() for name in library["packages"] + library["static_packages"]}
+        on_demand = {name: None for library in LIBRARIES.values() if library["toolkit"] == rctx.attr.toolkit for name in library["packages"] + library["static_packages"]}
         names = [name for name in locked if name not in on_demand]
     missing = [name for name in names if name not in locked]
     if missing:
-        fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...).".format(rctx.attr.lock, missing[0], rctx.attr.toolkit))
+        fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...). {}".format(rctx.attr.lock, missing[0], rctx.attr.toolkit, OWN_COPY))
     install_packages(rctx, [locked[name] for name in names], _FILES)
     return [rctx.path(_FILES), rctx.path(_FILES + "/usr")]
 
@@ -100,6 +102,14 @@ def obtain(rctx, packages = None):
     if rctx.attr.manifest:
         return _archives(rctx, manifest_archives(rctx, toolkit_cpu(rctx), packages))
     return _locked(rctx, packages)
+
+def record_roots(rctx, roots):
+    """Spells the result of `obtain` for a file at the top of the repository, which `bazel vendor` may move."""
+    return [str(root).removeprefix(str(rctx.path(".")) + "/") for root in roots]
+
+def recorded_roots(rctx, file, recorded):
+    """Reads the result of `record_roots`, given the label of the file that held it."""
+    return [rctx.path(root) if root.startswith("/") else rctx.path(file).dirname.get_child(root) for root in recorded]
 
 def describe(rctx):
     """Names the toolkit as the user chose it.

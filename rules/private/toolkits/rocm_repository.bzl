@@ -2,7 +2,7 @@
 
 load(":layout.bzl", "defined_number", "link_headers_and_libraries", "require")
 load(":library_targets.bzl", "BUILD_HEADER", "bundled_library_targets", "glob_call", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain", "record_roots")
 
 def _device_libraries(rctx, roots):
     """Finds the bitcode folder, which ROCm has moved into its clang's resource folder."""
@@ -22,7 +22,7 @@ def _rocm_repository_impl(rctx):
     rctx.symlink(version_file, "share/hip/version")
     version = rctx.read(version_file)
 
-    rctx.file("roots.json", json.encode([str(root) for root in roots]))
+    rctx.file("roots.json", json.encode(record_roots(rctx, roots)))
     rctx.file("BUILD.bazel", "".join([
         "load(\"{}\", \"rocm_toolkit\")\n".format(Label("//rules:toolchains.bzl")),
         BUILD_HEADER,

@@ -1,0 +1,51 @@
+package offload
+
+import (
+	"testing"
+
+	"rules_offload/tests/bazeltest"
+)
+
+func TestLibrariesThatAProjectMayHaveItsOwnCopyOf(t *testing.T) {
+	const (
+		libs   = "@rules_offload//rules/libs:"
+		kernel = "__global__ void k() {}\n"
+		nccl   = "#include <nccl.h>\n" + kernel
+	)
+	with := func(dep string) string {
+		return `load("@rules_offload//rules:defs.bzl", "cuda_library")` + "\n" + `cuda_library(name = "a", srcs = ["a.cu"], deps = ["` + dep + `"])`
+	}
+	for _, c := range []struct {
+		name       string
+		files      files
+		has, lacks []string
+	}{
+		{
+			"each from its header",
+			files{"a/a.cu": "#include <cudnn.h>\n#include \"cupti.h\"\n#include <nvml.h>\n#include <nppi.h>\n#include <nvjpeg.h>\n#include <cufile.h>\n" +
+				"#include <cutensor.h>\n#include <cute/tensor.hpp>\n#include <cuda_profiler_api.h>\n" + nccl},
+			[]string{libs + "cudnn", libs + "cupti", libs + "nvml", libs + "npp", libs + "nvjpeg", libs + "cufile", libs + "cutensor", libs + "cutlass", libs + "nccl"},
+			[]string{"rdc", "profiler"},
+		},
+		{"the profiler's in plain C++", files{"a/a.cc": "#include <cuda_profiler_api.h>\n"}, []string{libs + "cuda_profiler_api"}, nil},
+		{"NVSHMEM needs rdc", files{"a/a.cu": "#include <nvshmem.h>\n" + kernel}, []string{libs + "nvshmem", "rdc = True"}, nil},
+		{
+			"a copy in the tree", files{"a/a.cu": "#include <cutlass/cutlass.h>\n" + kernel, "third_party/cutlass/include/cutlass/cutlass.h": "#pragma once\n"},
+			[]string{"//third_party/cutlass/include"}, []string{libs},
+		},
+		{"a stub for tests is no copy", files{"a/a.cu": nccl, "tests/stubs/nccl.h": "#pragma once\n"}, []string{libs + "nccl"}, []string{"stubs"}},
+		{"a copy in another repository", files{"a/a.cu": nccl, "a/BUILD.bazel": with("@nccl_archive//:lib")}, []string{"@nccl_archive"}, []string{libs}},
+		{"another repository that is no copy", files{"a/a.cu": nccl, "a/BUILD.bazel": with("@pybind11")}, []string{libs + "nccl"}, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			tr := newTree(t, c.files)
+			tr.update()
+			first := tr.rules("a")
+			bazeltest.Contains(t, first, c.has...)
+			bazeltest.Lacks(t, first, c.lacks...)
+			if tr.update(); tr.rules("a") != first {
+				t.Errorf("a second run writes:\n%s", tr.rules("a"))
+			}
+		})
+	}
+}

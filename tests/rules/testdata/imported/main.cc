@@ -1,0 +1,3 @@
+bool use();
+
+int main() { return !use(); }

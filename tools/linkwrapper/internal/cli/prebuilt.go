@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+
+	"rules_offload/tools/linkwrapper/internal/args"
+	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/prebuilt"
+)
+
+const loadableUsage = `-o OUT [--companion FILE]... LIBRARY...
+
+Fails if a program that links each shared LIBRARY would not find it or a companion that it needs, and otherwise leaves OUT empty.`
+
+func runLoadable(j *job.Job, words []string) error {
+	var output string
+	var paths, companionPaths []string
+	set := options(j, &paths)
+	set.Required("-o --output", &output)
+	set.List("--companion", &companionPaths)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	linked, companions, err := readLibraries(j, paths, companionPaths)
+	if err != nil {
+		return err
+	}
+	if err := prebuilt.CheckLoadable(linked, companions); err != nil {
+		return err
+	}
+	return j.OutputData(output, blob.Of(nil))
+}
+
+const loaderUsage = `-o OUT (--absent PATTERN=RESULT)... [--below FILE]... LIBRARY...
+
+Writes C source that defines the functions of each shared LIBRARY, and opens it at the first call.
+
+  --absent PATTERN=RESULT  functions to define, and what they return without the library: an integer, text or text_in_second
+  --below FILE             a shared library to open first`
+
+func runLoader(j *job.Job, words []string) error {
+	var output string
+	var paths, belowPaths, absent []string
+	set := options(j, &paths)
+	set.Required("-o --output", &output)
+	set.List("--absent", &absent)
+	set.List("--below", &belowPaths)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	fallbacks := make([]prebuilt.Fallback, len(absent))
+	for i, text := range absent {
+		var err error
+		if fallbacks[i], err = prebuilt.ParseFallback(text); err != nil {
+			return args.Usagef("%s: %w", cmp.Or(j.Label, "--absent"), err)
+		}
+	}
+	libraries, below, err := readLibraries(j, paths, belowPaths)
+	if err != nil {
+		return err
+	}
+	source, err := prebuilt.Loader(libraries, below, fallbacks)
+	if err != nil {
+		return err
+	}
+	return j.OutputData(output, blob.Of([]byte(source)))
+}
+
+func readLibraries(j *job.Job, paths, otherPaths []string) (libraries, others []prebuilt.Library, err error) {
+	j.Store.NoteInputs(paths...)
+	j.Store.NoteInputs(otherPaths...)
+	if libraries, err = prebuilt.Read(paths); err == nil {
+		others, err = prebuilt.Read(otherPaths)
+	}
+	return libraries, others, err
+}
