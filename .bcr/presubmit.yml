@@ -8,4 +8,5 @@ bcr_test_module:
       name: Build and check a program in each language
       platform: ${{ platform }}
       bazel: ${{ bazel }}
+      build_targets: ["@rules_offload//gazelle_ext:gazelle", "@rules_offload//tools/compile_commands"]
       test_targets: ["//..."]

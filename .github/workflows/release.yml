@@ -27,7 +27,7 @@ jobs:
           tar --extract --file "dist/rules_offload-${GITHUB_REF_NAME#v}.tar.gz" --directory "$RUNNER_TEMP"
           version=$(cat .bazelversion)
           cd "$RUNNER_TEMP/rules_offload-${GITHUB_REF_NAME#v}/e2e"
-          USE_BAZEL_VERSION=$version bazel test //...
+          USE_BAZEL_VERSION=$version bazel test //... @rules_offload//gazelle_ext:gazelle @rules_offload//tools/compile_commands
       - name: Publish them
         run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file "$RUNNER_TEMP/notes.md" dist/*.tar.gz
         env:

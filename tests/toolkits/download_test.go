@@ -1,7 +1,6 @@
 package toolkits
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -90,9 +89,7 @@ func TestWithNoClient(t *testing.T) {
 		out := w.MustFail(fetchSmall(offline)...)
 		contains(t, out, "cannot download", "https://snapshot.debian.org/", "offload.mirror(", "put "+path.Base(a.small.path)+" in a folder", "(path = ...)")
 		bazeltest.Lacks(t, out, "relock")
-		// Bazel does not look there for an address that is blocked, so this one is only dead.
-		dead := a.config(t, "dead", fmt.Sprintf(`rewrite snapshot\.debian\.org/(.*) %s/dead/$1`, a.URL))
-		w.Must(fetchSmall(dead, "--distdir="+links(t, a.scratch+"/distdir", map[string]string{path.Base(a.small.path): a.small.file}))...)
+		w.Must(fetchSmall(offline, "--distdir="+links(t, a.scratch+"/distdir", map[string]string{path.Base(a.small.path): a.small.file}))...)
 		a.wantAsked(t)
 	})
 	t.Run("vendor", func(t *testing.T) {

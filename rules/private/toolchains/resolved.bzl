@@ -17,7 +17,7 @@ no {kind} toolchain runs on {cpu} and builds for the target platform. The pinned
 
 _UNKNOWN_VERSION = """\
 cuda_version is {chosen}, but MODULE.bazel declares only {declared}, and no other toolchain matches.
-Add offload.cuda(version = "{chosen}") after the default's offload.cuda, or give another toolkit that name."""
+Name one of those. Or, in the root module and after the default's offload.cuda, add a toolkit of that name: if the version is pinned, offload.cuda(version = "{chosen}")."""
 
 def _check_version(ctx, toolkit):
     """Refuses a choice of version that the resolution did not honour."""

@@ -105,6 +105,10 @@ def _download(rctx, package, output):
         tried.append(_public_url(package))
         if _fetch(rctx, tried[-1], sha256, output, what, cure):
             return
+
+    # Bazel looks in --distdir by the last part of an address, and only if --downloader_config leaves that address.
+    if rctx.download(url = "file://{}".format(rctx.path("absent/" + package["path"])), output = output, sha256 = sha256, allow_fail = True).success:
+        return
     fail("\n".join(["cannot download {}.".format(what)] + ["  It is not to be had from " + place for place in tried] + [
         "Do one of these:",
         "  - give a mirror: offload.mirror({} = URL) in MODULE.bazel, or --repo_env={}=URL".format(source, _MIRROR_VARIABLES[source]),
