@@ -184,7 +184,7 @@ func TestEdits(t *testing.T) {
 			first: files{"p/a.cu": "", "p/BUILD.bazel": `clang_format_test(name = "f", srcs = glob(["*.cu"]))`}, has: []string{`srcs = ["a.cu"]`},
 		},
 		"a genrule's input is not compiled": {
-			first: files{"p/a.cu": "", "p/BUILD.bazel": `genrule(name = "g", srcs = ["a.cu"], outs = ["a.hip"])`}, lacks: []string{"_library"},
+			first: files{"p/a.cu": "", "p/BUILD.bazel": `genrule(name = "g", srcs = ["a.cu"], outs = ["a.hip"])`}, lacks: []string{"cuda_library"},
 		},
 		"an ignored package stays as it is": {
 			first: files{"p/a.cu": "", "p/BUILD.bazel": "# gazelle:ignore"}, lacks: []string{"a.cu"},

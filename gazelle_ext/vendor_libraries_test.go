@@ -35,7 +35,10 @@ func TestLibrariesThatAProjectMayHaveItsOwnCopyOf(t *testing.T) {
 		},
 		{"a stub for tests is no copy", files{"a/a.cu": nccl, "tests/stubs/nccl.h": "#pragma once\n"}, []string{libs + "nccl"}, []string{"stubs"}},
 		{"a copy in another repository", files{"a/a.cu": nccl, "a/BUILD.bazel": with("@nccl_archive//:lib")}, []string{"@nccl_archive"}, []string{libs}},
-		{"another repository that is no copy", files{"a/a.cu": nccl, "a/BUILD.bazel": with("@pybind11")}, []string{libs + "nccl"}, nil},
+		{
+			"an imported copy", files{"a/a.cu": nccl, "a/BUILD.bazel": with("//b"), "b/BUILD.bazel": `cc_import(name = "b", hdrs = ["@sdk//:headers"], shared_library = "@sdk//:so")`},
+			[]string{`"//b"`}, []string{libs},
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			tr := newTree(t, c.files)

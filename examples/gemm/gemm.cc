@@ -1,9 +1,10 @@
 // Multiplies two matrices with the best kernel that the GPU has.
-#include "gemm/gemm.h"
-
 #include <cuda_runtime.h>
 
 #include <cstdio>
+
+#include "gemm/generic.h"
+#include "gemm/hopper.h"
 
 int main() {
   cudaDeviceProp gpu;

@@ -1,4 +1,4 @@
-#include "gemm/gemm.h"
+#include "gemm/generic.h"
 
 __global__ void Multiply(int n, const __half* a, const __half* b, float* c) {
   int row = blockIdx.x;

@@ -5,7 +5,7 @@
 #include <cutlass/gemm/kernel/gemm_universal.hpp>
 #include <cutlass/gemm/device/gemm_universal_adapter.h>
 
-#include "gemm/gemm.h"
+#include "gemm/hopper.h"
 
 namespace hopper {
 

@@ -115,14 +115,6 @@ func (c *Catalogue) Foremost(header string) []*Library {
 	return nil
 }
 
-// MayBe reports whether a target is named like a copy of the library. In the workspace itself only the
-// very name counts, since a target such as cudnn_conv is code that uses it.
-func (l *Library) MayBe(repo, target string) bool {
-	return slices.ContainsFunc(append([]string{l.Name}, l.Shared...), func(name string) bool {
-		return strings.TrimPrefix(target, "lib") == name || repo != "" && strings.Contains(strings.ToLower(repo+":"+target), name)
-	})
-}
-
 // Choose picks among the providers of a header, for code that prefers a toolkit and makes some calls.
 // It returns nil when the code needs none of them.
 func Choose(providers []*Library, toolkit string, calls []string) (best *Library) {

@@ -131,20 +131,12 @@ func (r *Reader) resolve(line *scan.Include) *Include {
 	return inc
 }
 
-// lastResort returns the vendor library of a header that nothing else provides, unless the project seems
-// to have a copy: in the tree, or behind a dependency that is named after it.
+// lastResort returns the vendor library of a header that nothing else provides, unless the tree has a copy.
 func (r *Reader) lastResort(inc *Include) []*libs.Library {
 	name := path.Clean(inc.Path)
 	found := r.Catalogue.Providers(name)
 	if found == nil || slices.ContainsFunc(r.undeclaredProviders(name), func(p provider) bool { return !standsIn(p.root, inc.From) }) {
 		return nil
-	}
-	for _, listing := range r.Existing.Listings(inc.From.Path) {
-		for _, dep := range listing.Rule.Deps {
-			if dep.Label.Repo != r.Existing.RulesRepo && found[0].MayBe(dep.Label.Repo, dep.Label.Name) {
-				return nil
-			}
-		}
 	}
 	return found
 }
