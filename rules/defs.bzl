@@ -8,6 +8,7 @@ load(
     _library_import = "library_import",
     _offload_binary = "offload_binary",
     _offload_library = "offload_library",
+    _offload_python_extension = "offload_python_extension",
     _offload_shared_library = "offload_shared_library",
     _offload_test = "offload_test",
 )
@@ -27,6 +28,7 @@ offload_library = _offload_library
 offload_binary = _offload_binary
 offload_test = _offload_test
 offload_shared_library = _offload_shared_library
+offload_python_extension = _offload_python_extension
 
 cuda_library = in_language(_offload_library, "cuda")
 cuda_binary = in_language(_offload_binary, "cuda")

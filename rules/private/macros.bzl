@@ -4,6 +4,7 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_shared_library.bzl", "cc_shared_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
+load("//rules/private:python.bzl", "is_identifier", "wheel_run_path")
 load("//rules/private/host:threads.bzl", "with_threads")
 load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
 load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
@@ -11,6 +12,7 @@ load("//rules/private/rules:device_link.bzl", "device_link")
 load("//rules/private/rules:library_import.bzl", prebuilt_rule = "library_import")
 load("//rules/private/rules:offload_condition.bzl", "narrowed")
 load("//rules/private/rules:offload_library.bzl", "LIBRARY_ATTRS", library_rule = "offload_library")
+load("//rules/private/rules:python_extension.bzl", "python_extension", "python_link_options", "python_wheel_file")
 load("//rules/private/rules:shared_library.bzl", "exported_shared_library", "shared_library_roots")
 
 # What decides whether and how a target is built, and so must agree between a program and its parts.
@@ -86,6 +88,20 @@ def offload_test(name, language = "cc", **kwargs):
     """
     cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
+def _shared_link(name, language, linkopts, additional_linker_inputs, attrs, library_visibility):
+    """Declares NAME.link, a `cc_shared_library`, and all that it is made from."""
+    helper = _of_a_helper(attrs) | _PRIVATE
+    of_the_link = _omit(_parts(name, language, attrs, library_visibility), ["data"] + _OF_THE_NAME)
+    shared_library_roots(name = name + ".roots", deps = [name + ".device_link", name + ".lib"] + (attrs.get("deps") or []), **helper)
+    cc_shared_library(
+        name = name + ".link",
+        deps = [name + ".roots"],
+        user_link_flags = linkopts,
+        additional_linker_inputs = additional_linker_inputs,
+        shared_lib_name = of_the_link.pop("shared_lib_name", None) or paths.join(paths.dirname(name), "lib{}.so".format(paths.basename(name))),
+        **(of_the_link | helper)
+    )
+
 def offload_shared_library(name, language = "cc", version_script = None, linkopts = [], additional_linker_inputs = [], **kwargs):
     """A `cc_shared_library` of its own sources and its `deps`, with one device link over them all.
 
@@ -102,18 +118,55 @@ def offload_shared_library(name, language = "cc", version_script = None, linkopt
     if version_script:
         linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(version_script)]
         additional_linker_inputs = additional_linker_inputs + [version_script]
-    helper = _of_a_helper(kwargs) | _PRIVATE
-    of_the_link = _omit(_parts(name, language, kwargs, kwargs.get("visibility")), ["data"] + _OF_THE_NAME)
-    shared_library_roots(name = name + ".roots", deps = [name + ".device_link", name + ".lib"] + (kwargs.get("deps") or []), **helper)
-    cc_shared_library(
-        name = name + ".link",
-        deps = [name + ".roots"],
-        user_link_flags = linkopts,
-        additional_linker_inputs = additional_linker_inputs,
-        shared_lib_name = of_the_link.pop("shared_lib_name", None) or paths.join(paths.dirname(name), "lib{}.so".format(paths.basename(name))),
-        **(of_the_link | helper)
-    )
+    _shared_link(name, language, linkopts, additional_linker_inputs, kwargs, kwargs.get("visibility"))
     exported_shared_library(name = name, actual = name + ".link", roots = name + ".roots", **_pick(kwargs, _COMMON + _OF_THE_NAME))
+
+def offload_python_extension(
+        name,
+        language = "cc",
+        module_name = None,
+        suffix = ".so",
+        wheel_package = None,
+        wheel_library_folders = [],
+        linkopts = [],
+        additional_linker_inputs = [],
+        **kwargs):
+    """A Python extension module of its own sources and its `deps`, with one device link over them all. It exports only its init function.
+
+    Python's rules take it in `deps` or `data`. See [python.md](python.md).
+
+    Args:
+      name: the target's name.
+      language: as in `offload_library`.
+      module_name: the name that Python imports, if it is not the last part of the target's. Its sources get it as the macro `TORCH_EXTENSION_NAME`.
+      suffix: the rest of the file's name, such as `.abi3.so`. May be a `select()`.
+      wheel_package: the Python package that holds the module once it is installed, such as `kernels.attention`, or `""` for none.
+        With it, `NAME.for_wheel` is a copy whose run path has the folders of NVIDIA's wheels, and none of Bazel's.
+      wheel_library_folders: further folders for that run path: below `site-packages`, such as `torch/lib`, or absolute.
+      linkopts: options for the module's own link.
+      additional_linker_inputs: files that those options name.
+      **kwargs: the library attributes, and those of `cc_shared_library` but `shared_lib_name`.
+    """
+    module = module_name or paths.basename(name)
+    if not is_identifier(module):
+        fail("{}: Python cannot import a module named {}. Set module_name to the name in its source.".format(name, repr(module)))
+    if "shared_lib_name" in kwargs:
+        fail("{}: the file of a Python module is named by module_name and suffix, and not by shared_lib_name.".format(name))
+    if wheel_library_folders and wheel_package == None:
+        fail("{}: wheel_library_folders needs wheel_package, which says how far the module is from site-packages.".format(name))
+    run_path = "" if wheel_package == None else wheel_run_path(wheel_package, wheel_library_folders)
+
+    python_link_options(name = name + ".options", run_path = run_path, **(_of_a_helper(kwargs) | _PRIVATE))
+    of_a_module = {
+        "deps": (kwargs.get("deps") or []) + [name + ".options"],
+        "local_defines": ["TORCH_EXTENSION_NAME=" + module] + (kwargs.get("local_defines") or []),
+        "shared_lib_name": paths.join(paths.dirname(name), module) + suffix,
+    }
+    _shared_link(name, language, linkopts, additional_linker_inputs, kwargs | of_a_module, ["//visibility:private"])
+    public = _pick(kwargs, _COMMON + _OF_THE_NAME) | {"macro_name": name}
+    python_extension(name = name, actual = name + ".link", roots = name + ".roots", module_name = module, **public)
+    if run_path:
+        python_wheel_file(name = name + ".for_wheel", actual = name, folder = wheel_package.replace(".", "/"), run_path = run_path, **public)
 
 def in_language(macro, language):
     """Returns a macro with its language fixed."""

@@ -15,17 +15,26 @@ import (
 )
 
 // A Client is an installed micromamba, mamba or conda.
-type Client struct{ program string }
+type Client struct {
+	program string
+	env     []string
+}
 
 // Find returns the first client on PATH, or an error that says what to install.
 func Find() (Client, error) {
 	// micromamba's installer makes it a shell function, and sets MAMBA_EXE.
 	for _, name := range []string{"micromamba", os.Getenv("MAMBA_EXE"), "mamba", "conda"} {
 		if program, err := exec.LookPath(name); err == nil {
-			return Client{program}, nil
+			return Client{program: program}, nil
 		}
 	}
 	return Client{}, errors.New("no conda client was found: install micromamba, mamba or conda, and put it on PATH")
+}
+
+// WithCUDA returns a client that chooses packages as if the machine had a driver for this version of CUDA.
+func (c Client) WithCUDA(version string) Client {
+	c.env = []string{"CONDA_OVERRIDE_CUDA=" + version}
+	return c
 }
 
 // A Package is one build of one version of a package.
@@ -124,5 +133,7 @@ func (c Client) Add(prefix string, packages ...Package) error {
 }
 
 func (c Client) command(verb string, args ...string) *exec.Cmd {
-	return exec.Command(c.program, append([]string{verb, "--override-channels", "--channel", "conda-forge"}, args...)...)
+	command := exec.Command(c.program, append([]string{verb, "--override-channels", "--channel", "conda-forge"}, args...)...)
+	command.Env = append(command.Environ(), c.env...)
+	return command
 }

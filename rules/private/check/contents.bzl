@@ -47,8 +47,9 @@ def _infos(targets):
 
 def _contents_aspect_impl(target, ctx):
     kind, attrs = ctx.rule.kind, ctx.rule.attr
-    if kind in ["exported_shared_library", "offload_variant"]:
-        return [ContentsInfo(**(structs.to_dict(info) | {"allow": _allow(attrs, [info])})) for info in _infos(_targets(attrs, ["actual"]))]
+    if kind in ["exported_shared_library", "offload_variant", "python_extension", "python_wheel_file"]:
+        copy = {"file": target[DefaultInfo].files.to_list()[0]} if kind == "python_wheel_file" else {}
+        return [ContentsInfo(**(structs.to_dict(info) | copy | {"allow": _allow(attrs, [info])})) for info in _infos(_targets(attrs, ["actual"]))]
 
     static = _infos(static_deps(attrs))
     shared = [info for info in _infos(_targets(attrs, ["dynamic_deps", "shared_library", "srcs"])) if info.gives_linked_files]

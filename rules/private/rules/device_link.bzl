@@ -59,7 +59,7 @@ def _device_link_impl(ctx):
 device_link = rule(
     implementation = _device_link_impl,
     doc = "Links all relocatable device code below `deps`, and gives it and `deps` as one C++ library: for a plain " +
-          "`cc_binary`, a Python extension or cgo. The output group `device_images` holds the linked images.",
+          "`cc_binary`, another module's rule or cgo. The output group `device_images` holds the linked images.",
     attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
         "deps": deps_attr("The program's libraries, plain C++ ones too."),
         "dynamic_deps": attr.label_list(doc = "The program's `dynamic_deps`, whose device code is left out.", providers = [CcSharedLibraryInfo]),

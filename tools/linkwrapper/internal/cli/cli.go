@@ -53,6 +53,8 @@ var verbs = []verb{
 	{"loadable", "check that a program can find a prebuilt library's files", loadableUsage, runLoadable},
 	{"loader", "write the code that opens a shared library at its first call", loaderUsage, runLoader},
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},
+	{"pyinit", "check that a Python extension module exports its init function", pyInitUsage, runPyInit},
+	{"runpath", "take Bazel's folders out of a shared library's run path", runPathUsage, runRunPath},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
 

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+
+	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/pymodule"
+)
+
+const pyInitUsage = `-o OUT --input FILE --module NAME
+
+Fails unless the shared library FILE exports the init function of the Python module NAME. OUT is an empty file.`
+
+func runPyInit(j *job.Job, words []string) error {
+	var output, input, module string
+	set := options(j, nil)
+	set.Required("-o --output", &output)
+	set.Required("--input", &input)
+	set.Required("--module", &module)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	data, err := j.Store.Open(input)
+	if err == nil {
+		err = pymodule.CheckInit(data, module)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", input, err)
+	}
+	return j.OutputData(output, blob.Of(nil))
+}
+
+const runPathUsage = `-o OUT --input FILE --keep FOLDERS
+
+Copies the shared library FILE, and wipes the rest of its run path.
+
+  --keep FOLDERS  a part of the run path, as one -rpath option gave it to the linker`
+
+func runRunPath(j *job.Job, words []string) error {
+	var output, input, keep string
+	set := options(j, nil)
+	set.Required("-o --output", &output)
+	set.Required("--input", &input)
+	set.Required("--keep", &keep)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	data, err := j.Store.Open(input)
+	if err == nil {
+		data, err = pymodule.KeepRunPath(data, keep)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", input, err)
+	}
+	return j.OutputData(output, data)
+}
