@@ -143,6 +143,7 @@ func (p *parser) declareFunction(s scope, h head, x *extent) {
 	if at(h.tokens, nameAt-1) == tilde {
 		name, nameAt = p.names.intern("~"+p.names.text(name)), nameAt-1
 	}
+	name = p.initFunction(name, h.params())
 	e := p.place(s, h, function, name, nameAt)
 	e.arity, e.signature = p.signature(h.params(), h.tokens[h.end+1:])
 	switch {

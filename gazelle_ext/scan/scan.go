@@ -106,6 +106,10 @@ type Unit struct {
 	Framework string
 	// TestCases is set when the source itself holds test cases.
 	TestCases bool
+	// PythonModule names the extension module whose init function the unit defines, if any.
+	PythonModule string
+	// TorchOperators is set when it registers PyTorch operators as it is loaded.
+	TorchOperators bool
 
 	// Kernels lists the kernels that the unit defines.
 	Kernels []string

@@ -17,11 +17,12 @@ const (
 	builtinType                   // a keyword that is a type or part of one
 	attribute                     // followed by parentheses that are not parameters
 	literal
-	shouting   // all in capitals: likely a macro from a header outside the tree
-	testCase   // a macro that opens a test case
-	runtimeAPI // a CUDA runtime function that needs the device runtime when device code calls it
-	launcher   // a function or macro that launches a kernel
-	aboutRDC   // a macro that tells code that it is compiled with RDC
+	shouting    // all in capitals: likely a macro from a header outside the tree
+	testCase    // a macro that opens a test case
+	runtimeAPI  // a CUDA runtime function that needs the device runtime when device code calls it
+	launcher    // a function or macro that launches a kernel
+	aboutRDC    // a macro that tells code that it is compiled with RDC
+	moduleMacro // a macro that opens a Python extension module
 )
 
 // name is what the scanner knows of one spelling.
@@ -123,6 +124,7 @@ var wordClasses = map[class]string{
 		__maxnreg__ __block_size__`,
 	testCase: `TEST TEST_F TEST_P TYPED_TEST TYPED_TEST_P TEST_CASE TEST_CASE_METHOD TEST_CASE_FIXTURE
 		TEST_CASE_TEMPLATE TEMPLATE_TEST_CASE SCENARIO BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE`,
+	moduleMacro: `PYBIND11_MODULE NB_MODULE`,
 	runtimeAPI: `cudaMalloc cudaFree cudaMemcpyAsync cudaMemcpy2DAsync cudaMemcpy3DAsync cudaMemsetAsync
 		cudaMemset2DAsync cudaMemset3DAsync cudaStreamCreateWithFlags cudaStreamDestroy cudaStreamWaitEvent
 		cudaEventCreateWithFlags cudaEventRecord cudaEventDestroy cudaGetLastError cudaPeekAtLastError

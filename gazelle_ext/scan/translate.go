@@ -195,6 +195,9 @@ func (p *program) describe(u *Unit) {
 			continue
 		}
 		u.Main = u.Main || it.name == idMain && it.kind == function && it.scope == none
+		if it.kind == function {
+			u.notePython(p.names.text(it.name))
+		}
 		u.InlineVariable = u.InlineVariable || it.kind == variable && it.entity.has(onDevice) && it.has(inlined) && !it.has(anywhere|internal|member|templated)
 		u.DeviceLambda = u.DeviceLambda || it.has(closure)
 		if it.has(kernel | entry) {

@@ -51,11 +51,17 @@ func Run(t testing.TB, program string) []*Module {
 	if out, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, out)
 	}
-	record, err := os.ReadFile(filepath.Join(command.Dir, "record"))
+	return Read(t, program, command.Dir)
+}
+
+// Read returns the modules of a program or a shared library that was started in dir, and has reached its main.
+func Read(t testing.TB, program, dir string) []*Module {
+	t.Helper()
+	record, err := os.ReadFile(filepath.Join(dir, "record"))
 	if err != nil {
 		t.Fatalf("%s is not linked with the recorder: %v", program, err)
 	}
-	modules, err := parse(string(record), command.Dir)
+	modules, err := parse(string(record), dir)
 	if err != nil {
 		t.Fatalf("%s: %v", program, err)
 	}

@@ -12,7 +12,7 @@ load("//rules/private/rules:device_link.bzl", "device_link")
 load("//rules/private/rules:library_import.bzl", prebuilt_rule = "library_import")
 load("//rules/private/rules:offload_condition.bzl", "narrowed")
 load("//rules/private/rules:offload_library.bzl", "LIBRARY_ATTRS", library_rule = "offload_library")
-load("//rules/private/rules:python_extension.bzl", "python_extension", "python_link_options", "python_wheel_file")
+load("//rules/private/rules:python_extension.bzl", "python_extension", "python_wheel_file")
 load("//rules/private/rules:shared_library.bzl", "exported_shared_library", "shared_library_roots")
 
 # What decides whether and how a target is built, and so must agree between a program and its parts.
@@ -25,6 +25,8 @@ _OF_THE_LINK = ["additional_linker_inputs", "data", "linkopts", "linkstatic"]
 _OF_THE_NAME = ["applicable_licenses", "aspect_hints", "deprecation", "package_metadata", "tags", "visibility"]
 
 _PRIVATE = {"visibility": ["//visibility:private"]}
+
+_ONLY_INIT_FUNCTION = Label("//rules/private:python_extension.lds")
 
 def _pick(attrs, names):
     return {name: value for name, value in attrs.items() if name in names}
@@ -88,8 +90,11 @@ def offload_test(name, language = "cc", **kwargs):
     """
     cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
-def _shared_link(name, language, linkopts, additional_linker_inputs, attrs, library_visibility):
+def _shared_link(name, language, version_script, linkopts, additional_linker_inputs, attrs, library_visibility):
     """Declares NAME.link, a `cc_shared_library`, and all that it is made from."""
+    if version_script:
+        linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(version_script)]
+        additional_linker_inputs = additional_linker_inputs + [version_script]
     helper = _of_a_helper(attrs) | _PRIVATE
     of_the_link = _omit(_parts(name, language, attrs, library_visibility), ["data"] + _OF_THE_NAME)
     shared_library_roots(name = name + ".roots", deps = [name + ".device_link", name + ".lib"] + (attrs.get("deps") or []), **helper)
@@ -115,10 +120,7 @@ def offload_shared_library(name, language = "cc", version_script = None, linkopt
       additional_linker_inputs: files that those options name.
       **kwargs: the library attributes, and those of `cc_shared_library`, such as `shared_lib_name` for an exact file name.
     """
-    if version_script:
-        linkopts = linkopts + ["-Wl,--version-script=$(location {})".format(version_script)]
-        additional_linker_inputs = additional_linker_inputs + [version_script]
-    _shared_link(name, language, linkopts, additional_linker_inputs, kwargs, kwargs.get("visibility"))
+    _shared_link(name, language, version_script, linkopts, additional_linker_inputs, kwargs, kwargs.get("visibility"))
     exported_shared_library(name = name, actual = name + ".link", roots = name + ".roots", **_pick(kwargs, _COMMON + _OF_THE_NAME))
 
 def offload_python_extension(
@@ -156,13 +158,13 @@ def offload_python_extension(
         fail("{}: wheel_library_folders needs wheel_package, which says how far the module is from site-packages.".format(name))
     run_path = "" if wheel_package == None else wheel_run_path(wheel_package, wheel_library_folders)
 
-    python_link_options(name = name + ".options", run_path = run_path, **(_of_a_helper(kwargs) | _PRIVATE))
+    if run_path:
+        linkopts = linkopts + ["-Wl,-rpath," + run_path]
     of_a_module = {
-        "deps": (kwargs.get("deps") or []) + [name + ".options"],
         "local_defines": ["TORCH_EXTENSION_NAME=" + module] + (kwargs.get("local_defines") or []),
         "shared_lib_name": paths.join(paths.dirname(name), module) + suffix,
     }
-    _shared_link(name, language, linkopts, additional_linker_inputs, kwargs | of_a_module, ["//visibility:private"])
+    _shared_link(name, language, _ONLY_INIT_FUNCTION, linkopts, additional_linker_inputs, kwargs | of_a_module, ["//visibility:private"])
     public = _pick(kwargs, _COMMON + _OF_THE_NAME) | {"macro_name": name}
     python_extension(name = name, actual = name + ".link", roots = name + ".roots", module_name = module, **public)
     if run_path:

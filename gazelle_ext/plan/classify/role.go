@@ -21,6 +21,8 @@ const (
 	Library
 	Binary
 	Test
+	// PythonModule is for a source that defines the init function of an extension module.
+	PythonModule
 	// TestMain is for a source that holds only the main of the tests beside it.
 	TestMain
 	// Text is for a file that is included and not compiled, and is no header.
@@ -50,6 +52,7 @@ var roleRules = []struct {
 	{Ignored, "what its package's BUILD file owns is unknown", func(c candidate) bool { return !c.isListed() && c.pkg.Doubt != "" }},
 	{Text, "it is included, and not compiled", candidate.isText},
 	{Image, "it has OpenCL kernels", func(c candidate) bool { return c.Language() == scan.OpenCL && c.Scan.Kernels != nil }},
+	{PythonModule, "it defines the module's init function", candidate.isPythonModule},
 	{TestMain, "it has a main for the tests beside it", candidate.isTestMain},
 	{Test, "it has test cases, or is named as a test", func(c candidate) bool { return isTest(c.File, c.Scan) }},
 	{Binary, "it has main", func(c candidate) bool { return isBinary(c.Scan) }},
@@ -116,7 +119,7 @@ func (c candidate) awaitsRule() bool {
 // but of one form.
 func (c candidate) isOnlyFor(form existing.Form) bool {
 	switch {
-	case c.Scan == nil || c.Treatment != "" || isBinary(c.Scan) || isTest(c.File, c.Scan) || c.isText():
+	case c.Scan == nil || c.Treatment != "" || isBinary(c.Scan) || isTest(c.File, c.Scan) || c.isText() || c.Scan.PythonModule != "" || c.Scan.TorchOperators:
 		return false
 	case c.compiledIn != nil:
 		return c.compiledIn[0].Rule.Form == form
@@ -166,6 +169,12 @@ func (c candidate) hasComeToBeIncluded() bool {
 			listings := c.reader.Existing.Listings(by.Path)
 			return listings == nil || slices.ContainsFunc(listings, func(l existing.Listing) bool { return l.Rule == in.Rule || !l.Rule.Editable })
 		})
+}
+
+// isPythonModule leaves out a module that a program embeds, and one that a rule of another kind has.
+func (c candidate) isPythonModule() bool {
+	return c.Scan != nil && c.Scan.PythonModule != "" && !c.Scan.Main && !c.Scan.TestCases && !c.needed["PyInit_"+c.Scan.PythonModule] &&
+		!slices.ContainsFunc(c.compiledIn, func(l existing.Listing) bool { return l.Rule.Kind != existing.PythonKind })
 }
 
 func (c candidate) isTestMain() bool {

@@ -88,7 +88,7 @@ func (c *Classes) followUsers(r *sources.Reader) {
 	}
 }
 
-func isProgram(s *sources.Scan) bool { return s.Main || s.TestCases }
+func isProgram(s *sources.Scan) bool { return s.Main || s.TestCases || s.PythonModule != "" }
 
 func (t *ties) index(r *sources.Reader, all []*tree.File) {
 	t.definers, t.implementers = map[symbolName][]*tree.File{}, map[*tree.File][]*tree.File{}

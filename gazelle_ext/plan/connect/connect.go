@@ -84,6 +84,7 @@ func Connect(in Input) Result {
 		hints = g.untangle()
 	}
 	if hints == nil {
+		g.keepOperators()
 		g.prune()
 		g.decideRDC()
 		g.findDeviceLinks()

@@ -137,6 +137,8 @@ func (p *pruner) explain(n *node, e *edge) DepReason {
 	case r.Uses != nil:
 	case e.used && n.Form == existing.Test && !n.needs.HasMain():
 		r.Why = "it gives the test its main"
+	case e.to != nil && e.to.registersOperators():
+		r.Why = "it registers PyTorch operators"
 	case e.used || e.written == nil:
 		r.Why = "a rule that was merged with another had it"
 	default:

@@ -116,6 +116,8 @@ func (w writer) kind() string {
 		return "filegroup"
 	case t.Rule != nil && t.Rule.Generic:
 		return t.Rule.Kind
+	case t.PythonModule:
+		return existing.PythonKind
 	case t.Form == existing.Image && t.Language() == scan.OpenCL:
 		return "opencl_program"
 	case t.Form == existing.Image:

@@ -18,8 +18,11 @@ var startingArchs = map[string]string{"ptx": "compute_80", "cubin": "sm_80"}
 func (w writer) writeOptions(kind existing.Kind) {
 	t := w.Target
 	if pkg := w.Reader.Existing.Package(t.Package); t.IsNew() {
-		if !t.Form.IsProgram() && (pkg == nil || pkg.DefaultVisibility == nil) {
+		if (!t.Form.IsProgram() || t.PythonModule) && (pkg == nil || pkg.DefaultVisibility == nil) {
 			w.Set["visibility"] = []string{"//visibility:public"}
+		}
+		if t.ModuleName != t.Name {
+			w.setDefault("module_name", t.ModuleName)
 		}
 		w.setDefault("testonly", w.links.TestOnly && t.Form != existing.Test && (pkg == nil || !pkg.DefaultTestOnly))
 	}

@@ -19,6 +19,9 @@ type Kind struct {
 // IsPlain reports whether the kind is one of Bazel's C++ rules.
 func (k Kind) IsPlain() bool { return k.Language == scan.CC && !k.Generic }
 
+// PythonKind is the kind of a Python extension module. Like a program, it ends a link, and no C++ rule depends on it.
+const PythonKind = "offload_python_extension"
+
 // Suffixes ends the name of each kind that compiles code for a program.
 var Suffixes = map[Form]string{Library: "_library", Binary: "_binary", Test: "_test"}
 
@@ -26,6 +29,7 @@ var Suffixes = map[Form]string{Library: "_library", Binary: "_binary", Test: "_t
 var Kinds = func() map[string]Kind {
 	all := map[string]Kind{
 		"device_image":   {Form: Image, Generic: true},
+		PythonKind:       {Form: Binary, Generic: true},
 		"opencl_library": {Form: Library, Language: scan.OpenCL},
 		"opencl_program": {Form: Image, Language: scan.OpenCL},
 	}

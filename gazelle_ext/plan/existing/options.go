@@ -21,7 +21,7 @@ var (
 	// mergeable lists the attributes whose values Gazelle works out, and so can for a merged rule.
 	mergeable = slices.Concat(SourceAttrs, DepAttrs, []string{"name", "includes", "rdc"})
 	// generated lists the other attributes that Gazelle writes, and those that change nothing in a compile.
-	generated = []string{"visibility", "data", "defines", "alwayslink", "language", "strip_include_prefix", "include_prefix", "tags", "testonly", "size", "timeout"}
+	generated = []string{"visibility", "data", "defines", "alwayslink", "language", "module_name", "strip_include_prefix", "include_prefix", "tags", "testonly", "size", "timeout"}
 	// private lists the attributes that do nothing for those who depend on a rule.
 	private = []string{
 		"visibility", "language", "strip_include_prefix", "include_prefix", "tags", "testonly", "actual", "defines",

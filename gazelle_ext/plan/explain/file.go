@@ -16,14 +16,15 @@ var languageNames = [scan.Languages]string{scan.CC: "plain C or C++", scan.CUDA:
 
 // roleNames completes the sentence "It ...".
 var roleNames = map[classify.Role]string{
-	classify.Ignored:  "gets no new rule",
-	classify.Library:  "is library code",
-	classify.Binary:   "is a program",
-	classify.Test:     "is a test",
-	classify.TestMain: "is a library for tests",
-	classify.Text:     "is a textual header",
-	classify.Image:    "is built into an image",
-	classify.Data:     "is data",
+	classify.Ignored:      "gets no new rule",
+	classify.Library:      "is library code",
+	classify.Binary:       "is a program",
+	classify.Test:         "is a test",
+	classify.PythonModule: "is a Python extension module",
+	classify.TestMain:     "is a library for tests",
+	classify.Text:         "is a textual header",
+	classify.Image:        "is built into an image",
+	classify.Data:         "is data",
 }
 
 // file explains a file, and then each target that holds it.
@@ -66,7 +67,7 @@ func (x *Explainer) role(out *page, f *tree.File) {
 		return
 	}
 	out.line(0, "It %s, because %s.", roleNames[class.Role], class.WhyRole)
-	if owners != nil && !owners[0].IsNew() && owners[0].Form.IsProgram() != (class.Role == classify.Binary || class.Role == classify.Test) {
+	if owners != nil && !owners[0].IsNew() && owners[0].Form.IsProgram() != (class.Role == classify.Binary || class.Role == classify.Test || class.Role == classify.PythonModule) {
 		out.line(1, "but a file stays in the rule that lists it")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
@@ -16,7 +17,11 @@ import (
 var forms = map[classify.Role]existing.Form{
 	classify.Library: existing.Library, classify.Text: existing.Library, classify.TestMain: existing.Library,
 	classify.Binary: existing.Binary, classify.Test: existing.Test, classify.Image: existing.Image,
+	classify.PythonModule: existing.Binary,
 }
+
+// torchExtensionName stands for whatever name the build gives a module. The rule defines it.
+const torchExtensionName = "TORCH_EXTENSION_NAME"
 
 // start makes a target of a file that needs one.
 func (p *grouper) start(f *tree.File) {
@@ -36,6 +41,13 @@ func (p *grouper) start(f *tree.File) {
 	if wanted && p.owners[f.ID] == nil && !listing && !unwanted {
 		t := p.newTarget(form, lang, f.Stem)
 		t.Out = class.Out
+		if class.Role == classify.PythonModule {
+			t.PythonModule, t.ModuleName = true, class.Scan.PythonModule
+			if t.ModuleName == torchExtensionName {
+				t.ModuleName = strings.ReplaceAll(t.FreeName(f.Stem, func(string) bool { return false }), "-", "_")
+			}
+			t.stem = t.ModuleName
+		}
 		if compiled && !f.IsReadable() {
 			p.warn(report.BadFile, "%s is generated, so its new rule is written without reading it. Add its deps and rdc, and add it to its users; Gazelle keeps those.", f.Path)
 		}

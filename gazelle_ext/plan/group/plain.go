@@ -86,5 +86,5 @@ func (p *grouper) standsApart(m Member) bool {
 
 func (p *grouper) hasMain(m Member) bool {
 	s := p.classes.Of(m.File).Scan
-	return m.Compiled && s != nil && s.Main
+	return m.Compiled && s != nil && (s.Main || p.classes.Of(m.File).Role == classify.PythonModule)
 }

@@ -47,7 +47,9 @@ func (p *grouper) followRenames() {
 		}
 	}
 	for _, t := range bereft {
-		isAlike := func(other *Target) bool { return other.Form == t.Form && other.Language() == t.Language() }
+		isAlike := func(other *Target) bool {
+			return other.Form == t.Form && other.PythonModule == t.PythonModule && other.Language() == t.Language()
+		}
 		heirs := slices.DeleteFunc(slices.Clone(p.targets), func(other *Target) bool { return !other.IsNew() || other.absorbed || !isAlike(other) })
 		if len(heirs) != 1 || slices.ContainsFunc(bereft, func(other *Target) bool { return other != t && isAlike(other) }) || !t.canTake(heirs[0]) {
 			continue
@@ -62,6 +64,7 @@ func (p *grouper) followRenames() {
 // continueRule makes the target of a rule. folder is nil outside the scope.
 func (g *Groups) continueRule(r *existing.Rule, folder *tree.Folder) *Target {
 	t := &Target{Package: r.Label.Pkg, Name: r.Label.Name, Form: r.Form, Languages: r.Languages, Rule: r, Folder: folder, stem: r.Label.Name}
+	t.PythonModule = r.Kind == existing.PythonKind
 	if lang, ok := g.directedLanguage(r); ok && t.Editable() && !r.Generic {
 		t.Languages = []scan.Language{lang}
 	}

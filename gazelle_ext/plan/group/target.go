@@ -37,6 +37,9 @@ type Target struct {
 	Detached bool
 	// Out is the name by which programs open an image, if any does.
 	Out string
+	// PythonModule is set for a Binary that is an extension module. ModuleName is what Python calls a new one.
+	PythonModule bool
+	ModuleName   string
 
 	// stem is the preferred name of a new target.
 	stem string
@@ -93,7 +96,7 @@ func (t *Target) Compiles() bool {
 
 // IsPlain reports whether Bazel's C++ rules can hold t's files.
 func (t *Target) IsPlain() bool {
-	if t.Language() != scan.CC || t.Form > existing.Test || t.Rule != nil && !t.Rule.Plain {
+	if t.Language() != scan.CC || t.Form > existing.Test || t.PythonModule || t.Rule != nil && !t.Rule.Plain {
 		return false
 	}
 	return !slices.ContainsFunc(t.Members, func(m Member) bool {

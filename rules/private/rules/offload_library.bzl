@@ -37,22 +37,26 @@ def _prebuilt(ctx, cc, file):
 def _linking_context(ctx, cc, outputs, prebuilt, deps, rdc):
     options = expand(ctx, "linkopts")
     contexts = [dep[CcInfo].linking_context for dep in deps]
+    has_objects = outputs.objects or outputs.pic_objects
 
     # cc_shared_library takes a target with no linker input of its own for a mere group of its deps.
-    if options or prebuilt:
+    # It also drops an input that has no library, so the options go with the objects where there are any.
+    if prebuilt or options and not has_objects:
         contexts.insert(0, cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(
             owner = ctx.label,
             libraries = depset([_prebuilt(ctx, cc, file) for file in prebuilt]),
-            user_link_flags = options,
+            user_link_flags = [] if has_objects else options,
             additional_inputs = depset(ctx.files.additional_linker_inputs),
         )])))
-    if not outputs.objects and not outputs.pic_objects:
+    if not has_objects:
         return cc_common.merge_linking_contexts(linking_contexts = contexts), []
     linking_context, linked = cc_common.create_linking_context_from_compilation_outputs(
         name = ctx.label.name,
         actions = ctx.actions,
         compilation_outputs = outputs,
         linking_contexts = contexts,
+        user_link_flags = options,
+        additional_inputs = ctx.files.additional_linker_inputs,
         # A device link counts on each RDC object to register itself, and to be in the same file as the link.
         alwayslink = ctx.attr.alwayslink or rdc,
         disallow_dynamic_library = ctx.attr.linkstatic or rdc,

@@ -1,30 +1,9 @@
-"""The rules around the `cc_shared_library` in an `offload_python_extension`."""
+"""The rules after the `cc_shared_library` in an `offload_python_extension`."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
-load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
 load("//rules/private/actions:python.bzl", "check_init_function", "keep_run_path")
-
-# A pattern lets a misnamed module link, so that the error can name the one that the sources define.
-_VERSION_SCRIPT = "{ global: PyInit_*; PyModExport_*; local: *; };\n"
-
-def _python_link_options_impl(ctx):
-    script = ctx.actions.declare_file("_offload/{}.lds".format(ctx.label.name))
-    ctx.actions.write(script, _VERSION_SCRIPT)
-    linker_input = cc_common.create_linker_input(
-        owner = ctx.label,
-        user_link_flags = ["-Wl,--version-script=" + script.path] + (["-Wl,-rpath," + ctx.attr.run_path] if ctx.attr.run_path else []),
-        additional_inputs = depset([script]),
-    )
-    return [CcInfo(linking_context = cc_common.create_linking_context(linker_inputs = depset([linker_input])))]
-
-python_link_options = rule(
-    implementation = _python_link_options_impl,
-    doc = "A library with no code, which has the link above it hide all but the init function.",
-    attrs = {"run_path": attr.string(doc = "Folders to add to the run path, joined by colons.")},
-    provides = [CcInfo],
-)
 
 def _python_extension_impl(ctx):
     file, module = ctx.files.actual[0], ctx.attr.module_name
@@ -60,6 +39,6 @@ python_wheel_file = rule(
     attrs = LINKWRAPPER_ATTRS | {
         "actual": attr.label(doc = "The `python_extension`.", allow_single_file = True, mandatory = True),
         "folder": attr.string(doc = "The module's folder in the wheel."),
-        "run_path": attr.string(doc = "That of its `python_link_options`.", mandatory = True),
+        "run_path": attr.string(doc = "The part of its run path that is for the wheel.", mandatory = True),
     },
 )

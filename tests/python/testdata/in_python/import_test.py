@@ -1,0 +1,3 @@
+from nano import tiny
+
+assert tiny.name_of_success() == "cudaSuccess"
