@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
@@ -13,17 +14,30 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
+var exampleModules = []string{"examples", "examples/python"}
+
 func TestExamplesAreCurrent(t *testing.T) {
-	examples := &testTree{t, filepath.Join(bazeltest.Checkout(), "examples"), gazelle(t, gazellebin.Offload)}
-	if output, status := examples.run("-mode=diff"); status != 0 || output != "" {
-		t.Errorf("In examples, run \"../bazelw run @rules_offload//gazelle_ext:gazelle\".\n%s", output)
+	for _, module := range exampleModules {
+		examples := &testTree{t, filepath.Join(bazeltest.Checkout(), module), gazelle(t, gazellebin.Offload)}
+		if output, status := examples.run("-mode=diff"); status != 0 || output != "" {
+			t.Errorf("In %s, run \"bazelw run @rules_offload//gazelle_ext:gazelle\".\n%s", module, output)
+		}
 	}
 }
 
 // TestExamplesAreGenerated shows that they are not current only because Gazelle leaves them alone.
 func TestExamplesAreGenerated(t *testing.T) {
-	examples, tr := os.DirFS(filepath.Join(bazeltest.Checkout(), "examples")), newTree(t, nil)
+	for _, module := range exampleModules {
+		t.Run(module, func(t *testing.T) { regenerate(t, module) })
+	}
+}
+
+func regenerate(t *testing.T, module string) {
+	examples, tr := os.DirFS(filepath.Join(bazeltest.Checkout(), module)), newTree(t, nil)
 	must(t, fs.WalkDir(examples, ".", func(name string, entry fs.DirEntry, err error) error {
+		if slices.Contains(exampleModules, module+"/"+name) {
+			return fs.SkipDir
+		}
 		if err == nil && entry.Type().IsRegular() {
 			var data []byte
 			data, err = fs.ReadFile(examples, name)
@@ -37,7 +51,13 @@ func TestExamplesAreGenerated(t *testing.T) {
 		must(t, err)
 		for _, r := range f.Rules {
 			if _, ours := existing.Kinds[r.Kind()]; ours {
-				r.DelAttr("deps")
+				// No code calls for a library of operators, so only a new rule is given one.
+				operators := slices.DeleteFunc(r.AttrStrings("deps"), func(dep string) bool {
+					return !slices.ContainsFunc(f.Rules, func(to *rule.Rule) bool { return dep == ":"+to.Name() && to.Attr("alwayslink") != nil })
+				})
+				if r.DelAttr("deps"); len(operators) > 0 {
+					r.SetAttr("deps", operators)
+				}
 				r.DelAttr("rdc")
 				if r.Attr("srcs") != nil {
 					r.DelAttr("hdrs")

@@ -159,7 +159,8 @@ def offload_python_extension(
     run_path = "" if wheel_package == None else wheel_run_path(wheel_package, wheel_library_folders)
 
     if run_path:
-        linkopts = linkopts + ["-Wl,-rpath," + run_path]
+        # With no SONAME, gold would record the file's path in Bazel's tree.
+        linkopts = linkopts + ["-Wl,-rpath," + run_path, "-Wl,-soname,{}.so".format(module)]
     of_a_module = {
         "local_defines": ["TORCH_EXTENSION_NAME=" + module] + (kwargs.get("local_defines") or []),
         "shared_lib_name": paths.join(paths.dirname(name), module) + suffix,

@@ -2,7 +2,6 @@ package python_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +61,7 @@ func (v vendor) testExample(t *testing.T, w *bazeltest.Workspace) {
 
 	file := s.dir + "/squash/_kernels.so"
 	exportsOnly(t, file, "PyInit__kernels")
+	isFreeOfBazel(t, file)
 	if v.name == "cuda" {
 		contains(t, tool(t, testtools.CUDA(t)+"/bin/cuobjdump", "-res-usage", file), "arch = sm_80", "squash5Apply")
 	} else {
@@ -125,13 +125,12 @@ os._exit(0)`)
 	for _, side := range []string{"left", "right"} {
 		var names []string
 		for _, module := range recorder.Read(t, side, s.dir+"/"+side+".record") {
-			images, err := os.ReadFile(module.Container)
-			check(t, err)
+			held := recorder.Images(t, testtools.CUDA(t), module.Container)[0].Names(t)
 			for _, entry := range module.Entries {
 				if !strings.HasPrefix(entry.Name, "__hip_cuid") {
 					names = append(names, entry.Name)
 				}
-				if !strings.Contains(string(images), entry.Name) {
+				if !slices.Contains(held, entry.Name) {
 					t.Errorf("%s registers %s with images that lack it", side, entry.Name)
 				}
 			}

@@ -112,12 +112,12 @@ func (s *site) fails(code string, words ...string) {
 func exportsOnly(t *testing.T, file, want string) {
 	t.Helper()
 	if got := exports(t, file); !slices.Equal(got, []string{want}) {
-		t.Errorf("%s exports %d symbols, and not just %s: %.10q", file, len(got), want, got[:min(len(got), 10)])
+		t.Errorf("%s exports %d symbols, and not just %s: %q", file, len(got), want, got[:min(len(got), 10)])
 	}
 }
 
 func exports(t *testing.T, file string) []string {
-	return strings.Fields(tool(t, "nm", "--dynamic", "--defined-only", "--format=just-symbols", file))
+	return strings.Fields(tool(t, "nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", file))
 }
 
 func runPath(t *testing.T, file string) []string {
