@@ -18,13 +18,13 @@ print("runtimes", sorted({os.path.realpath(line.split()[-1]) for line in open("/
 
 func TestTorchOperator(t *testing.T) {
 	prefix := testtools.PyTorch(t)
-	w := workspace(t, "python", prefix, "")
 	const versions = "import torch; print(torch.version.cuda, torch.compiled_with_cxx11_abi())"
 	contains(t, newSite(t, prefix).run(versions), "12.9 True")
 	runtime := strings.TrimSpace(tool(t, "realpath", prefix+"/lib/libcudart.so.12"))
 
 	for name, options := range map[string][]string{"the machine's C++ toolchain": nil, "the pinned one": wheelOptions(t)} {
 		t.Run(name, func(t *testing.T) {
+			w := workspace(t, "python", prefix, "")
 			w.Must(append([]string{"test", flag("archs=8.0+PTX"), "//squash_torch:all"}, options...)...)
 			s := newSite(t, prefix)
 			s.add("squash_torch", w.Path("squash_torch/__init__.py"))

@@ -3,6 +3,7 @@
 package python_test
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,17 +13,38 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-// judge returns what auditwheel prints, on one line.
-func judge(t *testing.T, args ...string) string {
-	t.Helper()
+// auditwheel returns what that program prints, on one line.
+func auditwheel(t *testing.T, args ...string) (string, error) {
 	bin := testtools.Python(t) + "/bin"
 	command := exec.Command(bin+"/auditwheel", args...)
 	command.Env = []string{"PATH=" + bin + ":/usr/bin:/bin"}
 	out, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", command, err, out)
+	return strings.Join(strings.Fields(string(out)), " "), err
+}
+
+// audit returns the minor version of the oldest glibc that a wheel suits, and whether it may have the tag that it
+// has, given that cuBLAS comes from another wheel.
+func audit(t *testing.T, wheel string) (glibc int, deservesTag bool) {
+	t.Helper()
+	shown, err := auditwheel(t, "show", wheel)
+	_, tag, _ := strings.Cut(shown, `This constrains the platform tag to "manylinux_2_`)
+	if _, scanned := fmt.Sscanf(tag, "%d_", &glibc); err != nil || scanned != nil {
+		t.Fatalf("auditwheel show: %v\n%s", err, shown)
 	}
-	return strings.Join(strings.Fields(string(out)), " ")
+	repaired, err := auditwheel(t, "repair", "--plat", "manylinux_2_28_x86_64", "--exclude", "libcublas*", "--wheel-dir", t.TempDir(), wheel)
+	lacks(t, repaired, "Grafting")
+	t.Logf("%s\n%s", shown, repaired)
+	return glibc, err == nil
+}
+
+// makeWheel runs the example's script, with these options as its --config=wheel.
+func makeWheel(t *testing.T, w *bazeltest.Workspace, options []string) string {
+	rc, out := read(t, w.Path(".bazelrc")), t.TempDir()
+	defer w.Write(".bazelrc", rc)
+	w.Write(".bazelrc", rc+"common:wheel "+strings.Join(options, " ")+"\n")
+	tool(t, "cp", example+"/make_wheel.sh", w.Dir)
+	tool(t, "env", w.Env[0], "BAZEL="+filepath.Join(bazeltest.Checkout(), "bazelw"), w.Path("make_wheel.sh"), out)
+	return out + "/squash-0.1.0-cp313-cp313-manylinux_2_28_x86_64.whl"
 }
 
 // cublas returns the files that NVIDIA's wheel of cuBLAS would hold: those that the module in Bazel's tree loads.
@@ -46,16 +68,14 @@ func wheelOptions(t *testing.T) []string {
 }
 
 func TestWheel(t *testing.T) {
-	w, python, out := shared(t), testtools.Python(t), t.TempDir()
-	rc := read(t, w.Path(".bazelrc"))
-	defer w.Write(".bazelrc", rc)
-	w.Write(".bazelrc", rc+"common:wheel "+strings.Join(wheelOptions(t), " ")+"\n")
-	tool(t, "cp", example+"/make_wheel.sh", w.Dir)
-	tool(t, "env", w.Env[0], "BAZEL="+filepath.Join(bazeltest.Checkout(), "bazelw"), w.Path("make_wheel.sh"), out, flag("archs=sm_80"))
-	wheel := out + "/squash-0.1.0-cp313-cp313-manylinux_2_28_x86_64.whl"
-
-	t.Log(judge(t, "show", wheel))
-	t.Log(judge(t, "repair", "--plat", "manylinux_2_28_x86_64", "--exclude", "libcublas*", "--wheel-dir", out+"/repaired", wheel))
+	w, python := shared(t), testtools.Python(t)
+	if glibc, deservesTag := audit(t, makeWheel(t, w, []string{flag("archs=sm_80")})); glibc <= 28 || deservesTag {
+		t.Errorf("with the machine's C++ toolchain too, the wheel passes for glibc 2.%d", glibc)
+	}
+	wheel := makeWheel(t, w, append(wheelOptions(t), flag("archs=sm_80")))
+	if glibc, deservesTag := audit(t, wheel); glibc > 28 || !deservesTag {
+		t.Errorf("the wheel is not fit for manylinux_2_28. It needs glibc 2.%d", glibc)
+	}
 
 	s := newSite(t, python)
 	tool(t, s.python, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--target", s.dir, wheel)
@@ -90,7 +110,6 @@ func TestWheelOfCUDA13(t *testing.T) {
 
 // Linkers differ in their tags for a run path, and in which strings they merge.
 func TestRunPathUnderEachLinker(t *testing.T) {
-	w := shared(t).With("nano")
 	for name, options := range map[string][]string{
 		"bfd":           {"--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib"},
 		"DT_RPATH":      {"--linkopt=-Wl,--disable-new-dtags,-O2"},
@@ -98,6 +117,7 @@ func TestRunPathUnderEachLinker(t *testing.T) {
 		"lld":           wheelOptions(t),
 	} {
 		t.Run(name, func(t *testing.T) {
+			w := shared(t).With("nano")
 			w.Must(append([]string{"test", flag("archs=sm_80"), "//nano:all"}, options...)...)
 			vendors[0].testSharedRuntime(t, w)
 		})
