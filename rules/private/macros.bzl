@@ -149,7 +149,7 @@ def offload_python_extension(
       additional_linker_inputs: files that those options name.
       **kwargs: the library attributes, and those of `cc_shared_library` but `shared_lib_name`.
     """
-    module = module_name or paths.basename(name)
+    module = module_name or name.split("/")[-1]
     if not is_identifier(module):
         fail("{}: Python cannot import a module named {}. Set module_name to the name in its source.".format(name, repr(module)))
     if "shared_lib_name" in kwargs:

@@ -142,6 +142,16 @@ os._exit(0)`)
 	}
 }
 
+func TestOwnSharedLibraryGoesBesideTheModule(t *testing.T) {
+	w, s := shared(t).With("beside"), newSite(t, testtools.Python(t))
+	w.Must("build", flag("archs=sm_80"), "//beside:all")
+	const code = "from a.b import beside; print(beside.answer)"
+	s.add("", w.Bin("beside/beside.for_wheel")+"/.")
+	s.fails(code, "libanswer.so: cannot open shared object file")
+	s.add("a/b", w.Bin("beside/libanswer.so"))
+	contains(t, s.run(code), "42")
+}
+
 func TestFaults(t *testing.T) {
 	w := shared(t).With("faults")
 	contains(t, w.MustFail("test", "--keep_going", flag("archs=sm_80"), "//faults:all"),

@@ -46,3 +46,13 @@ func TestTorchOperator(t *testing.T) {
 		})
 	}
 }
+
+func TestTorchTensorsThroughPybind11(t *testing.T) {
+	prefix := testtools.PyTorch(t)
+	w, s := workspace(t, "python", prefix, "").With("bound"), newSite(t, prefix)
+	w.Must("build", flag("archs=sm_80"), "//bound:all")
+	s.add("", w.Bin("bound/bound.for_wheel")+"/.")
+	exportsOnly(t, s.dir+"/bound.so", "PyInit_bound")
+	contains(t, s.run("import torch, bound; print(bound.twice(torch.tensor([1, 2])).tolist())"), "[2, 4]")
+	s.fails("import bound", "cannot open shared object file")
+}

@@ -1,4 +1,4 @@
-// The operator's CUDA form. No code names it, so its library is linked only because it has alwayslink.
+// The operator's CUDA form. No code names it, so its library has alwayslink.
 #include <ATen/core/Tensor.h>
 #include <c10/cuda/CUDAException.h>
 #include <c10/cuda/CUDAGuard.h>
