@@ -20,6 +20,9 @@ func TestExamplesBuildInTheHermeticSandbox(t *testing.T) {
 		if strings.HasPrefix(name, "bazel-") { // a link that a build of the examples left
 			continue
 		}
+		if name == "python" { // a module of its own
+			continue
+		}
 		w.Copy(name, filepath.Dir(file))
 		patterns = append(patterns, "//"+name+"/...")
 	}

@@ -155,8 +155,8 @@ func TestOwnSharedLibraryGoesBesideTheModule(t *testing.T) {
 func TestFaults(t *testing.T) {
 	w := shared(t).With("faults")
 	contains(t, w.MustFail("test", "--keep_going", flag("archs=sm_80"), "//faults:all"),
-		`//faults:misnamed: `, `Python will look for PyInit_misnamed, but the sources define the module real.`, `Set module_name = "real"`,
-		"Python will look for PyInit_empty, and no source exports it.",
+		`//faults:misnamed: `, `an import will look for PyInit_misnamed, but the sources define the module real`, `set module_name = "real"`,
+		"an import will look for PyInit_empty, and no source exports it",
 		"suffix of //faults:bad_suffix: Python would not import bad_suffix_x.so",
 		"//faults:real: host code and device images disagree", "//faults:real.for_wheel: host code and device images disagree", "Lost()")
 

@@ -34,36 +34,31 @@ def _prebuilt(ctx, cc, file):
     form = "static_library" if file.extension in ["a", "lo"] else "dynamic_library"
     return cc_common.create_library_to_link(actions = ctx.actions, alwayslink = file.extension == "lo", **(cc | {form: file}))
 
-def _linking_context(ctx, cc, outputs, prebuilt, deps, rdc):
-    options = expand(ctx, "linkopts")
-    contexts = [dep[CcInfo].linking_context for dep in deps]
-    has_objects = outputs.objects or outputs.pic_objects
-
-    # cc_shared_library takes a target with no linker input of its own for a mere group of its deps.
-    # It also drops an input that has no library, so the options go with the objects where there are any.
-    if prebuilt or options and not has_objects:
-        contexts.insert(0, cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(
-            owner = ctx.label,
-            libraries = depset([_prebuilt(ctx, cc, file) for file in prebuilt]),
-            user_link_flags = [] if has_objects else options,
-            additional_inputs = depset(ctx.files.additional_linker_inputs),
-        )])))
-    if not has_objects:
-        return cc_common.merge_linking_contexts(linking_contexts = contexts), []
-    linking_context, linked = cc_common.create_linking_context_from_compilation_outputs(
+def _library_to_link(ctx, cc, outputs, rdc):
+    return cc_common.create_linking_context_from_compilation_outputs(
         name = ctx.label.name,
         actions = ctx.actions,
         compilation_outputs = outputs,
-        linking_contexts = contexts,
-        user_link_flags = options,
-        additional_inputs = ctx.files.additional_linker_inputs,
         # A device link counts on each RDC object to register itself, and to be in the same file as the link.
         alwayslink = ctx.attr.alwayslink or rdc,
         disallow_dynamic_library = ctx.attr.linkstatic or rdc,
         **cc
-    )
-    library = linked.library_to_link
-    return linking_context, [library.pic_static_library or library.static_library]
+    )[1].library_to_link
+
+def _linking_context(ctx, cc, outputs, prebuilt, deps, rdc):
+    options = expand(ctx, "linkopts")
+    built = [_library_to_link(ctx, cc, outputs, rdc)] if outputs.objects or outputs.pic_objects else []
+
+    # cc_shared_library takes a target with no linker input of its own for a mere group of its deps,
+    # and drops an input that has options and no library. So there is one input, or none.
+    own = [cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset(built + [_prebuilt(ctx, cc, file) for file in prebuilt]),
+        user_link_flags = options,
+        additional_inputs = depset(ctx.files.additional_linker_inputs),
+    )] if built or prebuilt or options else []
+    inputs = depset(own, transitive = [dep[CcInfo].linking_context.linker_inputs for dep in deps], order = "topological")
+    return cc_common.create_linking_context(linker_inputs = inputs), [library.pic_static_library or library.static_library for library in built]
 
 def _offload_library_impl(ctx):
     cc = configure_cc(ctx)

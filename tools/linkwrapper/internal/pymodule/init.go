@@ -33,10 +33,10 @@ func CheckInit(data io.ReaderAt, name string) error {
 		}
 	}
 	if other != "" {
-		return fmt.Errorf("Python will look for PyInit_%s, but the sources define the module %s.\n  Set module_name = %[2]q, or rename the module in its source.", name, other)
+		return fmt.Errorf("an import will look for PyInit_%s, but the sources define the module %s\n  Rename the module in its source, or set module_name = %[2]q", name, other)
 	}
-	return fmt.Errorf("Python will look for PyInit_%s, and no source exports it.\n"+
-		"  Define the module with PYBIND11_MODULE, NB_MODULE or PyMODINIT_FUNC, in srcs or in a library that deps lists.", name)
+	return fmt.Errorf("an import will look for PyInit_%s, and no source exports it\n"+
+		"  Define the module with PYBIND11_MODULE, NB_MODULE or PyMODINIT_FUNC, in srcs or in a library that deps lists", name)
 }
 
 func open(data io.ReaderAt) (*elf.File, error) {
