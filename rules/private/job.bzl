@@ -109,10 +109,6 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
         if name not in compiler.neutral_libraries:
             fail("{} depends on @rules_offload//rules/libs:{}, which its toolkit lacks. Install that part of the toolkit, or use the pinned one.".format(rule_name(ctx), name))
 
-    # Plain nvcc always finds Thrust and CUB, and other projects' headers count on that.
-    if ctx.attr.language != "openmp" and compiler.linker.vendor == "nvidia":
-        neutral_names = compiler.neutral_libraries.keys()
-
     folders = [file for file in sources if file.is_directory]
     sources, commands = _sources(ctx, cc, sources)
     host_copts, clang_copts = _options(ctx, "host_copts"), _options(ctx, "clang_copts")
@@ -121,6 +117,11 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
     private += [included_by_path(folders)] if folders else []
     if private:
         context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + private)
+
+    # Plain nvcc always finds Thrust and CUB, and other projects' headers count on that.
+    declared_headers = depset(ctx.files.additional_compiler_inputs, transitive = [context.headers])
+    if ctx.attr.language != "openmp" and compiler.linker.vendor == "nvidia":
+        context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + compiler.neutral_libraries.values())
 
     targets = targets or reachable_targets(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + rule_name(ctx), ctx.attr.specific_archs)
     if not targets:
@@ -135,6 +136,7 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
         lto = rdc and ctx.attr._device_lto[BuildSettingInfo].value,
         features = [feature for feature in ctx.features if feature not in ctx.disabled_features],
         context = context,
+        declared_headers = declared_headers,
         headers = depset(ctx.files.additional_compiler_inputs, transitive = [context.headers]),
         cc_toolchain = cc["cc_toolchain"],
         toolkit_folders = _toolkit_folders(ctx, compiler),

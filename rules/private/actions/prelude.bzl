@@ -22,12 +22,12 @@ def write_preludes(job, compiler_options):
     args.add_all([flag for command in job.commands for flag in command.flags] + job.host_copts + compiler_options, before_each = "--option")
     args.add_all(job.context.defines, before_each = "--option")
     args.add("--")
-    args.add_all(job.headers)
+    args.add_all(job.declared_headers)
     run_linkwrapper(
         ctx,
         "prelude",
         args,
-        inputs = depset([source.file for source in job.sources], transitive = [job.headers]),
+        inputs = depset([source.file for source in job.sources], transitive = [job.declared_headers]),
         outputs = preludes.values(),
         mnemonic = "OffloadPrelude",
         progress_message = "Scanning the includes of %{label}",
