@@ -34,6 +34,8 @@ def manifest_archives(rctx, cpu, packages):
     if type(components) != "dict" or platform not in components.get("cuda_nvcc", {}):
         fail("{} lists no cuda_nvcc for {}. Give offload.cuda one of NVIDIA's files named like redistrib_12.6.3.json.".format(url, platform))
     names = [_component(package) for package in packages] if packages else _BASE
+    if packages and platform not in components.get(names[0], {}):
+        fail("{} lists no {} for {}. Import it with library_import, and point its label in @rules_offload//rules/libs at that.".format(url, names[0], platform))
     folder = url.partition("?")[0].rpartition("/")[0]
     listed = [components[name][platform] for name in names if platform in components.get(name, {})]
     return {folder + "/" + archive["relative_path"]: archive["sha256"] for archive in listed}
