@@ -130,6 +130,7 @@ def offload_python_extension(
         suffix = ".so",
         wheel_package = None,
         wheel_library_folders = [],
+        allow_undefined = False,
         linkopts = [],
         additional_linker_inputs = [],
         **kwargs):
@@ -145,6 +146,7 @@ def offload_python_extension(
       wheel_package: the Python package that holds the module once it is installed, such as `kernels.attention`, or `""` for none.
         With it, `NAME.for_wheel` is a copy whose run path has the folders of NVIDIA's wheels, and none of Bazel's.
       wheel_library_folders: further folders for that run path: below `site-packages`, such as `torch/lib`, or absolute.
+      allow_undefined: lets it use C++ symbols that none of its libraries defines, for the process to supply.
       linkopts: options for the module's own link.
       additional_linker_inputs: files that those options name.
       **kwargs: the library attributes, and those of `cc_shared_library` but `shared_lib_name`.
@@ -167,7 +169,7 @@ def offload_python_extension(
     }
     _shared_link(name, language, _ONLY_INIT_FUNCTION, linkopts, additional_linker_inputs, kwargs | of_a_module, ["//visibility:private"])
     public = _pick(kwargs, _COMMON + _OF_THE_NAME) | {"macro_name": name}
-    python_extension(name = name, actual = name + ".link", roots = name + ".roots", module_name = module, **public)
+    python_extension(name = name, actual = name + ".link", roots = name + ".roots", module_name = module, allow_undefined = allow_undefined, **public)
     if run_path:
         python_wheel_file(name = name + ".for_wheel", actual = name, folder = wheel_package.replace(".", "/"), run_path = run_path, **public)
 

@@ -157,6 +157,7 @@ func TestFaults(t *testing.T) {
 	contains(t, w.MustFail("test", "--keep_going", flag("archs=sm_80"), "//faults:all"),
 		`//faults:misnamed: `, `an import will look for PyInit_misnamed, but the sources define the module real`, `set module_name = "real"`,
 		"an import will look for PyInit_empty, and no source exports it",
+		"nothing that the module links defines _object* NeverInstantiated<64>()",
 		"suffix of //faults:bad_suffix: Python would not import bad_suffix_x.so",
 		"//faults:real: host code and device images disagree", "//faults:real.for_wheel: host code and device images disagree", "Lost()")
 

@@ -9,6 +9,7 @@ func TestGeneratedSources(t *testing.T) {
 		holds(t, w.Bin("generated/"+language), defaultTarget[language], "made_1", "made_2", "fill<Pair<int, float>, 1>", "fill<Pair<int, float>, 2>")
 	}
 	contains(t, w.MustFail("build", "//generated:too_few"), "//generated:too_few", "Set srcs_per_folder = 2")
+	contains(t, w.MustFail("build", "//generated:misspelt"), "has the variables [SIZE TYPE], but the parameters are [SIZE TPYE]")
 }
 
 func TestALibraryAsksForASpecificForm(t *testing.T) {

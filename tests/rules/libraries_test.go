@@ -70,7 +70,7 @@ func TestImportedLibraries(t *testing.T) {
 	bazeltest.Tool(t, "env", "-C", w.Path("imported"), "sh", "-ec", `mkdir -p vendor/base vendor/sum/lib vendor/sum/plugins
 gcc -shared -fPIC base.c -o vendor/base/libbase.so
 gcc -shared -fPIC base.c -o vendor/sum/plugins/libplugin.so
-gcc -shared -fPIC sum.c -o vendor/sum/lib/libsum.so.1 -Wl,-soname,libsum.so.1,-rpath,'$ORIGIN/../plugins' -Lvendor/base -lbase -ldl
+gcc -shared -fPIC sum.c -o vendor/sum/lib/libsum.so.1 -Wl,-soname,libsum.so.1,-rpath,'$ORIGIN/../../sum/plugins' -Lvendor/base -lbase -ldl
 ln -sf libsum.so.1 vendor/sum/lib/libsum.so`)
 	for _, mode := range []string{"=false", "=true"} {
 		w.Must("test", lazily+mode, "//imported:all")
@@ -79,6 +79,9 @@ ln -sf libsum.so.1 vendor/sum/lib/libsum.so`)
 	w.Must("run", lazily, "--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib", "//imported:program")
 	out, _ := runAlone(t, w.Bin("imported/program"))
 	contains(t, out, "-7, libsum.so.1: cannot open")
+
+	// Under a sanitizer the library does not find its plug-in either, so its result is not the right one.
+	contains(t, w.Run("run", lazily, "--linkopt=-fsanitize=address", "//imported:program").Stdout, ", none")
 
 	refused := w.MustFail("build", "-k", "//imported:wrong_name", "//imported:out_of_reach")
 	contains(t, refused, "asks for it as libsum.so.1, its SONAME", "needs libbase.so, and its run path leads to no file of that name")

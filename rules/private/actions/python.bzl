@@ -2,13 +2,14 @@
 
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 
-def check_init_function(ctx, file, module):
-    """Registers an action that fails unless Python would find the module's init function.
+def check_import(ctx, file, module, runfiles):
+    """Registers an action that fails unless Python would find the module's init function, and the C++ symbols that it uses.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      ctx: the context of a rule with LINKWRAPPER_ATTRS and `allow_undefined`.
       file: the shared library.
       module: the module's name.
+      runfiles: a depset of its runfiles, among which are its shared libraries.
 
     Returns:
       The output, for the group `_validation`.
@@ -16,7 +17,9 @@ def check_init_function(ctx, file, module):
     output = ctx.actions.declare_file("_offload/{}.init".format(ctx.label.name))
     args = linkwrapper_args(ctx)
     args.add_all(["-o", output, "--input", file, "--module", module])
-    run_linkwrapper(ctx, "pyinit", args, inputs = [file], outputs = [output], mnemonic = "OffloadPythonInit", progress_message = "Finding the init function of %{input}")
+    libraries = [] if ctx.attr.allow_undefined else [library for library in runfiles.to_list() if "so" in library.basename.split(".")]
+    args.add_all(["--allow-undefined"] if ctx.attr.allow_undefined else libraries)
+    run_linkwrapper(ctx, "pyinit", args, inputs = [file] + libraries, outputs = [output], mnemonic = "OffloadPythonInit", progress_message = "Checking that Python can import %{input}")
     return output
 
 def keep_run_path(ctx, file, run_path, output):

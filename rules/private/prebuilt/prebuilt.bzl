@@ -26,15 +26,12 @@ PREBUILT_ATTRS = {
     "_writer": attr.label(default = lambda always_lazy: Label(":writer" if always_lazy else ":writer_if_lazy")),
 }
 
-def _placer(ctx, files):
-    """Returns a function that gives a file's place below Bazel's folder of shared libraries.
+def _place(ctx, file):
+    """Returns a file's place below Bazel's folder of shared libraries.
 
     A library looks for its companions relative to the path by which it was loaded, and that path is Bazel's link to it.
     """
-    folders = [file.short_path.replace("../", "external/").split("/")[:-1] for file in files]
-    shared = min([index for index, names in enumerate(zip(*folders)) if names != names[:1] * len(names)] + [len(folder) for folder in folders] or [0])
-    top = identifier(user_label(ctx.label).lstrip("@/"))
-    return lambda file: paths.join(top, *file.short_path.replace("../", "external/").split("/")[shared:])
+    return paths.join(identifier(user_label(ctx.label).lstrip("@/")), file.short_path.replace("../", "external/"))
 
 def _context(ctx, libraries, flags, inputs, deps):
     own = cc_common.create_linker_input(owner = ctx.label, libraries = depset(libraries), user_link_flags = flags, additional_inputs = depset(inputs))
@@ -54,13 +51,12 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
     """
     shared = ctx.files.shared_libraries
     companions = [file for file in ctx.files.companions if file not in shared]
-    place = _placer(ctx, shared + companions)
 
     def library(**files):
         return cc_common.create_library_to_link(actions = ctx.actions, **(cc | files))
 
     def placed(file, **others):
-        return library(dynamic_library = file, dynamic_library_symlink_path = place(file), **others)
+        return library(dynamic_library = file, dynamic_library_symlink_path = _place(ctx, file), **others)
 
     if shared and archives:
         libraries = [placed(file, pic_static_library = archive) for file, archive in zip(shared, archives)]
@@ -89,12 +85,12 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
     lazy = loader(ctx, cc, ctx.attr._writer[LoaderWriterInfo], shared + ctx.files.stub, depset(transitive = below, order = "postorder"))
 
     # Bazel gives a program a run path to the folder of each library that it links. A linker script that asks for nothing earns that too.
-    for index, folder in enumerate({paths.dirname(place(file)): None for file in shared}):
+    for index, folder in enumerate({paths.dirname(_place(ctx, file)): None for file in shared}):
         script = ctx.actions.declare_file("_offload/{}/run_path_{}.ifso".format(ctx.label.name, index))
         ctx.actions.write(script, "EXTERN(dlopen)\n")
         lazy.append(library(interface_library = script, interface_library_symlink_path = paths.join(folder, script.basename)))
     loaded += [library.dynamic_library for library in libraries]
-    linking_context = _context(ctx, lazy, linkopts + ["-ldl", "-lpthread"], loaded, [dep[CcInfo].linking_context for dep in ctx.attr.deps])
+    linking_context = _context(ctx, lazy, linkopts + ["-ldl"], loaded, [dep[CcInfo].linking_context for dep in ctx.attr.deps])
     if ctx.attr.always_lazy and not shared:
         linked = _LinkedInfo(files = linked.files, linking_context = linking_context)  # what is above a stub has no need of it to start
     return struct(linking_context = linking_context, provider = linked, runfiles = ctx.runfiles(loaded))

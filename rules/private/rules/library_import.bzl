@@ -11,6 +11,7 @@ def _check_loadable(ctx):
     verdict = ctx.actions.declare_file("_offload/{}/loadable".format(ctx.label.name))
     args = linkwrapper_args(ctx)
     args.add("-o", verdict)
+    args.add("--generated", ctx.bin_dir.path)
     args.add_all(ctx.files.companions, before_each = "--companion")
     args.add_all(ctx.files.shared_libraries)
     inputs = ctx.files.shared_libraries + ctx.files.companions

@@ -13,7 +13,7 @@ def _offload_instances_impl(ctx):
         fail("template of {}: name it after the sources that it makes, such as gemm.cu.in.".format(rule_name(ctx)))
     sources = [ctx.actions.declare_file("{}.instances/{}.{}".format(ctx.label.name, stem, extension)) for stem in instances]
     for source, (stem, values) in zip(sources, instances.items()):
-        configure(ctx, ctx.file.template, values, stem, source)
+        configure(ctx, ctx.file.template, values, stem, source, exact = True)
     return [DefaultInfo(files = depset(sources))]
 
 offload_instances = rule(

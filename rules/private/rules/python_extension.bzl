@@ -3,7 +3,7 @@
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
-load("//rules/private/actions:python.bzl", "check_init_function", "keep_run_path")
+load("//rules/private/actions:python.bzl", "check_import", "keep_run_path")
 
 def _python_extension_impl(ctx):
     file, module = ctx.files.actual[0], ctx.attr.module_name
@@ -14,7 +14,7 @@ def _python_extension_impl(ctx):
         # A py_library takes any target with this provider in its deps, and PyInfo would need rules_python.
         CcInfo(),
         DefaultInfo(files = depset([file]), runfiles = runfiles),
-        OutputGroupInfo(_validation = depset([check_init_function(ctx, file, module)])),
+        OutputGroupInfo(_validation = depset([check_import(ctx, file, module, runfiles.files)])),
     ]
 
 python_extension = rule(
@@ -22,6 +22,7 @@ python_extension = rule(
     doc = "A `cc_shared_library` as a dependency of Python's rules.",
     attrs = LINKWRAPPER_ATTRS | {
         "actual": attr.label(doc = "The `cc_shared_library`.", mandatory = True),
+        "allow_undefined": attr.bool(doc = "As in the macro."),
         "module_name": attr.string(doc = "The name that Python imports.", mandatory = True),
         "roots": attr.label(doc = "Its one dependency, which has the runfiles of the libraries.", mandatory = True),
     },

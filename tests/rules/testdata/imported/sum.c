@@ -7,6 +7,9 @@ int base_value(void);
 
 const char* sum_error(void) { return "none"; }
 
+// This call reaches the loader, if that is in a shared library.
+__attribute__((constructor)) static void start(void) { sum_error(); }
+
 // Takes arguments in every register and on the stack, and needs a linked library and an opened one.
 long sum(long a, long b, long c, long d, long e, long f, long g, long h, long i, double j, int count, ...) {
   va_list rest;

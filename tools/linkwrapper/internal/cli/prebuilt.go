@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -9,15 +10,18 @@ import (
 	"rules_offload/tools/linkwrapper/internal/prebuilt"
 )
 
-const loadableUsage = `-o OUT [--companion FILE]... LIBRARY...
+const loadableUsage = `-o OUT [--generated FOLDER] [--companion FILE]... LIBRARY...
 
-Fails if a program that links each shared LIBRARY would not find it or a companion that it needs, and otherwise leaves OUT empty.`
+Fails if a program that links each shared LIBRARY would not find it or a companion that it needs, and otherwise leaves OUT empty.
+
+  --generated FOLDER  files in it count as lying at the same paths outside it`
 
 func runLoadable(j *job.Job, words []string) error {
-	var output string
+	var output, generated string
 	var paths, companionPaths []string
 	set := options(j, &paths)
 	set.Required("-o --output", &output)
+	set.String("--generated", &generated)
 	set.List("--companion", &companionPaths)
 	if err := set.Parse(words); err != nil {
 		return err
@@ -25,6 +29,11 @@ func runLoadable(j *job.Job, words []string) error {
 	linked, companions, err := readLibraries(j, paths, companionPaths)
 	if err != nil {
 		return err
+	}
+	for _, libraries := range [][]prebuilt.Library{linked, companions} {
+		for i := range libraries {
+			libraries[i].Path = strings.TrimPrefix(libraries[i].Path, generated+"/")
+		}
 	}
 	if err := prebuilt.CheckLoadable(linked, companions); err != nil {
 		return err

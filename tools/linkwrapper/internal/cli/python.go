@@ -8,13 +8,17 @@ import (
 	"rules_offload/tools/linkwrapper/internal/pymodule"
 )
 
-const pyInitUsage = `-o OUT --input FILE --module NAME
+const pyInitUsage = `-o OUT --input FILE --module NAME [--allow-undefined] [LIBRARY]...
 
-Fails unless the shared library FILE exports the init function of the Python module NAME. OUT is an empty file.`
+Fails unless the shared library FILE exports the init function of the Python module NAME,
+and each C++ symbol that it uses is defined by a LIBRARY that it links. OUT is an empty file.`
 
 func runPyInit(j *job.Job, words []string) error {
 	var output, input, module string
-	set := options(j, nil)
+	var libraries []string
+	var allowUndefined bool
+	set := options(j, &libraries)
+	set.Switch("--allow-undefined", &allowUndefined, true)
 	set.Required("-o --output", &output)
 	set.Required("--input", &input)
 	set.Required("--module", &module)
@@ -24,6 +28,10 @@ func runPyInit(j *job.Job, words []string) error {
 	data, err := j.Store.Open(input)
 	if err == nil {
 		err = pymodule.CheckInit(data, module)
+	}
+	if err == nil && !allowUndefined {
+		j.Store.NoteInputs(libraries...)
+		err = pymodule.CheckDefined(data, libraries)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)

@@ -16,7 +16,9 @@ type Library struct {
 	// Name is what a program that links it asks for.
 	Name            string
 	Needs, RunPaths []string
-	Functions       []string
+	// SharesRunPaths is set when what it needs searches them too, as with the older kind of run path.
+	SharesRunPaths bool
+	Functions      []string
 }
 
 // Read reads some shared libraries.
@@ -44,6 +46,7 @@ func (l *Library) read(path string) error {
 	}
 	l.Path, l.Name, l.Needs = path, cmp.Or(strings.Join(texts(elf.DT_SONAME), ""), filepath.Base(path)), texts(elf.DT_NEEDED)
 	l.RunPaths = strings.Split(cmp.Or(strings.Join(texts(elf.DT_RUNPATH), ":"), strings.Join(texts(elf.DT_RPATH), ":")), ":")
+	l.SharesRunPaths = len(texts(elf.DT_RUNPATH)) == 0
 	for _, s := range symbols {
 		if kind := elf.ST_TYPE(s.Info); s.Section != elf.SHN_UNDEF && (kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC) {
 			l.Functions = append(l.Functions, s.Name)

@@ -19,15 +19,25 @@ func CheckLoadable(linked, companions []Library) error {
 			return fmt.Errorf("a program that links %s asks for it as %s, its SONAME. Name the file %[2]s in shared_libraries", library.Path, library.Name)
 		}
 	}
-	for _, library := range linked {
+	loaded, inherited := slices.Clone(linked), map[string][]string{}
+	for next := 0; next < len(loaded); next++ {
+		library := loaded[next]
+		searched, passedOn := library.searched(), inherited[library.Name]
+		if library.SharesRunPaths {
+			searched = append(searched, passedOn...)
+			passedOn = searched
+		}
 		for _, name := range library.Needs {
-			isLinked := slices.ContainsFunc(linked, func(l Library) bool { return l.Name == name })
-			i := slices.IndexFunc(companions, func(l Library) bool { return l.Name == name })
-			if isLinked || i < 0 || slices.ContainsFunc(library.searched(), func(folder string) bool { return has(folder, name) }) {
+			isNamed := func(l Library) bool { return l.Name == name }
+			i := slices.IndexFunc(companions, isNamed)
+			if i < 0 || slices.ContainsFunc(loaded, isNamed) {
 				continue
 			}
-			return fmt.Errorf("%s needs %s, and its run path leads to no file of that name, so a program would not find %s. Name the file %[2]s in shared_libraries",
-				library.Path, name, companions[i].Path)
+			if !slices.ContainsFunc(searched, func(folder string) bool { return has(folder, name) }) {
+				return fmt.Errorf("%s needs %s, and its run path leads to no file of that name, so a program would not find %s. Name the file %[2]s in shared_libraries",
+					library.Path, name, companions[i].Path)
+			}
+			loaded, inherited[name] = append(loaded, companions[i]), passedOn
 		}
 	}
 	return nil

@@ -32,6 +32,9 @@ func CheckInit(data io.ReaderAt, name string) error {
 			}
 		}
 	}
+	if other == "TORCH_EXTENSION_NAME" {
+		return fmt.Errorf("an import will look for PyInit_%s, but the module's source lacks the macro %s\n  Move that source to the module's own srcs, which get it", name, other)
+	}
 	if other != "" {
 		return fmt.Errorf("an import will look for PyInit_%s, but the sources define the module %s\n  Rename the module in its source, or set module_name = %[2]q", name, other)
 	}
