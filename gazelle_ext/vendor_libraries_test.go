@@ -33,6 +33,16 @@ func TestLibrariesThatAProjectMayHaveItsOwnCopyOf(t *testing.T) {
 			"a copy in the tree", files{"a/a.cu": "#include <cutlass/cutlass.h>\n" + kernel, "third_party/cutlass/include/cutlass/cutlass.h": "#pragma once\n"},
 			[]string{"//third_party/cutlass/include"}, []string{libs},
 		},
+		{
+			"an optional part whose library is missing",
+			files{
+				"a/a.cu":  "#ifdef WITH_B\n#include \"b/b.h\"\n#endif\n#ifdef WITH_C\n#include \"c/c.h\"\n#endif\n" + kernel,
+				"b/b.h":   "void b();\n",
+				"b/b.cpp": "#include <cudnn_frontend.h>\n#include \"b/b.h\"\nvoid b() {}\n",
+				"c/c.h":   "void c();\n",
+			},
+			[]string{`"//c"`}, []string{`"//b"`},
+		},
 		{"a stub for tests is no copy", files{"a/a.cu": nccl, "tests/stubs/nccl.h": "#pragma once\n"}, []string{libs + "nccl"}, []string{"stubs"}},
 		{"a copy in another repository", files{"a/a.cu": nccl, "a/BUILD.bazel": with("@nccl_archive//:lib")}, []string{"@nccl_archive"}, []string{libs}},
 		{

@@ -16,7 +16,10 @@ func TestLargeLibrariesAnswer(t *testing.T) {
 
 func TestLibrariesOfCUDA13(t *testing.T) {
 	w := bazeltest.Named(t, "libraries13", `offload.cuda(version = "13.2")`).With("libraries")
-	answer(t, w, []string{"cudnn", "cufile", "cupti", "cutensor", "nccl", "npp", "nvjpeg"})
+	answer(t, w, []string{"cudnn", "cufile", "cutensor", "nccl", "npp", "nvjpeg"})
+
+	// This CUPTI overflows its stack at any call on a machine with no driver, however it is linked.
+	w.Must("build", "//libraries:cupti_status", "//libraries:nvml_status")
 }
 
 func TestNVSHMEM(t *testing.T) {

@@ -199,6 +199,8 @@ func (g *graph) isWorthAdding(n, to *node, wanted need.Need) bool {
 	switch {
 	case wanted.Strength == need.Possible:
 		return false
+	case wanted.Strength == need.Conditional && to != nil && to.needs.LacksHeader():
+		return false // n builds as long as the macro is not set, and would not with that dependency
 	case wanted.Kind == need.Symbol:
 		// Far from GPU code, people say which libraries need one another, as they do with gazelle_cc.
 		besideGPU := g.Groups.BesideGPUCode(n.Target) || g.Groups.BesideGPUCode(to.Target)

@@ -98,6 +98,13 @@ func (n *Needs) HasMain() bool {
 	return slices.ContainsFunc(n.Scans, func(s *sources.Scan) bool { return s.Main })
 }
 
+// LacksHeader reports whether a source, as it is compiled, includes a header that nothing is known to provide.
+func (n *Needs) LacksHeader() bool {
+	return slices.ContainsFunc(n.Unresolved, func(inc *sources.Include) bool {
+		return inc.IsUnresolved() && slices.ContainsFunc(n.Scans, func(s *sources.Scan) bool { return slices.Contains(s.Taken, inc) })
+	})
+}
+
 // All holds the needs of the targets of a scope.
 type All struct {
 	// Targets lists those of the scope, and then those of other packages that hold a consulted file.
