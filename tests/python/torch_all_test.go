@@ -40,6 +40,7 @@ func TestTorchOperator(t *testing.T) {
 
 			// An error of PyTorch's passes through the module's frames.
 			s.fails("import torch, squash_torch; squash_torch.softsign(torch.tensor([True]))", "not implemented for 'Bool'")
+			s.fails("import torch, squash_torch; squash_torch.softsign(torch.ones(3, 0))", "RuntimeError: softsign of an empty tensor, of shape [3, 0] and type Float")
 
 			inBazel := newSite(t, prefix)
 			contains(t, inBazel.run("import torch; torch.ops.load_library('"+w.Bin("squash_torch/_ops.so")+"'); print(torch.ops.squash.softsign(torch.ones(1)))"), "0.5")

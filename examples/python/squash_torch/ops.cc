@@ -4,7 +4,11 @@
 #include <ATen/core/Tensor.h>
 #include <torch/library.h>
 
-static at::Tensor SoftsignOnCpu(const at::Tensor& x) { return x.div(x.abs().add(1)); }
+static at::Tensor SoftsignOnCpu(const at::Tensor& x) {
+  TORCH_CHECK(x.numel() > 0, "softsign of an empty tensor, of shape ", x.sizes(), " and type ", x.scalar_type());
+  at::Tensor magnitude = x.abs();
+  return x.div(magnitude.add(1));
+}
 
 TORCH_LIBRARY(squash, library) { library.def("softsign(Tensor x) -> Tensor"); }
 

@@ -21,6 +21,9 @@ def _check_loadable(ctx):
 def _library_import_impl(ctx):
     if not ctx.files.shared_libraries and not ctx.files.stub:
         fail("{} has no file in shared_libraries, and no stub.".format(rule_name(ctx)))
+    for file in ctx.files.shared_libraries + ctx.files.companions:
+        if "so" not in file.basename.split(".")[1:]:
+            fail("{}: {} is not named like a shared library. Put it in data, or give an archive to cc_import or device_import.".format(rule_name(ctx), file.short_path))
     cc = configure_cc(ctx)
     prebuilt = link_prebuilt(ctx, cc, expand(ctx, "linkopts"))
     return [

@@ -38,7 +38,7 @@ def _features(llvm, sysroot, cxx_folders):
         ]),
         feature(name = "default_link_flags", enabled = True, flag_sets = [
             _flags(_LINK, ["--driver-mode=g++"] + _DRIVER + ["-fuse-ld=lld", "--ld-path={}/bin/ld.lld".format(llvm), "-Wl,-z,relro,-z,now,--build-id=sha1"]),
-            _flags(_LINK, ["-B{}/gcc".format(sysroot), "-L{}/gcc".format(sysroot), "-static-libgcc"]),
+            _flags(_LINK, ["-B{}/gcc".format(sysroot), "-L{}/gcc".format(sysroot)]),
 
             # A prebuilt shared library may use a newer glibc than the sysroot's, which the loader then supplies.
             _flags(_LINK, ["-Wl,--allow-shlib-undefined"]),

@@ -1,6 +1,6 @@
 """The C and C++ libraries of the pinned C++ toolchain, as a repository."""
 
-load(":layout.bzl", "link_folders", "require")
+load(":layout.bzl", "find", "link_folders", "require")
 load(":library_targets.bzl", "glob_call", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain")
 
@@ -22,6 +22,13 @@ def _sysroot_repository_impl(rctx):
     for file in children(rctx, cxx_headers.dirname.dirname):
         if file.basename.endswith((".a", ".o")):
             rctx.symlink(file, "gcc/" + file.basename)
+
+    # An exception that passes between files with different unwinders aborts, so all use the machine's.
+    # Its newer functions would tie a program to newer machines, so those come from the archive.
+    unwinder = find(roots, ["lib/libgcc_s.so.1"])
+    if unwinder:
+        rctx.symlink(unwinder, "gcc/libgcc_s.so.1")
+    rctx.file("gcc/libgcc_s.so", "GROUP(-lgcc {})\n".format("AS_NEEDED(libgcc_s.so.1)" if unwinder else "-lgcc_eh"), executable = False)
 
     rctx.file("BUILD.bazel", "".join([
         "package(default_visibility = [\"//visibility:public\"])\n",
