@@ -28,6 +28,7 @@ func TestPythonModulesAndOperators(t *testing.T) {
 		{name: "the C API", files: files{"p/m.hip": kernel + "PyMODINIT_FUNC\nPyInit_raw(void) { return 0; }"}, has: []string{`(name = "raw", srcs = ["m.hip"], language = "hip"`}},
 		{name: "named by a macro", files: files{"p/m.cc": "#define NAME _ext\nPYBIND11_MODULE(NAME, m, py::mod_gil_not_used()) {}"}, has: []string{module}},
 		{name: "named by the build", files: files{"p/my-ops.cc": "PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {}"}, has: []string{`offload_python_extension(name = "my_ops"`}},
+		{name: "named by an odd file", files: files{"p/3d.v2.cc": "PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) {}"}, has: []string{`offload_python_extension(name = "_3d_v2"`}},
 		{
 			name:  "pybind11 in the tree",
 			files: files{"p/m.cc": "#include \"v/py.h\"\n" + pybind, "v/py.h": "#define PYBIND11_MODULE(n, m) extern \"C\" void* PyInit_##n() { return 0; } static void init_##n(int m)\n"},

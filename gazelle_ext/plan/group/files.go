@@ -3,8 +3,8 @@ package group
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
-	"strings"
 
 	"rules_offload/gazelle_ext/plan/classify"
 	"rules_offload/gazelle_ext/plan/existing"
@@ -44,7 +44,7 @@ func (p *grouper) start(f *tree.File) {
 		if class.Role == classify.PythonModule {
 			t.PythonModule, t.ModuleName = true, class.Scan.PythonModule
 			if t.ModuleName == torchExtensionName {
-				t.ModuleName = strings.ReplaceAll(t.FreeName(f.Stem, func(string) bool { return false }), "-", "_")
+				t.ModuleName = asIdentifier(f.Stem)
 			}
 			t.stem = t.ModuleName
 		}
@@ -226,4 +226,14 @@ func (p *grouper) join(keys []Key) {
 			}
 		}
 	}
+}
+
+var notInIdentifier = regexp.MustCompile(`\W`)
+
+// asIdentifier makes a name that both Python and C take.
+func asIdentifier(name string) string {
+	if name == "" || name[0] >= '0' && name[0] <= '9' {
+		name = "_" + name
+	}
+	return notInIdentifier.ReplaceAllString(name, "_")
 }
