@@ -3,6 +3,7 @@
 package hermetic
 
 import (
+	"encoding/json"
 	"testing"
 
 	"rules_offload/tests/bazeltest"
@@ -12,7 +13,12 @@ func TestRepositoryCacheNeedsNoMirror(t *testing.T) {
 	w := bazeltest.Shared(t)
 	fetch := []string{"fetch", "--repo=@@rules_offload++offload+offload_sysroot"}
 	w.Must(fetch...)
-	offline := append(fetch, "--force", "--repo_env=RULES_OFFLOAD_CONDA_MIRROR=file://"+t.TempDir())
-	bazeltest.Contains(t, w.MustFail(append(offline, "--repository_cache="+t.TempDir())...), "cannot download kernel-headers")
+
+	// A mirror that only lacks the package would be passed over, so this one has a damaged copy.
+	var lock struct{ Packages []struct{ Path string } }
+	check(t, json.Unmarshal([]byte(read(t, bazeltest.Checkout()+"/rules/private/toolkits/locks/sysroot-2.28.json")), &lock))
+	w.Write("mirror/"+lock.Packages[0].Path, "damaged")
+	offline := append(fetch, "--force", "--repo_env=RULES_OFFLOAD_CONDA_MIRROR=file://"+w.Path("mirror"))
+	bazeltest.Contains(t, w.MustFail(append(offline, "--repository_cache="+t.TempDir())...), "wrong checksum for kernel-headers")
 	w.Must(offline...)
 }

@@ -41,7 +41,7 @@ func twoCheckouts(t *testing.T) (first, second *bazeltest.Workspace) {
 		rules := second.Dir + ".rules"
 		check(t, os.RemoveAll(rules))
 		check(t, os.Mkdir(rules, 0o777))
-		bazeltest.Tool(t, "env", "-C", bazeltest.Checkout(), "cp", "-r", "BUILD.bazel", "MODULE.bazel", "go.mod", "go.sum", "rules", "tools", rules)
+		bazeltest.Tool(t, "env", "-C", bazeltest.Checkout(), "cp", "-r", "BUILD.bazel", "MODULE.bazel", "go.mod", "go.sum", "internal", "rules", "tools", rules)
 		bazeltest.Tool(t, "go", "build", "-C", rules, "-trimpath", "-buildvcs=false", "-o", second.Path("linkwrapper"), "./tools/linkwrapper")
 		second.Write(".bazelrc", read(t, second.Path(".bazelrc"))+"common --override_module=rules_offload="+rules+"\n")
 	})
