@@ -95,6 +95,9 @@ func TestWithNoClient(t *testing.T) {
 	t.Run("vendor", func(t *testing.T) {
 		w, vendor := workspace(t, ""), "--vendor_dir="+a.scratch+"/vendor"
 		w.Must(a.command("vendor", vendor, "--repo=@offload_cuda")...)
+		if roots := tool(t, "cat", a.scratch+"/vendor/rules_offload++offload+offload_cuda/roots.json"); strings.Contains(roots, `"/`) {
+			t.Errorf("the toolkit's libraries would be looked for in the old output base: %s", roots)
+		}
 		w.Must("clean", "--expunge")
 		w.Must("test", vendor, offline, "--repository_cache=", flag("archs=sm_80"), "//app:cuda_check")
 		if link, err := os.Readlink(strings.TrimSpace(w.Must("info", vendor, "output_base").Stdout) + "/external/rules_offload++offload+offload_cuda"); !strings.HasPrefix(link, a.scratch) {

@@ -14,7 +14,7 @@ TOOLKIT_ATTRS = {
     "toolkit": attr.string(doc = "The tag that chooses this toolkit, for errors.", mandatory = True),
 }
 
-OWN_COPY = "Or import a copy of your own with library_import, and point the library's label in @rules_offload//rules/libs at it."
+_OWN_COPY = "Or import a copy of your own with library_import, and point the library's label in @rules_offload//rules/libs at it."
 
 _FILES = "files"
 
@@ -81,7 +81,7 @@ def _locked(rctx, names):
         names = [name for name in locked if name not in on_demand]
     missing = [name for name in names if name not in locked]
     if missing:
-        fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...). {}".format(rctx.attr.lock, missing[0], rctx.attr.toolkit, OWN_COPY))
+        fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...). {}".format(rctx.attr.lock, missing[0], rctx.attr.toolkit, _OWN_COPY))
     install_packages(rctx, [locked[name] for name in names], _FILES)
     return [rctx.path(_FILES), rctx.path(_FILES + "/usr")]
 
