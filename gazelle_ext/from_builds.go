@@ -10,11 +10,9 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
-	"rules_offload/gazelle_ext/libs"
 	"rules_offload/gazelle_ext/movein"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/witness"
-	"rules_offload/rules/private/toolkits/catalogue"
 )
 
 // fromBuilds drafts the BUILD files that some compilation databases or build folders describe.
@@ -36,11 +34,8 @@ func (l *offloadLang) fromBuilds(names []string) (advice []report.Warning) {
 	l.stopIfFailed()
 	in.Excluded = l.excludeBuildFolders(root.file)
 	in.Existing = l.readWorkspace()
-	var result *movein.Result
-	var err error
-	if in.Catalogue, err = libs.Load(catalogue.Source); err == nil {
-		result, err = movein.MoveIn(in)
-	}
+	in.Catalogue = l.libraries()
+	result, err := movein.MoveIn(in)
 	if err != nil {
 		l.failures = append(l.failures, fmt.Sprintf("-%s: %v.", fromFlag, err))
 		return nil

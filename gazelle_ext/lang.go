@@ -183,6 +183,9 @@ func (l *offloadLang) libraries() *libs.Catalogue {
 		l.failures = append(l.failures, err.Error())
 		l.stopIfFailed()
 	}
+	if !choosesMPI(os.DirFS(l.folders[""].config.RepoRoot)) {
+		return libraries.WithoutMPI()
+	}
 	return libraries
 }
 

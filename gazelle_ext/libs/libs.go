@@ -29,6 +29,8 @@ type Library struct {
 type Catalogue struct {
 	all      []*Library
 	byHeader map[string][]*Library
+	// whole is the catalogue from which MPI was left out, if it was.
+	whole *Catalogue
 }
 
 // Load evaluates the text of catalogue.bzl.

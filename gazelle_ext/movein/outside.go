@@ -192,6 +192,9 @@ func (m *mover) adviseOnLacks(lacks map[string]*lack, linked map[string]bool) {
 	if resolves != nil {
 		m.advise("These headers are of outside libraries. Name the target of each in the BUILD file at the root, and run Gazelle again:\n\t%s", strings.Join(resolves, "\n\t"))
 	}
+	if l := lacks[libs.MPI]; l != nil && m.Catalogue.LacksMPI(l.headers.list[0]) {
+		m.advise("%s", libs.MPICure)
+	}
 	if len(linked) > 0 {
 		m.advise("The old build also linked %s. If the link lacks symbols, add those to deps or linkopts.", strings.Join(slices.Sorted(maps.Keys(linked)), ", "))
 	}

@@ -67,7 +67,8 @@ func TestThrustAndCUBNeedNoDependency(t *testing.T) {
 
 func TestImportedLibraries(t *testing.T) {
 	w := workspace(t, "imported")
-	bazeltest.Tool(t, "env", "-C", w.Path("imported"), "sh", "-ec", `mkdir -p vendor/base vendor/sum/lib vendor/sum/plugins
+	bazeltest.Tool(t, "env", "-C", w.Path("imported"), "sh", "-ec", `mkdir -p vendor/base vendor/sum/lib/tables vendor/sum/plugins vendor/sum/share
+touch vendor/sum/lib/beside.txt vendor/sum/lib/tables/below.txt vendor/sum/share/above.txt
 gcc -shared -fPIC base.c -o vendor/base/libbase.so
 gcc -shared -fPIC base.c -o vendor/sum/plugins/libplugin.so
 gcc -shared -fPIC sum.c -o vendor/sum/lib/libsum.so.1 -Wl,-soname,libsum.so.1,-rpath,'$ORIGIN/../../sum/plugins' -Lvendor/base -lbase -ldl
@@ -76,6 +77,11 @@ ln -sf libsum.so.1 vendor/sum/lib/libsum.so`)
 		w.Must("test", lazily+mode, "//imported:all")
 		bazeltest.Tool(t, w.Bin("imported/program"))
 	}
+
+	// The runfiles serve too with nothing of Bazel's around them, as under remote execution.
+	moved := t.TempDir()
+	bazeltest.Tool(t, "cp", "-RL", w.Bin("imported/program"), w.Bin("imported/program.runfiles"), moved)
+	bazeltest.Tool(t, moved+"/program")
 	w.Must("run", lazily, "--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib", "//imported:program")
 	out, _ := runAlone(t, w.Bin("imported/program"))
 	contains(t, out, "-7, libsum.so.1: cannot open")

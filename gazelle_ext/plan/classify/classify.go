@@ -156,7 +156,7 @@ func (c *Classes) findIncluders(r *sources.Reader) {
 		}
 		c.gpu[f.Folder] = c.gpu[f.Folder] || f.Hint != scan.CC || c.Of(f).Language() != scan.CC
 		for _, inc := range r.Includes(f) {
-			c.gpu[f.Folder] = c.gpu[f.Folder] || inc.Libraries != nil
+			c.gpu[f.Folder] = c.gpu[f.Folder] || inc.IsForGPU()
 			if to := inc.File; to != nil && to != f && c.Usage.Possible(inc) {
 				if isSkipped(r, to) && !c.Usage.Taken(inc) {
 					continue

@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/bazelbuild/bazel-gazelle/label"
@@ -41,8 +42,21 @@ func (g *graph) isSafeToAdd(n, to *node, wanted need.Need, reached bool) bool {
 			return false
 		}
 		return wanted.Include.Certain && len(wanted.Providers) == 1 || !g.inDoubt(n) && !n.Rule.Opaque
+	case need.Vendor:
+		if wanted.Library == libs.MPI && g.linksOwnMPI(n) {
+			return false
+		}
 	}
 	return !reached && (wanted.Include.Override != label.NoLabel || !g.inDoubt(n))
+}
+
+var mpiLinkOption = regexp.MustCompile(`(-l|lib)(open)?mpi(ch|cxx)?(\b|_)`)
+
+// linksOwnMPI reports whether the options of n, or of a target below it, name an MPI. A program cannot hold two.
+func (g *graph) linksOwnMPI(n *node) bool {
+	return slices.ContainsFunc(g.below(anyEdge, n), func(d *node) bool {
+		return d.anyRule(func(r *existing.Rule) bool { return mpiLinkOption.MatchString(r.Text) })
+	})
 }
 
 // isForOneBranch reports, with a warning, whether only the sources in a select() need a GPU's library.

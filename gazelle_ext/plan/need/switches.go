@@ -85,7 +85,7 @@ func (f *finder) burdenOf(header *tree.File) burden {
 			for _, inc := range f.reader.Includes(m.File) {
 				switch {
 				case inc.Conditional:
-				case inc.Libraries != nil:
+				case inc.Libraries != nil: // MPI too, which not every machine has
 					heaviest = vendorCode
 				case inc.File != nil:
 					for _, next := range f.groups.Owners(inc.File) {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"rules_offload/gazelle_ext/libs"
 	"rules_offload/gazelle_ext/plan/tree"
 )
 
@@ -31,6 +32,9 @@ func (r *Reader) Explain(inc *Include) (message, cure string) {
 		return message + fmt.Sprintf("To use %s, add this to the BUILD file at the root:\n\t%s", f.Path, cure), cure
 	}
 	message += "Name its target in a BUILD file here or above:\n\t" + resolveIt
+	if r.Catalogue.LacksMPI(name) {
+		return message + "\n" + libs.MPICure, libs.MPICure
+	}
 	if cure, _, _ = strings.Cut(name, "/"); inc.MissingModule != "" {
 		cure = fmt.Sprintf("bazel_dep(name = %q)", inc.MissingModule)
 		message += "\nor, if it is the header of that module, add this to MODULE.bazel, with a version:\n\t" + cure

@@ -62,6 +62,9 @@ func (inc *Include) IsUnresolved() bool {
 		!libs.IsStandard(inc.Path) && !(inc.Angled && libs.IsSystem(inc.Path)) && !strings.HasSuffix(inc.Path, embeddedSuffix)
 }
 
+// IsForGPU reports whether it names a header of a GPU's toolkit.
+func (inc *Include) IsForGPU() bool { return inc.Libraries != nil && inc.Libraries[0].Name != libs.MPI }
+
 // Vendor returns the language whose toolkit alone has its header, or CC.
 func (inc *Include) Vendor() scan.Language {
 	for lang := scan.CUDA; lang <= scan.HIP && len(inc.Libraries) > 0; lang++ {

@@ -4,6 +4,7 @@ load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:names.bzl", "identifier", "user_label")
+load(":data.bzl", "data_beside")
 load(":loader.bzl", "LoaderWriterInfo", "loader")
 
 _LinkedInfo = provider(
@@ -17,6 +18,7 @@ _LinkedInfo = provider(
 PREBUILT_ATTRS = {
     "always_lazy": attr.bool(doc = "Opens the library at its first call, even without the flag `lazy_libraries`."),
     "companions": attr.label_list(doc = "Shared libraries that those load in turn, and that a program does not link. They keep their places relative to one another.", allow_files = True),
+    "data": attr.label_list(doc = "Files that the libraries open at run time. They keep their places relative to the folder of the first shared library.", allow_files = True),
     "linkopts": attr.string_list(doc = "Options for the link of each program that holds this library."),
     "shared_libraries": attr.label_list(doc = "The shared libraries to link. The file that has the name of each one's SONAME must be here or in `companions`.", allow_files = True),
     "stub": attr.label(doc = "A library to link against, whose real form the machine provides.", allow_files = True),
@@ -63,6 +65,8 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
     else:
         libraries = [placed(file) for file in shared] + [library(pic_static_library = file) for file in archives]
     loaded = [placed(file).dynamic_library for file in companions]
+    links = dict(zip([_place(ctx, file) for file in shared + companions], [library.dynamic_library for library in libraries[:len(shared)]] + loaded))
+    data = data_beside(ctx, {_place(ctx, file): file for file in ctx.files.data}, links) if shared else ctx.runfiles()
 
     # A companion may be a newer libstdc++ than the one that the linker sees.
     flags = linkopts + (["-Wl,--allow-shlib-undefined"] if companions else [])
@@ -80,7 +84,7 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
     if ctx.attr.always_lazy and not ctx.attr.when_absent:
         fail("{} has always_lazy, so it needs when_absent.".format(user_label(ctx.label)))
     if not ctx.attr.when_absent or LoaderWriterInfo not in ctx.attr._writer:
-        return struct(linking_context = linked.linking_context, provider = linked, runfiles = ctx.runfiles(loaded))
+        return struct(linking_context = linked.linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data))
 
     lazy = loader(ctx, cc, ctx.attr._writer[LoaderWriterInfo], shared + ctx.files.stub, depset(transitive = below, order = "postorder"))
 
@@ -93,4 +97,4 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
     linking_context = _context(ctx, lazy, linkopts + ["-ldl"], loaded, [dep[CcInfo].linking_context for dep in ctx.attr.deps])
     if ctx.attr.always_lazy and not shared:
         linked = _LinkedInfo(files = linked.files, linking_context = linking_context)  # what is above a stub has no need of it to start
-    return struct(linking_context = linking_context, provider = linked, runfiles = ctx.runfiles(loaded))
+    return struct(linking_context = linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data))

@@ -37,7 +37,8 @@ def _library_import_impl(ctx):
 library_import = rule(
     implementation = _library_import_impl,
     doc = "Prebuilt shared libraries, with the files that they load.",
-    attrs = LINKWRAPPER_ATTRS | HEADER_ATTRS | PREBUILT_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines"]} | {
+    attrs = LINKWRAPPER_ATTRS | HEADER_ATTRS | PREBUILT_ATTRS | {
+        "defines": COMPILE_ATTRS["defines"],
         "deps": attr.label_list(doc = "The libraries that it needs.", providers = [CcInfo]),
     },
     fragments = ["cpp"],

@@ -13,7 +13,7 @@ def vendor_offload_info(neutral_libraries = [], replaced = []):
 
 def _vendor_library_impl(ctx):
     if ctx.attr.missing:
-        fail("{}. Install that part of the toolkit, or point @rules_offload//rules/libs:{} at a library_import of your own.".format(ctx.attr.missing, ctx.label.name))
+        fail(ctx.attr.missing)
     prebuilt = link_prebuilt(ctx, configure_cc(ctx), ctx.attr.linkopts, ctx.files.static_libraries)
     own = cc_common.create_compilation_context(
         headers = depset(ctx.files.hdrs),
@@ -36,7 +36,7 @@ vendor_library = rule(
         "deps": attr.label_list(doc = "As in `cc_library`.", providers = [CcInfo]),
         "hdrs": attr.label_list(doc = "The headers, below `include`.", allow_files = True),
         "hip_version": attr.int_list(doc = "For HIP's runtime, its major and minor version, if they are known."),
-        "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),
+        "missing": attr.string(doc = "What the toolkit lacks, and the cure. When set, using the target is that error."),
         "replaces": attr.string_list(doc = "The names of other forms of this library, which the offload rules above it leave out of their links."),
         "static_libraries": attr.label_list(doc = "Archives of position-independent code.", allow_files = True),
     },

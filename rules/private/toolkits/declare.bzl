@@ -7,6 +7,7 @@ load(":hip_nvidia_repository.bzl", "hip_nvidia_repository")
 load(":index_repository.bzl", "index_repository")
 load(":library_repository.bzl", "library_repository")
 load(":llvm_repository.bzl", "llvm_repository")
+load(":mpi_repository.bzl", "mpi_repository")
 load(":opencl_repository.bzl", "libclc_repository", "opencl_repository")
 load(":openmp_repository.bzl", "openmp_repository")
 load(":rocm_repository.bzl", "rocm_repository")
@@ -67,13 +68,15 @@ def _declare_toolkit(kind, suffix, origin):
             if packages and library["toolkit"] == kind:
                 library_repository(name = "offload_" + name + form + suffix, base = base, library = name, static = bool(form), roots = "@{}//:roots.json".format(base), **origin)
 
-def declare_toolkits(choices, mirrors):
+def declare_toolkits(choices, mirrors, mpi = None):
     """Declares every repository. None is fetched until a target needs it.
 
     Args:
       choices: from a kind of toolkit to a list of dicts whose keys are among CHOICE_KEYS. The first is the default, and only CUDA has more.
       mirrors: from `conda` or `debian` to the URL of a mirror.
+      mpi: the attributes of `offload.mpi`, or None if it is not used.
     """
+    mpi_repository(name = "offload_mpi", chosen = mpi != None, **(mpi or {}))
     index, defaults = {}, {}
     for kind in PINNED:
         index[kind] = []

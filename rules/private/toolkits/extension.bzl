@@ -1,6 +1,9 @@
 """The module extension that chooses toolkits."""
 
 load(":declare.bzl", "CHOICE_KEYS", "PINNED", "choice_name", "declare_toolkits")
+load(":mpi_repository.bzl", "MPI_ATTRS")
+
+_ROOT_ONLY = ["mirror", "mpi"]
 
 def _toolkit_tag(doc, toolkit, **more):
     return tag_class(
@@ -23,10 +26,10 @@ def _tags_by_module(mctx, name):
             fail("module {} uses offload.{} {} times. Keep one.".format(module.name, name, len(tags)))
 
         # These describe the machine of that module's authors. Failing would make the module unusable.
-        kept = [tag for tag in tags if module.is_root or name != "mirror" and not tag.path]
+        kept = [tag for tag in tags if module.is_root or name not in _ROOT_ONLY and not tag.path]
         if len(kept) < len(tags):
             # buildifier: disable=print
-            print("offload.{}{} of module {} is ignored, since only the root module may give it.".format(name, "" if name == "mirror" else "(path = ...)", module.name))
+            print("offload.{}{} of module {} is ignored, since only the root module may give it.".format(name, "" if name in _ROOT_ONLY else "(path = ...)", module.name))
         if kept:
             found.append(kept)
     return found
@@ -42,7 +45,8 @@ def _choices(mctx, kind):
 
 def _offload_impl(mctx):
     mirrors = [{"conda": tags[0].conda, "debian": tags[0].debian} for tags in _tags_by_module(mctx, "mirror")]
-    declare_toolkits({kind: _choices(mctx, kind) for kind in PINNED}, mirrors[0] if mirrors else {})
+    mpi = [{key: getattr(tags[0], key) for key in MPI_ATTRS} for tags in _tags_by_module(mctx, "mpi")]
+    declare_toolkits({kind: _choices(mctx, kind) for kind in PINNED}, mirrors[0] if mirrors else {}, mpi[0] if mpi else None)
     return mctx.extension_metadata(reproducible = True)
 
 offload = module_extension(
@@ -63,6 +67,7 @@ offload = module_extension(
                 "debian": attr.string(doc = "The URL of a Debian mirror: the folder that holds `pool/`."),
             },
         ),
+        "mpi": tag_class(doc = "Takes the machine's own MPI as `@rules_offload//rules/libs:mpi`. Only the root module may use it.", attrs = MPI_ATTRS),
         "opencl": _toolkit_tag("Chooses OpenCL's headers, its loader and libclc.", "opencl"),
         "rocm": _toolkit_tag("Chooses the ROCm toolkit.", "rocm"),
         "sysroot": _toolkit_tag("Chooses the C and C++ libraries of `//rules:cc_toolchain`, in conda-forge's layout.", "sysroot"),

@@ -70,7 +70,8 @@ def link_headers_and_libraries(rctx, roots):
     target = "targets/{}-linux".format("sbsa" if toolkit_cpu(rctx) == "aarch64" else "x86_64")
     includes = [target + "/include", "include"]
     link_folders(rctx, roots, includes + [folder + "/cccl" for folder in includes] + ["extras/CUPTI/include"], "include")
-    link_folders(rctx, roots, [target + "/lib", "lib64", "lib", "extras/CUPTI/lib64"], "lib")
+    debian = ["lib/{}-linux-gnu".format(toolkit_cpu(rctx))] if rctx.attr.lock else []
+    link_folders(rctx, roots, [target + "/lib", "lib64", "lib", "extras/CUPTI/lib64"] + debian, "lib")
 
 def defined_number(text, name):
     """Reads the number after `name` in `#define NAME 1` or `NAME=1`.

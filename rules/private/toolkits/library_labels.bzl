@@ -35,6 +35,9 @@ def _from_toolkit(name, repository, toolkit):
     return name + ".resolved"
 
 def _label(name, repository, toolkit):
+    if toolkit == "mpi":  # which needs no GPU, and follows no toolchain
+        native.label_flag(name = name, build_setting_default = "@{}//:{}".format(repository, name), tags = ["manual"])
+        return
     actual = _from_toolkit(name, repository, toolkit)
     if name == "hip_runtime":
         _alias(name + ".amd", actual, toolkit)

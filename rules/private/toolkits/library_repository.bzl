@@ -1,7 +1,7 @@
 """One vendor library as a repository, so that it is fetched only when it is used."""
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
-load(":layout.bzl", "link_headers_and_libraries")
+load(":layout.bzl", "link_folders", "link_headers_and_libraries")
 load(":library_targets.bzl", "BUILD_HEADER", "library_target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "recorded_roots")
 
@@ -12,6 +12,8 @@ def _library_repository_impl(rctx):
     if not rctx.attr.lock:
         roots += recorded_roots(rctx, rctx.attr.roots, json.decode(rctx.read(rctx.attr.roots)))
     link_headers_and_libraries(rctx, roots)
+    if any([pattern.startswith("share/") for pattern in LIBRARIES[rctx.attr.library]["data"]]):
+        link_folders(rctx, roots, ["share"], "share")
     rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, rctx.attr.library, rctx.attr.static))
 
 library_repository = repository_rule(

@@ -1,14 +1,16 @@
 """Writes the targets of catalogue entries, for the BUILD file of a repository laid out by layout.bzl."""
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":download.bzl", "read_lock")
 load(":origin.bzl", "children", "describe")
 
 BUILD_HEADER = """\
 load("{}", "device_import")
 load("{}", "neutral_libraries", "vendor_library")
+load("{}", "for_older_glibc", "kernels_for")
 
 package(default_visibility = ["//visibility:public"])
-""".format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"))
+""".format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"), Label(":pinned_rocm.bzl"))
 
 # Lets each of a program's shared libraries hold its own copy of a vendor's archive, as the vendors intend.
 LINKABLE = repr(["LINKABLE_MORE_THAN_ONCE"])
@@ -52,6 +54,23 @@ def _version(rctx, shared_library):
 def _is_one_of(name, patterns):
     return any([name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern for pattern in patterns])
 
+def _debian_build(rctx, name, shared):
+    """Describes how the pinned build of a ROCm library is linked.
+
+    Debian's libraries have no run path of their own. So a program links what they need, and its run path finds that.
+
+    Returns:
+      A struct of its `data`, the entries in `deps`, other `labels` to depend on, the `shared` libraries, and the `text` of the rules that those name.
+    """
+    library = LIBRARIES[name]
+    own = [file for file in library["debian"]["needs"] if rctx.path("lib/" + file).exists]
+    labels = ["@{}//:{}".format(rctx.attr.base, file) for file in library["debian"]["needs"] if file not in own]
+    text = target("for_older_glibc", "adapted", srcs = repr(shared + ["lib/" + file for file in own]))
+    archs = read_lock(rctx, rctx.attr.lock)[library["packages"][0]].get("archs")
+    if archs:
+        text += target("kernels_for", "kernels", library = repr("@rules_offload//rules/libs:" + name), archs = repr(archs))
+    return struct(data = library["debian"]["data"], deps = library["debian"]["deps"], labels = labels + ([":kernels"] if archs else []), shared = [":adapted"], text = text)
+
 def library_target(rctx, name, static = False, shared_files = None):
     """Returns the text of a catalogue entry's target.
 
@@ -78,24 +97,29 @@ def library_target(rctx, name, static = False, shared_files = None):
     full_name = name + ("_static" if static else "")
     if missing:
         note = ". " + library["static_note"] if missing[0] in archives and library["static_note"] else ""
-        return target("vendor_library", full_name, missing = repr("{} has no {}{}".format(describe(rctx), missing[0], note)))
+        cure = "Install that part of the toolkit, or point @rules_offload//rules/libs:{} at a library_import of your own".format(full_name)
+        return target("vendor_library", full_name, missing = repr("{} has no {}{}. {}.".format(describe(rctx), missing[0], note, cure)))
 
-    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
+    build = struct(data = library["data"], deps = library["deps"], labels = [], shared = [shared_files[part] for part in wanted], text = "")
+    if rctx.attr.lock and library["debian"]:
+        build = _debian_build(rctx, name, build.shared)
+    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in build.deps]
     in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])
-    on_host = target(
+    on_host = build.text + target(
         "vendor_library",
         full_name + ("_host" if device_archive else ""),
         tags = LINKABLE,
         hdrs = glob_call(header_globs(library)),
-        shared_libraries = repr([shared_files[part] for part in wanted]),
+        shared_libraries = repr(build.shared),
         static_libraries = repr(archives),
         companions = repr([] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]),
+        data = glob_call(build.data),
         stub = repr(stub or None),
         when_absent = repr({} if static else library["when_absent"]),
         defines = repr(library["defines"]),
         hip_version = repr(_version(rctx, shared_files[wanted[0]]) if name == "hip_runtime" else []),
         linkopts = repr(library["linkopts"] if static or not wanted else []),
-        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + ["@{}//:{}".format(rctx.attr.base, dep) for dep in in_base]),
+        deps = repr([str(Label("//rules/libs:" + dep)) for dep in deps] + ["@{}//:{}".format(rctx.attr.base, dep) for dep in in_base] + build.labels),
     )
     if not device_archive:
         return on_host

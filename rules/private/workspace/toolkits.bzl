@@ -1,13 +1,14 @@
 """Chooses toolkits from a WORKSPACE file."""
 
 load("//rules/private/toolkits:declare.bzl", "CHOICE_KEYS", "declare_toolkits")
+load("//rules/private/toolkits:mpi_repository.bzl", "MPI_ATTRS")
 
 def _check_keys(argument, given, known):
     if type(given) != "dict" or [key for key in given if key not in known]:
         fail("offload_toolkits({} = {}): give a dict whose keys are among {}.".format(argument, repr(given), ", ".join(known)))
 
 # buildifier: disable=unnamed-macro
-def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {}, opencl = {}):
+def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {}, opencl = {}, mpi = None):
     """Declares the toolkits and registers them as toolchains. None is fetched until a target needs it.
 
     Each argument holds the attributes of the `offload` extension's tag of the same name, as in
@@ -20,11 +21,13 @@ def offload_toolkits(cuda = {}, rocm = {}, llvm = {}, sysroot = {}, mirror = {},
       sysroot: the same for the libraries of `//rules:cc_toolchain`.
       mirror: `conda` and `debian`, the URLs of mirrors that hold the pinned packages.
       opencl: the same for OpenCL's headers, its loader and libclc.
+      mpi: `{}` for the MPI on `PATH`, or one of `wrapper` and `path`.
     """
     choices = {"cuda": cuda if type(cuda) == "list" else [cuda], "llvm": [llvm], "opencl": [opencl], "rocm": [rocm], "sysroot": [sysroot]}
     for kind, toolkits in choices.items():
         for choice in toolkits:
             _check_keys(kind, choice, CHOICE_KEYS if kind == "cuda" else CHOICE_KEYS[:-2])
     _check_keys("mirror", mirror, ["conda", "debian"])
-    declare_toolkits(choices, mirror)
+    _check_keys("mpi", {} if mpi == None else mpi, MPI_ATTRS.keys())
+    declare_toolkits(choices, mirror, mpi)
     native.register_toolchains(*[str(Label("//rules/private/{}:all".format(package))) for package in ["programs", "toolchains"]])

@@ -12,6 +12,8 @@ def _library(
         static_packages = [],
         shared = [],
         companions = [],
+        data = [],
+        debian = {},
         stub = "",
         device_archive = "",
         when_absent = {},
@@ -28,7 +30,7 @@ def _library(
     """Describes one library.
 
     Args:
-      toolkit: the toolkit that holds it: `cuda`, `opencl` or `rocm`.
+      toolkit: the toolkit that holds it: `cuda`, `opencl` or `rocm`, or `mpi` for the machine's own.
       headers: what an `#include` may name, as globs in which `**` crosses folders. The first
         is a file or a folder that every version has.
       inner_headers: the headers that only those include.
@@ -38,6 +40,9 @@ def _library(
       shared: its shared libraries, each as the NAME of libNAME.so.
       companions: the shared libraries that those load in turn, where the toolkit holds them. A name
         may end in `*`.
+      data: the files that it opens at run time, as globs below `lib` or `share`.
+      debian: for Debian's build, which lock files pin: the `deps` and `data` that it has in place of the others,
+        and the files of the further shared libraries that it `needs`, from its packages or else from the toolkit's.
       stub: the NAME of lib/stubs/libNAME.so, to link against a library that comes with the driver.
       device_archive: the NAME of libNAME.a, its relocatable device code.
       when_absent: as in `library_import`.
@@ -60,6 +65,8 @@ def _library(
     return {
         "call_pattern": call_pattern,
         "companions": companions,
+        "data": data,
+        "debian": debian,
         "defines": defines,
         "deps": deps,
         "device_archive": device_archive,
@@ -97,9 +104,25 @@ def _cuda_extra(headers, **kwargs):
     """Describes a library that many installations of CUDA lack."""
     return _library("cuda", headers, last_resort = True, **kwargs)
 
-def _rocm_math(name, deps = []):
-    """Describes a ROCm library that no lock file pins, so that only an installation has it."""
-    return _library("rocm", [name + "/**"], packages = [name], shared = [name], deps = deps + ["hip_runtime"])
+def _rocm_library(name, soversion, when_absent, deps = [], data = [], debian = {}, debian_needs = {}, companions = [], more_packages = [], **kwargs):
+    """Describes a ROCm library that Debian packages as libNAME<soversion> and libNAME-dev.
+
+    `debian_needs` is from a shared library's file to its package, or to None for one of the toolkit's.
+    """
+    packages = ["lib" + name + soversion, "lib{}-dev".format(name)] + [package for package in debian_needs.values() if package]
+    return _library("rocm", **({
+        # AMD's own builds need these, and look for them in their own folder.
+        "companions": companions + ["rocm-core"],
+        "data": data,
+        "debian": {"data": debian.get("data", data), "deps": debian.get("deps", deps) + ["hip_runtime"], "needs": debian_needs.keys() + ["libstdc++.so.6"]},
+        "deps": deps + ["hip_runtime"],
+        "headers": [name + "/**"],
+        "packages": packages + more_packages,
+        "shared": [name],
+        "when_absent": when_absent,
+    } | kwargs))
+
+_SQLITE = {"libsqlite3.so.0": "libsqlite3-0"}
 
 LIBRARIES = {
     "cub": _library("cuda", ["cub/**"], deps = ["cuda_thrust"]),
@@ -235,11 +258,56 @@ LIBRARIES = {
         defines = ["__HIP_PLATFORM_AMD__"],
         implicit_in = ["hip"],
     ),
-    "hipblas": _rocm_math("hipblas", deps = ["rocblas", "rocsolver"]) | {"inner_headers": ["hipblas-common/**"]},
+    "hipblas": _rocm_library(
+        "hipblas",
+        "2",
+        {"hipblas*": "1", "hipblasStatusToString": "text"},
+        inner_headers = ["hipblas-common/**"],
+        more_packages = ["libhipblas-common-dev"],
+        deps = ["rocblas", "rocsolver"],
+        # It uses rocSOLVER if the program has that, whose pinned build serves few GPUs.
+        debian = {"deps": ["rocblas"]},
+    ),
+    "hipblaslt": _rocm_library(
+        "hipblaslt",
+        "1",
+        # Its other interface is C++, which a loader cannot stand for.
+        {},
+        inner_headers = ["hipblas-common/**", "hipblas/**", "hipblaslt-*.h"],
+        more_packages = ["libhipblas-common-dev"],
+        companions = ["roctx64", "rocroller"],
+        data = ["lib/hipblaslt/library/**"],
+        last_resort = True,
+    ),
     "hipcub": _library("rocm", ["hipcub/**"], deps = ["rocprim"]),
-    "hipfft": _rocm_math("hipfft", deps = ["rocfft"]),
-    "hiprand": _rocm_math("hiprand", deps = ["rocrand"]),
-    "hipsparse": _rocm_math("hipsparse", deps = ["rocsparse"]),
+    "hipfft": _rocm_library("hipfft", "0", {"hipfft*": "7"}, deps = ["rocfft"]),
+    "hiprand": _rocm_library("hiprand", "1", {"hiprand*": "203"}, deps = ["rocrand"]),
+    "hipsolver": _rocm_library("hipsolver", "0", {"hipsolver*": "1"}, inner_headers = ["hipblas-common/**"], deps = ["rocblas", "rocsolver"], last_resort = True),
+    "hipsparse": _rocm_library(
+        "hipsparse",
+        "1",
+        {"hipsparse*": "1", "hipsparseGetError*": "text", "hipsparseGetMat*": "0"},
+        deps = ["rocsparse"],
+    ),
+    "miopen": _rocm_library(
+        "miopen",
+        "1",
+        {"miopen*": "1", "miopenGetErrorString": "text"},
+        shared = ["MIOpen"],
+        companions = ["amd_comgr", "hipblas", "hipblaslt", "hiprtc*", "rocsolver", "roctx64"],
+        data = ["share/miopen/**"],
+        deps = ["rocblas"],
+        debian = {"deps": ["rocblas", "roctx"]},
+        debian_needs = _SQLITE | {
+            "libboost_atomic.so.1.90.0": "libboost-atomic1.90.0",
+            "libboost_filesystem.so.1.90.0": "libboost-filesystem1.90.0",
+            "libbz2.so.1.0": "libbz2-1.0",
+            "libzstd.so.1": None,
+        },
+        last_resort = True,
+    ),
+    # The macros leave out the C++ bindings, which MPI 3 removed, and which need another library.
+    "mpi": _library("mpi", ["mpi.h", "mpi-ext.h"], shared = ["mpi", "mpich", "mpi_cxx", "mpicxx"], defines = ["MPICH_SKIP_MPICXX", "OMPI_SKIP_MPICXX"], last_resort = True),
     "nccl": _cuda_extra(
         ["nccl.h", "nccl_device.h", "nccl_device/**"],
         # conda-forge builds it against a newer libstdc++ than most machines have.
@@ -295,11 +363,49 @@ LIBRARIES = {
     ),
     "nvtx": _library("cuda", ["nvtx3/**"], linkopts = ["-ldl"], deps = ["cuda_headers"]),
     "opencl": _library("opencl", ["CL/cl.h", "CL/**"], shared = ["OpenCL"]),
-    "rocblas": _rocm_math("rocblas"),
-    "rocfft": _rocm_math("rocfft"),
+    # No lock file pins it: Debian's is built for HIP 5.
+    "rccl": _rocm_library(
+        "rccl",
+        "1",
+        {"*ncclGetErrorString": "text", "*ncclGetLastError": "text", "nccl*": "2", "pnccl*": "2"},
+        companions = ["rocm_smi64", "rocprofiler-register", "roctx64"],
+        data = ["share/rccl/**"],
+        last_resort = True,
+    ),
+    "rocblas": _rocm_library(
+        "rocblas",
+        "4",
+        {"rocblas_*": "6", "rocblas_device_malloc_success": "0", "rocblas_is_*": "0", "rocblas_pointer_to_mode": "0", "rocblas_status_to_string": "text"},
+        companions = ["hipblaslt", "rocroller", "roctx64"],
+        data = ["lib/rocblas/**", "lib/hipblaslt/library/**"],
+        debian = {"deps": ["roctx"]},
+    ),
+    "rocfft": _rocm_library(
+        "rocfft",
+        "0",
+        {"rocfft_*": "1"},
+        companions = ["hiprtc*"],
+        data = ["lib/rocfft/**", "lib/rocfft_*"],
+        # Debian's only file is a helper program, which would not find the runtime. Without it, rocFFT compiles in the process.
+        debian = {"data": []},
+        debian_needs = _SQLITE,
+    ),
     "rocprim": _library("rocm", ["rocprim/**"], deps = ["hip_runtime"]),
-    "rocrand": _rocm_math("rocrand"),
-    "rocsolver": _rocm_math("rocsolver", deps = ["rocblas"]),
-    "rocsparse": _rocm_math("rocsparse"),
+    "rocrand": _rocm_library("rocrand", "1", {"rocrand_*": "108"}),
+    "rocsolver": _rocm_library("rocsolver", "0", {"rocsolver_*": "6"}, companions = ["rocsparse"], deps = ["rocblas"], debian_needs = {"libfmt.so.11": "libfmt11"}),
+    "rocsparse": _rocm_library(
+        "rocsparse",
+        "1",
+        {"rocsparse_*": "6", "rocsparse_get_mat_*": "0", "rocsparse_get_status_*": "text", "rocsparse_state_*": "0"},
+        companions = ["roctx64"],
+    ),
     "rocthrust": _library("rocm", ["thrust/**"], deps = ["rocprim"], neutral_name = "thrust"),
+    "roctx": _library(
+        "rocm",
+        ["roctracer/roctx.h"],
+        packages = ["libroctx64-4", "libroctx-dev"],
+        shared = ["roctx64"],
+        debian = {"data": [], "deps": [], "needs": []},
+        last_resort = True,
+    ),
 }

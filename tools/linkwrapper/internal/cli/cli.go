@@ -50,6 +50,7 @@ var verbs = []verb{
 	{"fit", "fit a C++ toolchain's options to clang's passes", fitUsage, runFit},
 	{"gcno", "rewrite clang's coverage notes for GCC's gcov", gcnoUsage, runGCNO},
 	{"deal", "give each source of a generated folder a file of a known name", dealUsage, runDeal},
+	{"adapt", "adapt a pinned shared library to an older glibc", adaptUsage, runAdapt},
 	{"loadable", "check that a program can find a prebuilt library's files", loadableUsage, runLoadable},
 	{"loader", "write the code that opens a shared library at its first call", loaderUsage, runLoader},
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/args"
@@ -9,6 +11,32 @@ import (
 	"rules_offload/tools/linkwrapper/internal/job"
 	"rules_offload/tools/linkwrapper/internal/prebuilt"
 )
+
+const adaptUsage = `--library LIBRARY -o OUT
+
+Copies a shared library, changed to load with glibc 2.34. Fails if it needs a function that has no form there.`
+
+func runAdapt(j *job.Job, words []string) error {
+	var path, output string
+	set := options(j, nil)
+	set.Required("--library", &path)
+	set.Required("-o --output", &output)
+	if err := set.Parse(words); err != nil {
+		return err
+	}
+	library, err := j.Store.Open(path)
+	if err != nil {
+		return err
+	}
+	adapted, err := prebuilt.ForOlderGlibc(library)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return j.Output(output, func(w io.Writer) error {
+		_, err := io.Copy(w, adapted)
+		return err
+	})
+}
 
 const loadableUsage = `-o OUT [--generated FOLDER] [--companion FILE]... LIBRARY...
 

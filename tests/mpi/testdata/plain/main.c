@@ -1,0 +1,3 @@
+int matches_header(void);
+
+int main(void) { return !matches_header(); }
