@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -14,14 +15,18 @@ import (
 // A machineIndex finds packages through the machine's clients. It needs a client
 // only when asked for one of that client's packages.
 type machineIndex struct {
-	suites map[string]*apt.Suite
+	suites map[apt.Index]*apt.Suite
 }
 
 func (m *machineIndex) newest(r request) (pin, error) {
 	if r.Source == "conda" {
 		return newestFromConda(r)
 	}
-	suite, err := m.suite(r.Suite)
+	index := apt.Index{Suite: r.Suite, Component: cmp.Or(r.Component, "main"), Architecture: "amd64"}
+	if r.CPU == "aarch64" {
+		index.Architecture = "arm64"
+	}
+	suite, err := m.suite(index)
 	if err != nil {
 		return pin{}, err
 	}
@@ -43,6 +48,9 @@ func newestFromConda(r request) (pin, error) {
 	client, err := conda.Find()
 	if err != nil {
 		return pin{}, err
+	}
+	if r.CPU == "aarch64" {
+		client = client.ForAArch64()
 	}
 	builds, err := client.Builds(r.Name + " " + r.Want)
 	if err != nil {
@@ -74,18 +82,18 @@ func firstWanted(versions []apt.Package, r request) (pin, error) {
 	return pin{}, fmt.Errorf("%s is wanted, but Debian %s has only %s", r.Want, r.Suite, strings.Join(offered, " and "))
 }
 
-func (m *machineIndex) suite(name string) (*apt.Suite, error) {
-	if suite := m.suites[name]; suite != nil {
+func (m *machineIndex) suite(index apt.Index) (*apt.Suite, error) {
+	if suite := m.suites[index]; suite != nil {
 		return suite, nil
 	}
-	suite, err := apt.Open(name)
+	suite, err := index.Open()
 	if err != nil {
 		return nil, err
 	}
 	if m.suites == nil {
-		m.suites = map[string]*apt.Suite{}
+		m.suites = map[apt.Index]*apt.Suite{}
 	}
-	m.suites[name] = suite
+	m.suites[index] = suite
 	return suite, nil
 }
 

@@ -8,17 +8,20 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 )
 
 const lockFormat = 1
 
 // A request is the part of a lock entry that its author writes.
 type request struct {
-	Name   string
-	Source string // "conda" or "debian"
-	Suite  string // for Debian
-	Want   string // a version, in which * stands for anything
-	CUDA   string // for a library that has a build for each CUDA, the release that it must suit
+	Name      string
+	Source    string // "conda" or "debian"
+	Suite     string // for Debian
+	Component string // for Debian, if it is not main
+	CPU       string `json:"-"` // the file's: aarch64, or else x86-64
+	Want      string // a version, in which * stands for anything
+	CUDA      string // for a library that has a build for each CUDA, the release that it must suit
 }
 
 // A pin is the part of a lock entry that relock writes.
@@ -60,6 +63,7 @@ func readLock(path string) (*lockFile, error) {
 func (l *lockFile) parse(text []byte) error {
 	var known struct {
 		Format   int
+		CPU      string
 		Packages []entry
 	}
 	if err := json.Unmarshal(text, &known); err != nil {
@@ -71,7 +75,11 @@ func (l *lockFile) parse(text []byte) error {
 	if len(known.Packages) == 0 {
 		return errors.New(`it lists no "packages"`)
 	}
+	if !slices.Contains([]string{"", "aarch64", "x86_64"}, known.CPU) {
+		return fmt.Errorf(`"cpu" is %q: it must be aarch64 or x86_64`, known.CPU)
+	}
 	for i, entry := range known.Packages {
+		known.Packages[i].CPU = known.CPU
 		if err := entry.check(); err != nil {
 			return fmt.Errorf("package %d (%q): %w", i+1, entry.Name, err)
 		}
@@ -98,6 +106,8 @@ func (r request) check() error {
 		return fmt.Errorf(`"source" is %q: it must be conda or debian`, r.Source)
 	case r.Source == "debian" && !plainName.MatchString(r.Suite):
 		return fmt.Errorf(`"suite" is %q: it must be a Debian release, such as forky`, r.Suite)
+	case r.Component != "" && !plainName.MatchString(r.Component):
+		return fmt.Errorf(`"component" is %q: it must be a part of Debian's archive, such as non-free`, r.Component)
 	case !versionShape.MatchString(r.Want):
 		return fmt.Errorf(`"want" is %q: it must be a version, such as 12.9.*`, r.Want)
 	}

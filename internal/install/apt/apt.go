@@ -34,6 +34,13 @@ type Suite struct {
 	dir  string
 }
 
+// An Index names one list of packages in Debian's archive.
+type Index struct {
+	Suite        string
+	Component    string // main or non-free
+	Architecture string // amd64 or arm64
+}
+
 // settings point apt at a folder of its own, and drop the system's hooks and
 // extra indexes.
 const settings = `
@@ -45,6 +52,8 @@ Dir::State::Lists "%[1]s/lists";
 Dir::State::status "%[1]s/empty";
 Dir::Cache "%[1]s/cache";
 Dir::Cache::pkgcache "pkgcache.bin";
+APT::Architecture "%[2]s";
+#clear APT::Architectures;
 APT::Sandbox::User "root";
 APT::Update::Error-Mode "any";
 Acquire::Languages "none";
@@ -57,8 +66,12 @@ Acquire::Retries "3";
 #clear Acquire::IndexTargets::deb::Contents-deb;
 `
 
-// Open downloads the index of a suite's main component. Close deletes it.
-func Open(suite string) (*Suite, error) {
+// Open downloads the index of a suite's main component for x86-64. Close deletes it.
+func Open(suite string) (*Suite, error) { return Index{suite, "main", "amd64"}.Open() }
+
+// Open downloads the index. Close deletes it.
+func (i Index) Open() (*Suite, error) {
+	suite := i.Suite
 	mirror, err := findMirror(suite)
 	if err != nil {
 		return nil, err
@@ -68,7 +81,7 @@ func Open(suite string) (*Suite, error) {
 		return nil, err
 	}
 	s := &Suite{name: suite, dir: dir}
-	if err := s.update(mirror); err != nil {
+	if err := s.update(mirror, i); err != nil {
 		return nil, errors.Join(fmt.Errorf("reading Debian %s: %w", suite, err), s.Close())
 	}
 	return s, nil
@@ -100,7 +113,7 @@ func findMirror(suite string) (string, error) {
 	return "", fmt.Errorf(`apt's sources name no %s mirror: add one, and run "apt-get update"`, label)
 }
 
-func (s *Suite) update(mirror string) error {
+func (s *Suite) update(mirror string, i Index) error {
 	for _, folder := range []string{"none", "lists/partial", "cache/archives/partial"} {
 		if err := os.MkdirAll(filepath.Join(s.dir, folder), 0o777); err != nil {
 			return err
@@ -108,8 +121,8 @@ func (s *Suite) update(mirror string) error {
 	}
 	for name, text := range map[string]string{
 		"empty":        "",
-		"apt.conf":     fmt.Sprintf(settings, s.dir),
-		"sources.list": fmt.Sprintf("deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n", mirror, s.name),
+		"apt.conf":     fmt.Sprintf(settings, s.dir, i.Architecture),
+		"sources.list": fmt.Sprintf("deb [arch=%s signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s %s\n", i.Architecture, mirror, s.name, i.Component),
 	} {
 		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o666); err != nil {
 			return err

@@ -33,7 +33,13 @@ func Find() (Client, error) {
 
 // WithCUDA returns a client that chooses packages as if the machine had a driver for this version of CUDA.
 func (c Client) WithCUDA(version string) Client {
-	c.env = []string{"CONDA_OVERRIDE_CUDA=" + version}
+	c.env = append(slices.Clip(c.env), "CONDA_OVERRIDE_CUDA="+version)
+	return c
+}
+
+// ForAArch64 returns a client that sees the packages for Linux on that processor.
+func (c Client) ForAArch64() Client {
+	c.env = append(slices.Clip(c.env), "CONDA_SUBDIR=linux-aarch64")
 	return c
 }
 

@@ -8,6 +8,7 @@ load("//rules/private/actions:fit.bzl", "fit_options")
 load("//rules/private/actions:linkwrapper.bzl", "host_cpu")
 load("//rules/private/host:coverage.bzl", "clang_coverage")
 load(":common.bzl", "compiling", "run_compiler")
+load(":host_abi.bzl", "clang_long_double", "clang_types", "gcc_installation")
 
 _ALWAYS = ["--no-default-config", "-no-canonical-prefixes", "-ffile-compilation-dir=.", "-Wno-unused-command-line-argument"]
 
@@ -23,9 +24,13 @@ def host_triple(ctx):
     """Returns clang's name for the machine that the program runs on."""
     return host_cpu(ctx) + "-unknown-linux-gnu"
 
+def cross_gcc(ctx, cc_toolchain):
+    """Returns the options with which clang finds the C library and the start-up files of a GCC for aarch64."""
+    return gcc_installation(cc_toolchain.built_in_include_directories) if host_cpu(ctx) == "aarch64" else []
+
 def _pass(job, language_options, fitted):
     args = job.ctx.actions.args()
-    args.add_all(["--target=" + host_triple(job.ctx)] + _ALWAYS + language_options)
+    args.add_all(["--target=" + host_triple(job.ctx)] + _ALWAYS + language_options + clang_types(host_cpu(job.ctx)) + cross_gcc(job.ctx, job.cc_toolchain))
 
     # Left alone, clang would take the newest libstdc++ on the machine, and not the toolchain's.
     args.add_all([folder for folder in job.cc_toolchain.built_in_include_directories if "/c++/" in folder], before_each = "-stdlib++-isystem")
@@ -109,6 +114,7 @@ def front_end(job, source, passes, options, inputs, stem, name):
     # C++ toolchains keep the frame pointer for the host's profilers. In an AMD kernel it costs registers.
     frames = [] if "offload_device_debug" in job.features else ["-fomit-frame-pointer"]
     options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + frames + options
+    options += clang_long_double(host_cpu(job.ctx), job.features)
     outputs = [job.ctx.actions.declare_file(stem + ".raw.bc")]
     return _compile_source(job, source, passes["device"], options, inputs, outputs, mnemonic = "OffloadDevice", progress_message = compiling(source, name))
 

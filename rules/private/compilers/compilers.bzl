@@ -17,13 +17,13 @@ def _neutral_libraries(ctx):
     libraries = ctx.attr._neutral_libraries[platform_common.ToolchainInfo].libraries
     return {entry["neutral_name"]: libraries[name][CcInfo].compilation_context for name, entry in LIBRARIES.items() if entry["neutral_name"] and name in libraries}
 
-def nvidia_linker(cuda):
-    """Returns the `DeviceLinkerInfo` of a CUDA toolkit."""
+def _nvidia_linker(ctx, cuda):
+    device_runtime = ctx.attr._device_runtime[platform_common.ToolchainInfo].device_runtime
     return DeviceLinkerInfo(
-        device_runtime = cuda.device_runtime,
+        device_runtime = device_runtime,
         link_stub = cuda.link_stub,
         linker = cuda.nvlink,
-        linker_files = depset([cuda.nvlink, cuda.ptxas, cuda.device_runtime], transitive = [cuda.libnvvm, cuda.libdevice]),
+        linker_files = depset([cuda.nvlink, cuda.ptxas] + ([device_runtime] if device_runtime else []), transitive = [cuda.libnvvm, cuda.libdevice]),
         packer = cuda.fatbinary,
         toolkit = "CUDA {}.{}".format(*cuda.version[:2]),
         vendor = "nvidia",
@@ -44,13 +44,14 @@ def amd_linker(llvm):
 def _nvcc_impl(ctx):
     cuda = ctx.attr._cuda[platform_common.ToolchainInfo]
     tools = struct(cuda = cuda, external_image = ctx.file._external_image, rdc_guard = ctx.file._rdc_guard, stub_guard = ctx.file._stub_guard)
-    return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = nvidia_linker(cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
+    return [OffloadCompilerInfo(compile = compile_with_nvcc, linker = _nvidia_linker(ctx, cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
 
 nvcc = rule(
     implementation = _nvcc_impl,
     doc = "nvcc, for CUDA.",
     attrs = {
         "_cuda": _toolkit("cuda"),
+        "_device_runtime": _toolkit("cuda_device_runtime"),
         "_external_image": _header("external_image.h"),
         "_neutral_libraries": _toolkit("cuda_neutral_libraries"),
         "_rdc_guard": _header("rdc_guard.h"),
@@ -75,13 +76,14 @@ def _clang_cuda_impl(ctx):
         rdc_guard = ctx.file._rdc_guard,
         toolkit_marks = toolkit_marks,
     )
-    return [OffloadCompilerInfo(compile = compile_cuda_with_clang, linker = nvidia_linker(cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
+    return [OffloadCompilerInfo(compile = compile_cuda_with_clang, linker = _nvidia_linker(ctx, cuda), neutral_libraries = _neutral_libraries(ctx), tools = tools)]
 
 clang_cuda = rule(
     implementation = _clang_cuda_impl,
     doc = "clang, for CUDA.",
     attrs = {
         "_cuda": _toolkit("cuda"),
+        "_device_runtime": _toolkit("cuda_device_runtime"),
         "_cuda_guard": _header("clang_cuda_guard.h"),
         "_llvm": _toolkit("llvm"),
         "_missing_headers": attr.label(default = "//rules/private/compilers:missing_headers"),

@@ -2,11 +2,13 @@
 
 load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
+load("//rules/private/actions:linkwrapper.bzl", "host_cpu")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
 load("//rules/private/host:coverage.bzl", "toolchain_coverage")
 load(":common.bzl", "add_include_folders", "check_cuda_flags", "check_cuda_targets", "compiling", "run_compiler")
+load(":host_abi.bzl", "nvcc_types")
 load(":nvcc_options.bzl", "device_arithmetic", "is_plain_define", "quote_for_gcc", "read_nvcc_options", "translate_flags")
 
 _FEATURES = {
@@ -44,7 +46,7 @@ def _flag_args(job, compiler, flags, options):
     direct.add_all(["-std", translated.standard] if translated.standard and not options.standard else [])
     direct.add_all(["-rdc=true"] if job.rdc else [])
     direct.add_all(job.context.defines, map_each = lambda define: "-D" + define if is_plain_define(define, undefined) else None, allow_closure = True)
-    direct.add_all(translated.direct)
+    direct.add_all(translated.direct + nvcc_types(host_cpu(job.ctx), flags))
     direct.add_all(options.given)
 
     # A response file takes any text past nvcc's shell unchanged.

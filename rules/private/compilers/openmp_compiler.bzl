@@ -8,6 +8,7 @@ load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
 load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "host_cpu")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load(":clang.bzl", "cross_gcc")
 load(":clang_openmp.bzl", "compile_openmp_with_clang")
 load(":openmp_libc.bzl", "libc_archives")
 
@@ -28,7 +29,7 @@ def _cpu_linker(ctx, llvm, host_runtimes):
     """clang runs lld with the toolchain's libraries, and with the runtimes that the program has loaded."""
     cc = configure_cc(ctx)
     options = ["--target={}-unknown-linux-gnu".format(host_cpu(ctx)), "--no-default-config", "-no-canonical-prefixes", "--ld-path=" + llvm.lld.path]
-    options += [flag for flag in compile_command(ctx, cc, []).flags if flag.startswith(_LIBRARY_OPTIONS)]
+    options += cross_gcc(ctx, cc["cc_toolchain"]) + [flag for flag in compile_command(ctx, cc, []).flags if flag.startswith(_LIBRARY_OPTIONS)]
     link_flags = cc_common.get_memory_inefficient_command_line(
         action_name = ACTION_NAMES.cpp_link_dynamic_library,
         feature_configuration = cc["feature_configuration"],

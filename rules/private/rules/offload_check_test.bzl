@@ -53,6 +53,8 @@ offload_check_test = rule(
             allow_empty = False,
         ),
     },
+    # The launcher runs anywhere. Bazel 9 would ask for an execution platform like the target platform.
+    exec_groups = {"test": exec_group()},
     fragments = ["cpp"],
     test = True,
     toolchains = use_cc_toolchain(),

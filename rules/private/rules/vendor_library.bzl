@@ -13,7 +13,7 @@ def vendor_offload_info(neutral_libraries = [], replaced = []):
 
 def _vendor_library_impl(ctx):
     if ctx.attr.missing:
-        fail("{}. Install that part of the toolkit, or point @rules_offload//rules/libs:{} at a library_import of your own.".format(ctx.attr.missing, ctx.label.name))
+        fail("{}, or point @rules_offload//rules/libs:{} at a library_import of your own.".format(ctx.attr.missing, ctx.label.name))
     prebuilt = link_prebuilt(ctx, configure_cc(ctx), ctx.attr.linkopts, ctx.files.static_libraries)
     own = cc_common.create_compilation_context(
         headers = depset(ctx.files.hdrs),
@@ -36,7 +36,7 @@ vendor_library = rule(
         "deps": attr.label_list(doc = "As in `cc_library`.", providers = [CcInfo]),
         "hdrs": attr.label_list(doc = "The headers, below `include`.", allow_files = True),
         "hip_version": attr.int_list(doc = "For HIP's runtime, its major and minor version, if they are known."),
-        "missing": attr.string(doc = "What the toolkit lacks. When set, using the target is an error."),
+        "missing": attr.string(doc = "What the toolkit lacks, and a first cure. When set, using the target is an error."),
         "replaces": attr.string_list(doc = "The names of other forms of this library, which the offload rules above it leave out of their links."),
         "static_libraries": attr.label_list(doc = "Archives of position-independent code.", allow_files = True),
     },
@@ -59,4 +59,10 @@ neutral_libraries = rule(
     implementation = lambda ctx: [platform_common.ToolchainInfo(libraries = ctx.attr.libraries)],
     doc = "Those of a toolkit's libraries that have a neutral name, as a `cuda_toolkit` gives its own.",
     attrs = {"libraries": attr.string_keyed_label_dict(doc = "From a name in the catalogue to its target.", providers = [CcInfo])},
+)
+
+device_runtime = rule(
+    implementation = lambda ctx: [platform_common.ToolchainInfo(device_runtime = ctx.files.srcs[0] if ctx.files.srcs else None)],
+    doc = "What CUDA kernels call to launch kernels, as a `cuda_toolkit` gives its own. It holds host code too, so each processor has one.",
+    attrs = {"srcs": attr.label_list(doc = "`libcudadevrt.a`, if the toolkit has it.", allow_files = True)},
 )

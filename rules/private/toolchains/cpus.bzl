@@ -2,6 +2,9 @@
 
 CPUS = ["aarch64", "x86_64"]
 
+# Ends the name of a repository that has a toolkit's libraries for cross builds.
+FOR_AARCH64 = "-for-aarch64"
+
 def linux_on(cpu):
     """Returns the constraints of Linux on one of CPUS."""
     return [Label("@platforms//os:linux"), Label("@platforms//cpu:" + cpu)]

@@ -1,7 +1,7 @@
 """Makes toolchains of the toolkits that the module extension declares, and lets libraries follow the resolved one."""
 
 load("@rules_offload_toolkits//:toolkits.bzl", "TOOLKITS", "in_toolkit")
-load(":cpus.bzl", "CPUS", "linux_on")
+load(":cpus.bzl", "CPUS", "FOR_AARCH64", "linux_on")
 
 def declared_names(kind):
     """Returns the names of the toolkits of one kind. The first is the default."""
@@ -35,7 +35,16 @@ def declared_toolchains(kind, chosen = None):
                 toolchain_type = Label("//rules:{}_toolchain_type".format(kind)),
             )
 
-def follow_toolkit(name, kind, repository, target, otherwise):
+def _for_target_cpu(toolkit, repository, target):
+    own, cross = [in_toolkit("@{}{}{}//:{}".format(repository, toolkit.suffix, ending, target)) for ending in ["", FOR_AARCH64]]
+    is_native = toolkit.cpu == "aarch64" and not toolkit.aarch64_is_given
+    return own if is_native else select({Label("@platforms//cpu:aarch64"): cross, "//conditions:default": own})
+
+def for_target_cpu(kind, repository, target):
+    """Returns the `actual` of an alias for a library of a kind's default toolkit, built for the target platform's processor."""
+    return _for_target_cpu(TOOLKITS[kind][0], repository, target)
+
+def follow_toolkit(name, kind, repository, target, otherwise, has_code = True):
     """Declares an alias for a part of the resolved toolkit that its toolchain does not hold, so that it is fetched only when used.
 
     Args:
@@ -44,6 +53,13 @@ def follow_toolkit(name, kind, repository, target, otherwise):
       repository: the part's repository for the default toolkit of that kind.
       target: its name there.
       otherwise: what stands for it under a toolchain of the user's own.
+      has_code: whether it has host code, and so follows the target platform too.
     """
-    declared = {_is_resolved(kind, toolkit): in_toolkit("@{}{}//:{}".format(repository, toolkit.suffix, target)) for toolkit in TOOLKITS[kind]}
+    declared = {}
+    for toolkit in TOOLKITS[kind]:
+        part = in_toolkit("@{}{}//:{}".format(repository, toolkit.suffix, target))
+        if has_code:
+            part = "{}{}.for_cpu".format(name, toolkit.suffix)
+            native.alias(name = part, actual = _for_target_cpu(toolkit, repository, target), tags = ["manual"])
+        declared[_is_resolved(kind, toolkit)] = part
     native.alias(name = name, actual = select(declared | {"//conditions:default": otherwise}), tags = ["manual"])

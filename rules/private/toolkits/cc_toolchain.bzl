@@ -18,9 +18,6 @@ CC_TOOLS = {
     "strip": "llvm-strip",
 }
 
-_TRIPLE = "x86_64-unknown-linux-gnu"
-_DRIVER = ["--target=" + _TRIPLE, "--no-default-config", "-no-canonical-prefixes"]
-
 _COMPILE = ACTION_NAME_GROUPS.all_cc_compile_actions
 _CXX = ACTION_NAME_GROUPS.all_cpp_compile_actions
 _LINK = ACTION_NAME_GROUPS.all_cc_link_actions
@@ -28,16 +25,18 @@ _LINK = ACTION_NAME_GROUPS.all_cc_link_actions
 def _flags(actions, flags):
     return flag_set(actions = actions, flag_groups = [flag_group(flags = flags)])
 
-def _features(llvm, sysroot, cxx_folders):
+def _features(triple, llvm, sysroot, cxx_folders):
+    driver = ["--target=" + triple, "--no-default-config", "-no-canonical-prefixes"]
+
     # With these, an output depends on neither the folder nor the time of the build.
     reproducible = ["-ffile-compilation-dir=.", "-Wno-builtin-macro-redefined"] + ["-D__{}__=\"redacted\"".format(name) for name in ["DATE", "TIME", "TIMESTAMP"]]
     return [
         feature(name = "default_compile_flags", enabled = True, flag_sets = [
-            _flags(_COMPILE, _DRIVER + reproducible + ["-Wall", "-fstack-protector", "-fno-omit-frame-pointer"]),
+            _flags(_COMPILE, driver + reproducible + ["-Wall", "-fstack-protector", "-fno-omit-frame-pointer"]),
             _flags(_CXX, ["-std=c++17"] + [word for folder in cxx_folders for word in ["-stdlib++-isystem", folder]]),
         ]),
         feature(name = "default_link_flags", enabled = True, flag_sets = [
-            _flags(_LINK, ["--driver-mode=g++"] + _DRIVER + ["-fuse-ld=lld", "--ld-path={}/bin/ld.lld".format(llvm), "-Wl,-z,relro,-z,now,--build-id=sha1"]),
+            _flags(_LINK, ["--driver-mode=g++"] + driver + ["-fuse-ld=lld", "--ld-path={}/bin/ld.lld".format(llvm), "-Wl,-z,relro,-z,now,--build-id=sha1"]),
             _flags(_LINK, ["-B{}/gcc".format(sysroot), "-L{}/gcc".format(sysroot)]),
 
             # A prebuilt shared library may use a newer glibc than the sysroot's, which the loader then supplies.
@@ -61,6 +60,7 @@ def _features(llvm, sysroot, cxx_folders):
 
 def _config_impl(ctx):
     llvm, sysroot = ctx.label.workspace_root, ctx.attr.sysroot.label.workspace_root
+    triple = ctx.attr.cpu + "-unknown-linux-gnu"
     cxx_folders = ["{}/usr/include/c++/{}".format(sysroot, name) for name in ["common", "target", "common/backward"]]
     folders = cxx_folders + ["{}/{}".format(llvm, ctx.attr.builtin_headers), sysroot + "/usr/include"]
     return cc_common.create_cc_toolchain_config_info(
@@ -70,11 +70,11 @@ def _config_impl(ctx):
         builtin_sysroot = sysroot,
         compiler = "clang",
         cxx_builtin_include_directories = ["%workspace%/" + folder for folder in folders],
-        features = _features(llvm, sysroot, cxx_folders),
-        host_system_name = _TRIPLE,
-        target_cpu = "k8",
+        features = _features(triple, llvm, sysroot, cxx_folders),
+        host_system_name = "x86_64-unknown-linux-gnu",
+        target_cpu = "k8" if ctx.attr.cpu == "x86_64" else ctx.attr.cpu,
         target_libc = "glibc",
-        target_system_name = _TRIPLE,
+        target_system_name = triple,
         tool_paths = [tool_path(name = name, path = "bin/" + tool) for name, tool in CC_TOOLS.items()],
         toolchain_identifier = "rules_offload_llvm",
     )
@@ -83,19 +83,22 @@ _config = rule(
     implementation = _config_impl,
     attrs = {
         "builtin_headers": attr.string(doc = "The folder of clang's own headers, in this repository."),
+        "cpu": attr.string(doc = "The processor that it builds for."),
         "sysroot": attr.label(doc = "Any target of the sysroot's repository."),
     },
 )
 
-def llvm_cc_toolchain(name, builtin_headers, shared_libraries):
+def llvm_cc_toolchain(name, cpu, sysroot, builtin_headers, shared_libraries):
     """Declares the toolchain. Bazel looks for tools below its package, so this is called in LLVM's repository.
 
     Args:
       name: the `cc_toolchain`.
+      cpu: the processor that it builds for.
+      sysroot: the name of that processor's sysroot repository.
       builtin_headers: the folder of clang's own headers.
       shared_libraries: what the tools load when they start.
     """
-    headers, libraries = Label("@offload_sysroot//:headers"), Label("@offload_sysroot//:libraries")
+    headers, libraries = ["@{}//:{}".format(sysroot, files) for files in ["headers", "libraries"]]
     groups = {
         "ar_files": ["bin/llvm-ar"],
         "compiler_files": ["bin/clang", headers] + native.glob([builtin_headers + "/**"]),
@@ -107,7 +110,7 @@ def llvm_cc_toolchain(name, builtin_headers, shared_libraries):
     groups["all_files"] = [name + "." + group for group in groups] + ["bin/llvm-nm", "bin/llvm-objdump"]
     for group, files in groups.items():
         native.filegroup(name = name + "." + group, srcs = files + shared_libraries)
-    _config(name = name + ".config", builtin_headers = builtin_headers, sysroot = headers)
+    _config(name = name + ".config", builtin_headers = builtin_headers, cpu = cpu, sysroot = headers)
     cc_toolchain(
         name = name,
         as_files = name + ".compiler_files",

@@ -2,8 +2,9 @@
 
 load("//rules/private/toolchains:cuda_toolkit.bzl", "CUDA_FILES")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
-load(":layout.bzl", "defined_number", "find", "link_folders", "link_headers_and_libraries", "require")
-load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "header_globs", "shared_libraries", "target")
+load(":cuda_runtime.bzl", "runtime_targets")
+load(":layout.bzl", "defined_number", "link_folders", "link_headers_and_libraries", "require")
+load(":library_targets.bzl", "BUILD_HEADER", "bundled_library_targets", "glob_call", "header_globs", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "record_roots")
 
 _TOOLS = ["nvcc", "nvcc.profile", "cudafe++", "ptxas", "fatbinary", "nvlink"]
@@ -21,32 +22,6 @@ _NEEDED = {
 
 _BASE_LIBRARIES = ["cuda_headers", "cuda_runtime", "cuda_driver"]
 
-def _runtime_targets(rctx):
-    # Thrust and CUB are half of the files, which plain C++ that only calls the runtime can do without.
-    claimed = header_globs(LIBRARIES["cuda_thrust"])
-    runtime = dict(
-        tags = LINKABLE,
-        static_libraries = repr(["lib/libcudart_static.a"]),
-        linkopts = repr(LIBRARIES["cuda_runtime"]["linkopts"]),
-        deps = repr([":cuda_headers"]),
-    )
-    driver = dict(tags = LINKABLE, stub = repr("stubs/libcuda.so"), when_absent = repr(LIBRARIES["cuda_driver"]["when_absent"]), deps = runtime["deps"])
-    shared = repr([shared_libraries(rctx)["cudart"]])
-    return "".join([
-        target("vendor_library", "cuda_headers", hdrs = glob_call(["include/**"], claimed + ["include/cccl/**"])),
-
-        # With both forms in one target, programs link the archive. Tests, whose libraries Bazel links as
-        # shared objects that cannot see the archive's hidden symbols, get the shared runtime.
-        target("vendor_library", "cuda_runtime", shared_libraries = shared, **runtime),
-        target("vendor_library", "cuda_runtime_static", **runtime),
-        target("vendor_library", "cuda_runtime_shared", shared_libraries = shared, replaces = repr(["cuda_runtime", "cuda_runtime_static"]), deps = runtime["deps"]),
-        target("vendor_library", "cuda_driver", **driver),
-        target("vendor_library", "cuda_driver_loader", always_lazy = "True", **driver),
-
-        # NVIDIA's static libraries reach threads and the loader through this one.
-        target("vendor_library", "culibos", tags = LINKABLE, static_libraries = glob_call(["lib/libculibos.a"]), linkopts = runtime["linkopts"]),
-    ])
-
 def _cuda_repository_impl(rctx):
     roots = obtain(rctx)
 
@@ -59,9 +34,6 @@ def _cuda_repository_impl(rctx):
     for needed, archive in _NEEDED.items():
         require(rctx, here, [needed], archive)
     rctx.symlink(require(rctx, roots, ["bin/crt/link.stub"]), "bin/crt/link.stub")
-    stub = find(here, ["lib/stubs/libcuda.so"])
-    if stub:
-        rctx.symlink(stub, "stubs/libcuda.so")
 
     version = defined_number(rctx.read(require(rctx, here, ["include/cuda.h"])), "CUDA_VERSION")
     rctx.file("roots.json", json.encode(record_roots(rctx, roots)))
@@ -76,7 +48,10 @@ def _cuda_repository_impl(rctx):
             libraries = repr({name: ":" + name for name in ["cuda_headers", "cuda_runtime"]}),
         ),
         target("neutral_libraries", "neutral_libraries", libraries = repr({"cuda_thrust": ":cuda_thrust"})),
-        _runtime_targets(rctx),
+
+        # Thrust and CUB are half of the files, which plain C++ that only calls the runtime can do without.
+        target("vendor_library", "cuda_headers", hdrs = glob_call(["include/**"], header_globs(LIBRARIES["cuda_thrust"]) + ["include/cccl/**"])),
+        runtime_targets(rctx, toolkit = ""),
         bundled_library_targets(rctx, "cuda", but = _BASE_LIBRARIES),
     ]))
 

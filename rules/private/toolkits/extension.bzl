@@ -1,6 +1,6 @@
 """The module extension that chooses toolkits."""
 
-load(":declare.bzl", "CHOICE_KEYS", "PINNED", "choice_name", "declare_toolkits")
+load(":declare.bzl", "AARCH64_KEYS", "CHOICE_KEYS", "PINNED", "choice_name", "declare_toolkits")
 
 def _toolkit_tag(doc, toolkit, **more):
     return tag_class(
@@ -42,16 +42,31 @@ def _choices(mctx, kind):
 
 def _offload_impl(mctx):
     mirrors = [{"conda": tags[0].conda, "debian": tags[0].debian} for tags in _tags_by_module(mctx, "mirror")]
-    declare_toolkits({kind: _choices(mctx, kind) for kind in PINNED}, mirrors[0] if mirrors else {})
+
+    # Another module's would be for its own choice of toolkit.
+    aarch64 = [{key: getattr(tag, key) for key in AARCH64_KEYS} for module in mctx.modules if module.is_root for tag in module.tags.aarch64]
+    declare_toolkits({kind: _choices(mctx, kind) for kind in PINNED}, mirrors[0] if mirrors else {}, aarch64)
     return mctx.extension_metadata(reproducible = True)
 
 offload = module_extension(
     implementation = _offload_impl,
     doc = "Chooses toolkits other than the pinned defaults. The root module's choice wins.",
     tag_classes = {
+        "aarch64": tag_class(
+            doc = "Chooses the libraries of one toolkit that [programs for aarch64](arm.md) link. Give one source of its files. Only the root module's are read.",
+            attrs = {
+                "archives": attr.string_dict(doc = "Archives or Debian packages for aarch64, from URL to SHA-256."),
+                "lock": attr.label(doc = "A lock file of your own, in the format of the pinned ones."),
+                "manifest": attr.string_dict(doc = "For CUDA, from the URL of one of NVIDIA's redistribution manifests to its SHA-256."),
+                "name": attr.string(doc = "The name of the `offload.cuda` that they are for, if it is not the first."),
+                "path": attr.string(doc = "An installation for aarch64, or a copy of one: absolute, or relative to the root module."),
+                "toolkit": attr.string(doc = "`cuda`, `rocm`, `llvm` for OpenMP's runtimes, `opencl` or `sysroot`.", mandatory = True),
+            },
+        ),
         "cuda": _toolkit_tag(
             "Chooses the CUDA toolkit. Further uses add toolkits for `cuda_version` to choose.",
             "cuda",
+            jetson = attr.bool(doc = "Takes Jetson's files for aarch64 from a manifest or an installation, and not those for servers."),
             manifest = attr.string_dict(doc = "From the URL of one of NVIDIA's redistribution manifests, such as `redistrib_12.5.1.json`, to its SHA-256."),
             name = attr.string(doc = "What `cuda_version` calls it. By default its pinned version, or else `default`."),
         ),

@@ -20,5 +20,5 @@ def _index_repository_impl(rctx):
 index_repository = repository_rule(
     implementation = _index_repository_impl,
     doc = "Holds `toolkits.bzl`.",
-    attrs = {"toolkits": attr.string(doc = "As JSON, a dict from a kind to its toolkits, each with its `name`, its `cpu` and the `suffix` of its repositories.")},
+    attrs = {"toolkits": attr.string(doc = "As JSON, a dict from a kind to its toolkits, each with its `name`, its `cpu`, `aarch64_is_given` and the `suffix` of its repositories.")},
 )

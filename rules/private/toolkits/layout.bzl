@@ -2,6 +2,9 @@
 
 load(":origin.bzl", "children", "describe", "toolkit_cpu")
 
+_ELF_MAGIC = ["127", "69", "76", "70"]
+_ELF_X86_64 = "62"
+
 def find(roots, candidates):
     """Finds the first of several relative paths that exists under one of the roots.
 
@@ -60,6 +63,29 @@ def link_folders(rctx, roots, folders, output):
         elif found[0].exists:
             rctx.symlink(found[0], output + "/" + name)
 
+def _holds_x86_libraries(rctx, folder):
+    """Judges by the first shared library, whose ELF header has the machine at byte 18. Starlark can only read a file whole."""
+    for entry in children(rctx, folder):
+        if ".so" in entry.basename and entry.exists and not entry.is_dir:
+            header = [byte for byte in rctx.execute(["od", "-An", "-tu1", "-N19", entry]).stdout.replace("\n", " ").split(" ") if byte]
+            if header[:4] == _ELF_MAGIC:
+                return header[18:] == [_ELF_X86_64]
+    return False
+
+def library_folders(rctx, roots, folders):
+    """Lists the folders that may hold libraries for the repository's processor.
+
+    Args:
+      rctx: the repository context.
+      roots: a list of `path`.
+      folders: relative paths, the preferred one first.
+
+    Returns:
+      A list of `path`. An installation that can cross-compile holds both processors' libraries, so the other's are left out.
+    """
+    found = [root.get_child(folder) for folder in folders for root in roots]
+    return [folder for folder in found if not (rctx.attr.cross and _holds_x86_libraries(rctx, folder))]
+
 def link_headers_and_libraries(rctx, roots):
     """Makes include/ and lib/ from the places where NVIDIA, AMD, conda-forge and Debian keep them.
 
@@ -67,10 +93,15 @@ def link_headers_and_libraries(rctx, roots):
       rctx: the repository context.
       roots: a list of `path`.
     """
-    target = "targets/{}-linux".format("sbsa" if toolkit_cpu(rctx) == "aarch64" else "x86_64")
-    includes = [target + "/include", "include"]
+    cpu = toolkit_cpu(rctx)
+
+    # NVIDIA's name for Arm servers is sbsa, and for Jetson aarch64.
+    targets = ["targets/{}-linux".format(name) for name in (["sbsa"] if cpu == "aarch64" and not rctx.attr.jetson else []) + [cpu]]
+    targets = [target for target in targets if find(roots, [target])][:1]
+    includes = [target + "/include" for target in targets] + ["include"]
     link_folders(rctx, roots, includes + [folder + "/cccl" for folder in includes] + ["extras/CUPTI/include"], "include")
-    link_folders(rctx, roots, [target + "/lib", "lib64", "lib", "extras/CUPTI/lib64"], "lib")
+    libraries = [target + "/lib" for target in targets] + ["lib/{}-linux-gnu".format(cpu), "lib64", "lib", "extras/CUPTI/lib64"]
+    link_folders(rctx, library_folders(rctx, roots, libraries), ["."], "lib")
 
 def defined_number(text, name):
     """Reads the number after `name` in `#define NAME 1` or `NAME=1`.

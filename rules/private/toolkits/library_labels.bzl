@@ -2,7 +2,7 @@
 
 load("//rules/private/rules:offload_condition.bzl", "requires")
 load("//rules/private/rules:vendor_library.bzl", "neutral_library")
-load("//rules/private/toolchains:declared.bzl", "follow_toolkit")
+load("//rules/private/toolchains:declared.bzl", "follow_toolkit", "for_target_cpu")
 load("//rules/private/toolchains:given_library.bzl", "given_library")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 
@@ -20,10 +20,10 @@ def _alias(name, actual, toolkit):
     # The alias is incompatible itself, because one that inherits it from below has fetched its toolkit by then.
     native.alias(name = name, actual = actual, tags = ["manual"], target_compatible_with = requires(*_CONDITIONS[toolkit]))
 
-def _from_toolkit(name, repository, toolkit):
+def _from_toolkit(name, repository, toolkit, has_code):
     """Returns the label of a library of the toolchain that Bazel resolves."""
     if toolkit == "opencl":
-        return "@{}//:{}".format(repository, name)
+        return for_target_cpu(toolkit, repository, name)
     given_library(
         name = name + ".given",
         library = name,
@@ -31,11 +31,11 @@ def _from_toolkit(name, repository, toolkit):
         tags = ["LINKABLE_MORE_THAN_ONCE", "manual"],
         toolkit = "//rules/private/toolchains:" + toolkit,
     )
-    follow_toolkit(name + ".resolved", toolkit, repository, name, name + ".given")
+    follow_toolkit(name + ".resolved", toolkit, repository, name, name + ".given", has_code)
     return name + ".resolved"
 
-def _label(name, repository, toolkit):
-    actual = _from_toolkit(name, repository, toolkit)
+def _label(name, repository, toolkit, has_code = True):
+    actual = _from_toolkit(name, repository, toolkit, has_code)
     if name == "hip_runtime":
         _alias(name + ".amd", actual, toolkit)
         _alias(name + ".nvidia", "@offload_hip_nvidia//:hip_runtime", "cuda")
@@ -49,7 +49,7 @@ def _label(name, repository, toolkit):
 def library_labels():
     """Declares a label for each entry of the catalogue, each `_static` form and each neutral name."""
     for name, library in LIBRARIES.items():
-        _label(name, "offload_" + (name if library["packages"] else library["toolkit"]), library["toolkit"])
+        _label(name, "offload_" + (name if library["packages"] else library["toolkit"]), library["toolkit"], bool(library["shared"] or library["stub"]))
         if library["static"]:
             _label(name + "_static", "offload_" + (name + "_static" if library["static_packages"] else library["toolkit"]), library["toolkit"])
     _label("cuda_runtime_shared", "offload_cuda", "cuda")

@@ -1,11 +1,11 @@
 """Writes the targets of catalogue entries, for the BUILD file of a repository laid out by layout.bzl."""
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
-load(":origin.bzl", "children", "describe")
+load(":origin.bzl", "children", "lacks")
 
 BUILD_HEADER = """\
 load("{}", "device_import")
-load("{}", "neutral_libraries", "vendor_library")
+load("{}", "device_runtime", "neutral_libraries", "vendor_library")
 
 package(default_visibility = ["//visibility:public"])
 """.format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"))
@@ -77,8 +77,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         missing.append("include/" + first_header)
     full_name = name + ("_static" if static else "")
     if missing:
-        note = ". " + library["static_note"] if missing[0] in archives and library["static_note"] else ""
-        return target("vendor_library", full_name, missing = repr("{} has no {}{}".format(describe(rctx), missing[0], note)))
+        return target("vendor_library", full_name, missing = repr(lacks(rctx, missing[0], library["static_note"] if missing[0] in archives else "")))
 
     deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
     in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])

@@ -1,5 +1,6 @@
 """LLVM as a repository."""
 
+load("//rules/private/toolchains:cpus.bzl", "FOR_AARCH64")
 load(":cc_toolchain.bzl", "CC_TOOLS")
 load(":layout.bzl", "find", "require")
 load(":library_targets.bzl", "glob_call", "shared_libraries", "target")
@@ -37,6 +38,7 @@ def _llvm_repository_impl(rctx):
         if entry.basename.partition(".so.")[0][len("lib"):] in _SHARED_LIBRARIES and entry.exists:
             rctx.symlink(entry, "lib/" + entry.basename)
     libraries = shared_libraries(rctx)
+    compiler = dict(builtin_headers = repr("lib/clang/{}/include".format(major)), shared_libraries = repr(libraries.values()))
 
     rctx.file("origin.json", json.encode({"major": major, "roots": record_roots(rctx, roots)}))
     rctx.file("BUILD.bazel", "".join([
@@ -52,7 +54,8 @@ def _llvm_repository_impl(rctx):
             shared_libraries = repr(libraries.values()),
             builtin_headers = glob_call(["lib/clang/{}/include/**".format(major)]),
         ),
-        target("llvm_cc_toolchain", "cc", builtin_headers = repr("lib/clang/{}/include".format(major)), shared_libraries = repr(libraries.values())),
+        target("llvm_cc_toolchain", "cc", cpu = repr("x86_64"), sysroot = repr("offload_sysroot"), **compiler),
+        target("llvm_cc_toolchain", "cc_aarch64", cpu = repr("aarch64"), sysroot = repr("offload_sysroot" + FOR_AARCH64), **compiler),
     ]))
 
 llvm_repository = repository_rule(

@@ -16,6 +16,11 @@ def _component(package):
         package = package.removesuffix(suffix)
     return package.replace("-", "_")
 
+def _listed(url, components, names, platform):
+    folder = url.partition("?")[0].rpartition("/")[0]
+    listed = [components[name][platform] for name in names if platform in components.get(name, {})]
+    return {folder + "/" + archive["relative_path"]: archive["sha256"] for archive in listed}
+
 def manifest_archives(rctx, cpu, packages):
     """Reads the manifest of a toolkit.
 
@@ -30,12 +35,12 @@ def manifest_archives(rctx, cpu, packages):
     url, sha256 = rctx.attr.manifest.items()[0]
     download_checked(rctx, url, sha256, "manifest.json", "the manifest of offload.cuda", "Correct `manifest`.")
     components = json.decode(rctx.read("manifest.json"), default = None)
-    platform = "linux-sbsa" if cpu == "aarch64" else "linux-x86_64"
+    platform = "linux-sbsa" if cpu == "aarch64" and not rctx.attr.jetson else "linux-" + cpu
+    names = [_component(package) for package in packages] if packages else _BASE
+    if rctx.attr.cross and type(components) == "dict":
+        return _listed(url, components, names, platform)
     if type(components) != "dict" or platform not in components.get("cuda_nvcc", {}):
         fail("{} lists no cuda_nvcc for {}. Give offload.cuda one of NVIDIA's files named like redistrib_12.6.3.json.".format(url, platform))
-    names = [_component(package) for package in packages] if packages else _BASE
     if packages and platform not in components.get(names[0], {}):
         fail("{} lists no {} for {}. Import it with library_import, and point its label in @rules_offload//rules/libs at that.".format(url, names[0], platform))
-    folder = url.partition("?")[0].rpartition("/")[0]
-    listed = [components[name][platform] for name in names if platform in components.get(name, {})]
-    return {folder + "/" + archive["relative_path"]: archive["sha256"] for archive in listed}
+    return _listed(url, components, names, platform)

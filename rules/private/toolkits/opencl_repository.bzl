@@ -1,6 +1,6 @@
 """OpenCL's headers and loader, and libclc, as two repositories: only PTX needs the second."""
 
-load(":layout.bzl", "find", "link_folders", "require")
+load(":layout.bzl", "find", "library_folders", "link_folders", "require")
 load(":library_targets.bzl", "BUILD_HEADER", "library_target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "toolkit_cpu")
 
@@ -11,7 +11,7 @@ _LIBCLC_PACKAGES = ["libclc-19"]
 def _opencl_repository_impl(rctx):
     roots = obtain(rctx, _HOST_PACKAGES)
     link_folders(rctx, roots, ["include/CL"], "include/CL")
-    loader = find(roots, [folder + "/libOpenCL.so.1" for folder in ["lib/{}-linux-gnu".format(toolkit_cpu(rctx)), "lib64", "lib"]])
+    loader = find(library_folders(rctx, roots, ["lib/{}-linux-gnu".format(toolkit_cpu(rctx)), "lib64", "lib"]), ["libOpenCL.so.1"])
     if loader:
         rctx.symlink(loader, "lib/libOpenCL.so.1")
     rctx.file("BUILD.bazel", BUILD_HEADER + library_target(rctx, "opencl"))

@@ -1,14 +1,14 @@
 """OpenMP's runtimes as a repository, so that only a build with OpenMP fetches them."""
 
-load(":layout.bzl", "find")
+load(":layout.bzl", "find", "library_folders")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "glob_call", "shared_libraries", "target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "obtain", "recorded_roots", "toolkit_cpu")
+load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "lacks", "obtain", "recorded_roots", "toolkit_cpu")
 
 _HEADERS = ["omp.h", "omp-tools.h", "ompt.h", "ompx.h"]
 _LINKED = ["omptarget", "omp"]
 
 # libomptarget loads libLLVM, and that loads the rest in the builds that bring their own.
-_COMPANIONS = ["LLVM", "stdc++", "gcc_s", "xml2", "iconv", "icuuc", "icudata", "z", "zstd"]
+_COMPANIONS = ["LLVM", "stdc++", "gcc_s", "xml2", "iconv", "icuuc", "icudata", "z", "zstd", "bsd", "edit", "ffi", "md", "tinfo", "z3"]
 
 _DEVICE_RUNTIMES = {"amdgcn-amd-amdhsa": "libompdevice.a", "nvptx64-nvidia-cuda": "libomptarget-nvptx.bc"}
 
@@ -22,11 +22,13 @@ def _link_libraries(rctx, folders, names):
 def _runtime_targets(rctx):
     files = shared_libraries(rctx)
     missing = ["lib/lib{}.so".format(name) for name in _LINKED if name not in files] + ([] if rctx.path("include/omp.h").exists else ["omp.h"])
+    if missing and rctx.attr.cross:
+        return target("runtime_files", "files") + target("vendor_library", "runtime", missing = repr(lacks(rctx, missing[0])))
     if missing:
         cure = "Name an LLVM that has the OpenMP runtimes with path or archives" if rctx.attr.lock else "Install its OpenMP offload runtime"
         fail("{} has no {}. {}, or remove offload.llvm to use the pinned toolkit.".format(describe(rctx), missing[0], cure))
     libraries, adapted = [files[name] for name in _LINKED + _COMPANIONS if name in files], ""
-    if rctx.attr.lock:
+    if rctx.attr.lock and not rctx.attr.cross:
         copies = ["adapted/" + library for library in libraries]
         libraries, adapted = copies, target("adapted_runtime", "adapted_runtime", srcs = repr(libraries), outs = repr(copies))
     linked = repr(libraries[:len(_LINKED)])
@@ -43,14 +45,14 @@ def _openmp_repository_impl(rctx):
     llvm = json.decode(rctx.read(rctx.attr.llvm))
     llvm_roots = recorded_roots(rctx, rctx.attr.llvm, llvm["roots"])
     roots = llvm_roots
-    if rctx.attr.lock:
+    if rctx.attr.lock or rctx.attr.own_tag:
         roots = obtain(rctx)
         roots += [root.get_child("lib/llvm-" + llvm["major"]) for root in roots]
 
     # LLVM's own builds keep the runtimes in a folder named after the host.
-    host = "lib/{}-unknown-linux-gnu".format(toolkit_cpu(rctx))
-    _link_libraries(rctx, [root.get_child(folder) for root in roots for folder in [host, "lib"]], _LINKED)
-    _link_libraries(rctx, [root.get_child("lib") for root in llvm_roots], _COMPANIONS)
+    folders = library_folders(rctx, roots, [folder.format(toolkit_cpu(rctx)) for folder in ["lib/{}-unknown-linux-gnu", "lib", "lib/{}-linux-gnu"]])
+    _link_libraries(rctx, folders, _LINKED)
+    _link_libraries(rctx, folders if rctx.attr.cross else [root.get_child("lib") for root in llvm_roots], _COMPANIONS)
     wanted = {"include/" + name: ["lib/clang/{}/include/{}".format(llvm["major"], name), "include/" + name] for name in _HEADERS}
     wanted |= {"device/" + name: ["lib/{}/{}".format(triple, name), "lib/" + name] for triple, name in _DEVICE_RUNTIMES.items()}
     for link, candidates in wanted.items():

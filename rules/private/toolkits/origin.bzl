@@ -7,10 +7,13 @@ load(":manifest.bzl", "manifest_archives")
 TOOLKIT_ATTRS = {
     "archives": attr.string_dict(doc = "Archives in the vendor's own layout, from URL to SHA-256."),
     "cpu": attr.string(doc = "The processor that its programs and libraries are for, if not this machine's."),
+    "cross": attr.bool(doc = "Whether it holds only libraries, for programs on another processor than the toolkit's. What it lacks is then an error when used, and not when fetched, since a query fetches it too."),
+    "jetson": attr.bool(doc = "Whether NVIDIA's files for aarch64 are to be those for Jetson, and not for servers."),
     "lock": attr.label(doc = "The lock file of a pinned version.", allow_single_file = [".json"]),
     "manifest": attr.string_dict(doc = "From the URL of NVIDIA's redistribution manifest to its SHA-256."),
     "mirrors": attr.string_dict(doc = "From a lock file's `source`, `conda` or `debian`, to the URL of a mirror."),
     "path": attr.string(doc = "An installation: absolute, or relative to the root workspace."),
+    "own_tag": attr.bool(doc = "Whether `offload.aarch64` chose these files."),
     "toolkit": attr.string(doc = "The tag that chooses this toolkit, for errors.", mandatory = True),
 }
 
@@ -57,19 +60,22 @@ def _unwrapped(rctx, folder):
         pending = below
     return tops
 
+def _tag(rctx):
+    return "offload.aarch64" if rctx.attr.own_tag else "offload." + rctx.attr.toolkit
+
 def _installation(rctx):
     path = rctx.attr.path
     root = rctx.path(path if path.startswith("/") else "{}/{}".format(rctx.workspace_root, path))
     rctx.watch(root)
     if not root.is_dir:
-        fail("offload.{0}(path = \"{1}\") names no folder. Install the toolkit there, correct the path, or remove offload.{0} to use the pinned toolkit.".format(rctx.attr.toolkit, path))
+        fail("{} names no folder. Install the toolkit there, correct the path, or remove {} to use the pinned toolkit.".format(describe(rctx), _tag(rctx)))
     return [root]
 
 def _archives(rctx, archives):
     roots = []
     for index, (url, sha256) in enumerate(archives.items()):
         archive = "download/" + url.partition("?")[0].rpartition("/")[2]
-        download_checked(rctx, url, sha256, archive, "an archive of offload." + rctx.attr.toolkit, "Correct its entry in `archives`." if rctx.attr.archives else "The manifest names it.")
+        download_checked(rctx, url, sha256, archive, "an archive of " + _tag(rctx), "Correct its entry in `archives`." if rctx.attr.archives else "The manifest names it.")
         unpack(rctx, archive, "{}/{}".format(_FILES, index))
         roots.extend(_unwrapped(rctx, rctx.path("{}/{}".format(_FILES, index))))
     return roots
@@ -80,6 +86,8 @@ def _locked(rctx, names):
         on_demand = {name: None for library in LIBRARIES.values() if library["toolkit"] == rctx.attr.toolkit for name in library["packages"] + library["static_packages"]}
         names = [name for name in locked if name not in on_demand]
     missing = [name for name in names if name not in locked]
+    if missing and rctx.attr.cross:
+        return []
     if missing:
         fail("{} pins no package {}, so this library needs a toolkit that has it: offload.{}(path = ...) or (archives = ...). {}".format(rctx.attr.lock, missing[0], rctx.attr.toolkit, _OWN_COPY))
     install_packages(rctx, [locked[name] for name in names], _FILES)
@@ -101,7 +109,7 @@ def obtain(rctx, packages = None):
         return _archives(rctx, rctx.attr.archives)
     if rctx.attr.manifest:
         return _archives(rctx, manifest_archives(rctx, toolkit_cpu(rctx), packages))
-    return _locked(rctx, packages)
+    return _locked(rctx, packages) if rctx.attr.lock else []
 
 def record_roots(rctx, roots):
     """Spells the result of `obtain` for a file at the top of the repository, which `bazel vendor` may move."""
@@ -121,9 +129,26 @@ def describe(rctx):
       A phrase for errors.
     """
     if rctx.attr.path:
-        return "offload.{}(path = \"{}\")".format(rctx.attr.toolkit, rctx.attr.path)
+        return "{}(path = \"{}\")".format(_tag(rctx), rctx.attr.path)
     if rctx.attr.archives:
-        return "offload.{}(archives = ...)".format(rctx.attr.toolkit)
+        return _tag(rctx) + "(archives = ...)"
     if rctx.attr.manifest:
-        return "offload.cuda(manifest = ...)"
-    return str(rctx.attr.lock)
+        return _tag(rctx) + "(manifest = ...)"
+    return str(rctx.attr.lock or "this pinned version")
+
+def lacks(rctx, file, note = ""):
+    """Says that a toolkit lacks a library's file, and how to give it.
+
+    Args:
+      rctx: the repository context, of a rule with TOOLKIT_ATTRS.
+      file: its place in an installation.
+      note: what else is known of that file.
+
+    Returns:
+      The `missing` of a `vendor_library`.
+    """
+    cure = "Install that part of the toolkit"
+    if rctx.attr.cross:
+        file += " for " + toolkit_cpu(rctx)
+        cure = "Name files that have it with offload.aarch64(toolkit = \"{}\", ...) in MODULE.bazel".format(rctx.attr.toolkit)
+    return ". ".join([part for part in ["{} has no {}".format(describe(rctx), file), note, cure] if part])
