@@ -2,11 +2,11 @@
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":download.bzl", "read_lock")
-load(":origin.bzl", "children", "describe")
+load(":origin.bzl", "children", "lacks")
 
 BUILD_HEADER = """\
 load("{}", "device_import")
-load("{}", "neutral_libraries", "vendor_library")
+load("{}", "device_runtime", "neutral_libraries", "vendor_library")
 load("{}", "for_older_glibc", "kernels_for")
 
 package(default_visibility = ["//visibility:public"])
@@ -96,9 +96,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         missing.append("include/" + first_header)
     full_name = name + ("_static" if static else "")
     if missing:
-        note = ". " + library["static_note"] if missing[0] in archives and library["static_note"] else ""
-        cure = "Install that part of the toolkit, or point @rules_offload//rules/libs:{} at a library_import of your own".format(full_name)
-        return target("vendor_library", full_name, missing = repr("{} has no {}{}. {}.".format(describe(rctx), missing[0], note, cure)))
+        return target("vendor_library", full_name, missing = repr(lacks(rctx, missing[0], library["static_note"] if missing[0] in archives else "")))
 
     build = struct(data = library["data"], deps = library["deps"], labels = [], shared = [shared_files[part] for part in wanted], text = "")
     if rctx.attr.lock and library["debian"]:

@@ -10,7 +10,7 @@ MPI_ATTRS = {
     "wrapper": attr.string(doc = "MPI's C compiler wrapper, as a name on `PATH` or as a path. By default `mpicc`, and `cc` in Cray's programming environment."),
 }
 
-_NOT_CHOSEN = "@rules_offload//rules/libs:mpi is the machine's own MPI, and none has been chosen. Add offload.mpi() to the root MODULE.bazel, or in a WORKSPACE file give offload_toolkits(mpi = {})."
+_NOT_CHOSEN = "@rules_offload//rules/libs:mpi is the machine's own MPI, and none has been chosen. Add offload.mpi() to the root MODULE.bazel (in a WORKSPACE file, offload_toolkits(mpi = {}))"
 _CURE = "Load MPI's module, or name it with offload.mpi(wrapper = ...) or offload.mpi(path = ...)."
 
 # Open MPI, MPICH and those made from it answer the first. Cray's wrapper answers the second, and names its maths libraries too.
