@@ -15,6 +15,9 @@ package(default_visibility = ["//visibility:public"])
 # Lets each of a program's shared libraries hold its own copy of a vendor's archive, as the vendors intend.
 LINKABLE = repr(["LINKABLE_MORE_THAN_ONCE"])
 
+# The pinned HIP runtime's own copies of what Debian's libraries need too. A process can hold only one of each.
+_SHARED_WITH_DEBIAN = ["libstdc++.so.6", "libzstd.so.1"]
+
 def header_globs(library):
     """Returns the globs, from the top of the repository, of a catalogue entry's headers."""
     return ["include/" + pattern for pattern in library["headers"] + library["inner_headers"]]
@@ -143,6 +146,8 @@ def bundled_library_targets(rctx, toolkit, but):
         for name, library in LIBRARIES.items()
         if library["toolkit"] == toolkit and not library["packages"] and name not in but
     ]
+    if rctx.attr.lock and toolkit == "rocm":
+        text.extend([target("vendor_library", file, tags = LINKABLE, shared_libraries = glob_call(["lib/" + file])) for file in _SHARED_WITH_DEBIAN])
     if not rctx.attr.lock:
         text.append(target("filegroup", "installed_headers", srcs = glob_call(["include/**"])))
         text.extend([

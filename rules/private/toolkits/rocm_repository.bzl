@@ -1,11 +1,8 @@
 """The ROCm toolkit as a repository."""
 
 load(":layout.bzl", "defined_number", "link_headers_and_libraries", "require")
-load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "bundled_library_targets", "glob_call", "target")
+load(":library_targets.bzl", "BUILD_HEADER", "bundled_library_targets", "glob_call", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "children", "obtain", "record_roots")
-
-# The pinned runtime's own copies of what Debian's libraries need too. A process can hold only one of each.
-_SHARED_WITH_LIBRARIES = ["libstdc++.so.6", "libzstd.so.1"]
 
 def _device_libraries(rctx, roots):
     """Finds the bitcode folder, which ROCm has moved into its clang's resource folder."""
@@ -38,9 +35,6 @@ def _rocm_repository_impl(rctx):
         ),
         target("neutral_libraries", "neutral_libraries", libraries = repr({"rocthrust": ":rocthrust"} if rctx.path("include/thrust").exists else {})),
         bundled_library_targets(rctx, "rocm", but = []),
-    ] + [
-        target("vendor_library", file, tags = LINKABLE, shared_libraries = glob_call(["lib/" + file]))
-        for file in (_SHARED_WITH_LIBRARIES if rctx.attr.lock else [])
     ]))
 
 rocm_repository = repository_rule(

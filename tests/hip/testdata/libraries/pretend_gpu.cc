@@ -52,10 +52,11 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, con
 hipError_t hipGetDeviceCount(int* count) { return *count = 1, hipSuccess; }
 hipError_t hipGetDevice(int* device) { return *device = 0, hipSuccess; }
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int) { return *value = which == hipDeviceAttributePhysicalMultiProcessorCount ? 110 : 0, hipSuccess; }
+hipError_t hipRuntimeGetVersion(int* version) { return *version = HIP_VERSION, hipSuccess; }
 hipError_t hipMalloc(void** memory, size_t size) { return *memory = std::calloc(size, 1), hipSuccess; }
 hipError_t hipStreamCreate(hipStream_t* stream) { return *stream = nullptr, hipSuccess; }
 hipError_t hipModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, hipStream_t, void**, void**) { return launches++, hipSuccess; }
-hipError_t hipExtModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, size_t, hipStream_t, void**, void**, hipEvent_t, hipEvent_t, unsigned) {
+extern "C" hipError_t hipExtModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, size_t, hipStream_t, void**, void**, hipEvent_t, hipEvent_t, unsigned) {
   return launches++, hipSuccess;
 }
 
