@@ -65,7 +65,11 @@ func addConda(prefix string, pins []pin, extra []string) error {
 
 // addDebian unpacks a suite's current version of each package under dir.
 func addDebian(dir, suite string, names ...string) error {
-	s, err := apt.Open(suite)
+	return unpackDebian(dir, apt.Index{Suite: suite, Component: "main", Architecture: "amd64"}, names...)
+}
+
+func unpackDebian(dir string, index apt.Index, names ...string) error {
+	s, err := index.Open()
 	if err != nil {
 		return err
 	}

@@ -90,3 +90,14 @@ func TestSpecificForms(t *testing.T) {
 		plan("sm_100 sm_100a", "sm_100 sm_100a", "sm_100a"):     `{"sm_100": ["sm_100", None], "sm_100a": ["sm_100a", "sm_100a"]}`,
 	})
 }
+
+func TestTheHostsTypes(t *testing.T) {
+	expect(t, map[string]string{
+		`nvcc_types("x86_64", ["-O2"])`:                                                            `[]`,
+		`nvcc_types("x86_64", ["-fsigned-char", "-fno-signed-char"])`:                              `["-Xcudafe", "--unsigned_chars"]`,
+		`nvcc_types("aarch64", [])[1::2]`:                                                          `["--unsigned_chars", "--unsigned_wchar_t", "--arm_cross_compiler"]`,
+		`nvcc_types("aarch64", ["-fsigned-char"])[1]`:                                              `--signed_chars`,
+		`gcc_installation(["/x/include/c++/12", "/x/lib/gcc-cross/aarch64-linux-gnu/12/include"])`: `["--gcc-install-dir=/x/lib/gcc-cross/aarch64-linux-gnu/12"]`,
+		`gcc_installation(["/usr/include", "llvm/lib/clang/21/include"])`:                          `[]`,
+	})
+}

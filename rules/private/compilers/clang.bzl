@@ -33,7 +33,7 @@ def _pass(job, language_options, fitted):
     args.add_all(["--target=" + host_triple(job.ctx)] + _ALWAYS + language_options + clang_types(host_cpu(job.ctx)) + cross_gcc(job.ctx, job.cc_toolchain))
 
     # Left alone, clang would take the newest libstdc++ on the machine, and not the toolchain's.
-    args.add_all([folder for folder in job.cc_toolchain.built_in_include_directories if "/c++/" in folder], before_each = "-stdlib++-isystem")
+    args.add_all([folder for folder in job.cc_toolchain.built_in_include_directories if "/c++/" in folder + "/"], before_each = "-stdlib++-isystem")
     args.add(fitted, format = "@%s")
     args.add("-Wno-unknown-warning-option")
     return struct(args = args, fitted = fitted)

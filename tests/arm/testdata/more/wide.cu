@@ -1,0 +1,3 @@
+#include "app/runtime.h"
+
+__global__ void Scale(double* x) { *x *= 3.14L; }
