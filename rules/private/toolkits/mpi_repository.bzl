@@ -16,6 +16,9 @@ _CURE = "Load MPI's module, or name it with offload.mpi(wrapper = ...) or offloa
 # Open MPI, MPICH and those made from it answer the first. Cray's wrapper answers the second, and names its maths libraries too.
 _QUESTIONS = {"-show": [""], "--cray-print-opts=all": ["mpi", "pmi"]}
 
+# These must be the C++ toolchain's, even where MPI shares their folder.
+_OF_THE_C_LIBRARY = ["c", "dl", "m", "pthread", "rt", "util"]
+
 # Starlark has no loop without a bound.
 _MAX_INCLUDE_DEPTH = 32
 
@@ -73,6 +76,9 @@ def _link_libraries(rctx, options, folders):
     """Returns the files to link against, and the options of the link."""
     stubs, linkopts, run_paths = [], [], []
     for name in options.libraries:
+        if name in _OF_THE_C_LIBRARY:
+            linkopts.append("-l" + name)
+            continue
         file = find([rctx.path("/")], [name[1:]]) if name.startswith("/") else find(folders, ["lib{}.so".format(name), "lib{}.a".format(name)])
         if not file and name == "mpi" and not options.folders and rctx.attr.path:
             fail("offload.mpi(path = \"{}\") has neither bin/mpicc nor lib/libmpi.so. {}".format(rctx.attr.path, _CURE))
