@@ -18,6 +18,7 @@ load("//rules/private/rules:configure_file.bzl", _configure_file = "configure_fi
 load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
 load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
+load("//rules/private/rules:offload_install.bzl", _offload_install = "offload_install")
 load("//rules/private/rules:offload_instances.bzl", _offload_instances = "offload_instances")
 load("//rules/private/rules:offload_targets.bzl", _offload_targets = "offload_targets")
 load("//rules/private/rules:offload_variant.bzl", _offload_variant = "offload_variant")
@@ -51,6 +52,7 @@ device_image = _device_image
 library_import = _library_import
 offload_check = _offload_check
 offload_check_test = _offload_check_test
+offload_install = _offload_install
 
 configure_file = _configure_file
 offload_instances = _offload_instances

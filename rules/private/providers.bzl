@@ -29,7 +29,7 @@ DeviceLibraryInfo = provider(
         "only_referenced": "Whether the host link, and with RDC the device link, take a member only when another needs it.",
         "prebuilt": "Whether the archive was built elsewhere.",
         "rdc": "Whether the code needs a device link.",
-        "sources": "A tuple with each compiled source's `file` and its tuple of host `objects`.",
+        "sources": "A tuple with each compiled source's `file`, its tuple of host `objects`, and its tuple of `images`, one for each of `targets`.",
         "targets": "A tuple of the targets that the library is built for.",
     },
 )

@@ -43,6 +43,9 @@ def device_library(job, compiled, alwayslink):
         only_referenced = not alwayslink,
         prebuilt = False,
         rdc = job.rdc,
-        sources = tuple([struct(file = source.file, objects = tuple(unit.objects)) for source, unit in zip(job.sources, compiled.units)]),
+        sources = tuple([
+            struct(file = source.file, images = tuple([unit.images[target.name] for target in job.targets]), objects = tuple(unit.objects))
+            for source, unit in zip(job.sources, compiled.units)
+        ]),
         targets = tuple(job.targets),
     )

@@ -12,6 +12,7 @@ load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 load("//rules/private/check:contents.bzl", "ContentsInfo", "contents_aspect")
 load("//rules/private/check:manifest.bzl", "describe_link")
 load("//rules/private/check:probe.bzl", "link_probe")
+load(":offload_install.bzl", "InstalledInfo")
 
 # The check is a build action, because it reads every object of the link. The test gives its verdict.
 _LAUNCHER = """\
@@ -24,17 +25,30 @@ done
 exit $status
 """
 
-def _report(ctx, index, dep):
+def _report(ctx, index, dep, tree, installed):
     contents = dep[ContentsInfo] if ContentsInfo in dep else None
     if not contents or not contents.file and CcInfo not in dep:
         fail("deps of {}: {} is not a C++ library, program or shared library.".format(user_label(ctx.label), user_label(dep.label)))
     link = describe_link(contents, dep[DefaultInfo].default_runfiles.files.to_list())
     file = contents.file or link_probe(ctx, configure_cc(ctx), "{}.probe{}".format(ctx.label.name, index), dep, contents.direct)
     allow = depset(ctx.attr.allow, transitive = [contents.allow])
-    return check(ctx, "_offload/{}.check{}".format(ctx.label.name, index), dep.label, file, link, allow, ["--keep-going"])
+    options = ["--keep-going"] + (["--may-be-empty"] if tree else [])
+    if installed:
+        file, link = installed.file, struct(manifest = link.manifest, inputs = link.inputs + [tree])
+        options += ["--installed", tree.path + "/" + installed.folder]
+    return check(ctx, "_offload/{}.check{}".format(ctx.label.name, index), dep.label, file, link, allow, options)
+
+def _checked(dep):
+    """Lists the targets that a dependency stands for, each with the tree that holds it and its place there. Scripts are passed over."""
+    if InstalledInfo not in dep:
+        return [(dep, None, None)]
+    info = dep[InstalledInfo]
+    return [(target, info.tree, installed) for target, installed in info.targets if ContentsInfo in target and (target[ContentsInfo].file or CcInfo in target)]
 
 def _offload_check_test_impl(ctx):
-    reports = [_report(ctx, index, dep) for index, dep in enumerate(ctx.attr.deps)]
+    reports = [_report(ctx, index, *checked) for index, checked in enumerate([checked for dep in ctx.attr.deps for checked in _checked(dep)])]
+    if not reports:
+        fail("deps of {}: nothing that is installed is a C++ library, program or shared library.".format(user_label(ctx.label)))
     launcher = ctx.actions.declare_file(ctx.label.name)
     ctx.actions.write(launcher, _LAUNCHER.format(" ".join([shell.quote(report.short_path) for report in reports])), is_executable = True)
     return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(reports))]
@@ -47,7 +61,7 @@ offload_check_test = rule(
         "allow": attr.string_list(doc = "Regular expressions for the demangled names of kernels that some targets lack on purpose. " +
                                         "One that starts with `//` or `@` is for the labels of libraries that are not to be judged."),
         "deps": attr.label_list(
-            doc = "Libraries, programs or shared libraries, each checked on its own.",
+            doc = "Libraries, programs or shared libraries, each checked on its own. An `offload_install` stands for those that it installs.",
             aspects = [offload_aspect, contents_aspect],
             mandatory = True,
             allow_empty = False,

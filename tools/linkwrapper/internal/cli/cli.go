@@ -55,6 +55,9 @@ var verbs = []verb{
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},
 	{"pyinit", "check that a Python extension module exports its init function", pyInitUsage, runPyInit},
 	{"runpath", "take Bazel's folders out of a shared library's run path", runPathUsage, runRunPath},
+	{"tree", "lay out programs and libraries in a folder that can be moved", treeUsage, runTree},
+	{"tar", "write such a folder as an archive", tarUsage, runTar},
+	{"install", "copy such a folder to a prefix", installUsage, runInstall},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
 

@@ -10,6 +10,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/blob"
 	"rules_offload/tools/linkwrapper/internal/check"
 	"rules_offload/tools/linkwrapper/internal/inspect"
+	"rules_offload/tools/linkwrapper/internal/install"
 	"rules_offload/tools/linkwrapper/internal/job"
 	"rules_offload/tools/linkwrapper/internal/target"
 )
@@ -59,18 +60,20 @@ FILE is a program or a shared library. It is read, and not run.
 For the rules:
 
   --manifest FILE     the targets, libraries and sources of the build
+  --installed FOLDER  check the copy of FILE that the verb tree put there
   --report FILE       write the summary there
   --keep-going        write a failure there too, and exit with status 0`
 
 func runCheck(j *job.Job, words []string) error {
 	var o check.Options
 	var files []string
-	var report string
+	var report, installed string
 	var keepGoing bool
 	set := options(j, &files)
 	set.List("--narrowed", &o.Narrowed)
 	set.String("--manifest", &o.Manifest)
 	set.String("--report", &report)
+	set.String("--installed", &installed)
 	set.Switch("--may-be-empty", &o.MayBeEmpty, true)
 	set.Switch("--keep-going", &keepGoing, true)
 	set.Value("--arch", func(list string) error {
@@ -93,6 +96,12 @@ func runCheck(j *job.Job, words []string) error {
 		return args.Usagef("--keep-going needs --report")
 	}
 	o.File = files[0]
+	if installed != "" {
+		var err error
+		if o.File, err = install.InstalledCopy(j, o.File, installed); err != nil {
+			return err
+		}
+	}
 	verdict, err := check.Run(j, o)
 	switch {
 	case err != nil && !keepGoing:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
+	"rules_offload/tools/linkwrapper/internal/dynamic"
 	"rules_offload/tools/linkwrapper/internal/job"
 	"rules_offload/tools/linkwrapper/internal/pymodule"
 )
@@ -56,7 +57,7 @@ func runRunPath(j *job.Job, words []string) error {
 	}
 	data, err := j.Store.Open(input)
 	if err == nil {
-		data, err = pymodule.KeepRunPath(data, keep)
+		data, err = dynamic.KeepRunPath(data, keep)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)

@@ -28,6 +28,18 @@ type Block struct {
 	Weak    bool
 }
 
+func (b Block) section(name uint32) elf.Section64 {
+	return elf.Section64{Name: name, Type: uint32(max(b.Type, elf.SHT_PROGBITS)), Flags: uint64(b.Flags), Addralign: b.Align}
+}
+
+func (b Block) symbol(name uint32, section int) elf.Sym64 {
+	bind := elf.STB_GLOBAL
+	if b.Weak {
+		bind = elf.STB_WEAK
+	}
+	return elf.Sym64{Name: name, Info: elf.ST_INFO(bind, elf.STT_OBJECT), Other: byte(elf.STV_HIDDEN), Shndx: uint16(section), Size: uint64(b.Data.Size())}
+}
+
 // Encode returns the object's file.
 func (o *Object) Encode() *io.SectionReader {
 	names := []byte{0}
@@ -38,15 +50,8 @@ func (o *Object) Encode() *io.SectionReader {
 	}
 	symbols := []elf.Sym64{{}}
 	for i, block := range o.Blocks {
-		bind := elf.STB_GLOBAL
-		if block.Weak {
-			bind = elf.STB_WEAK
-		}
 		for _, symbol := range block.Symbols {
-			symbols = append(symbols, elf.Sym64{
-				Name: name(symbol), Info: elf.ST_INFO(bind, elf.STT_OBJECT), Other: byte(elf.STV_HIDDEN),
-				Shndx: uint16(i + 1), Size: uint64(block.Data.Size()),
-			})
+			symbols = append(symbols, block.symbol(name(symbol), i+1))
 		}
 	}
 	for _, symbol := range o.Wanted {
@@ -55,7 +60,7 @@ func (o *Object) Encode() *io.SectionReader {
 
 	l := layout{end: headerSize, sections: []elf.Section64{{}}}
 	for _, block := range o.Blocks {
-		l.add(elf.Section64{Name: name(block.Name), Type: uint32(max(block.Type, elf.SHT_PROGBITS)), Flags: uint64(block.Flags), Addralign: block.Align}, block.Data)
+		l.add(block.section(name(block.Name)), block.Data)
 	}
 	// Without this empty section GNU ld makes the program's stack executable.
 	l.add(elf.Section64{Name: name(".note.GNU-stack"), Type: uint32(elf.SHT_PROGBITS), Addralign: 1}, blob.Of(nil))

@@ -1,0 +1,7 @@
+#include <fstream>
+#include <iostream>
+
+#include "kernels/blur.h"
+#include "kernels/fill.h"
+
+int main() { std::cout << "blur: " << Blur() << "\nfill: " << Fill() << "\n" << std::ifstream("/proc/self/maps").rdbuf(); }

@@ -1,0 +1,155 @@
+package install
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"text/template"
+)
+
+//go:embed config.cmake.in
+var configText string
+
+var config = template.Must(template.New("").Funcs(template.FuncMap{"text": cmakeText, "base": path.Base}).Parse(configText))
+
+// cmakeText escapes a user's text for a quoted argument that becomes one element of a property's list.
+var cmakeText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$<", "$<1:$><", "$", `\$`, ";", `\;`, ">", "$<ANGLE-R>").Replace
+
+// A node is the imported target of one part.
+type node struct {
+	part
+	Target string
+	// Needs are the nodes that the link must have after it.
+	Needs []*node
+}
+
+// Libraries and Options divide the flags into those that belong after the archives and the others, which CMake is to keep together.
+func (n *node) Libraries() []string { return slices.DeleteFunc(slices.Clone(n.Flags), isOption) }
+
+func (n *node) Options() string {
+	var words []string
+	for _, flag := range n.Flags {
+		if isOption(flag) {
+			words = append(words, `"`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(flag)+`"`)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func isOption(flag string) bool {
+	return !strings.HasPrefix(flag, "-l") && !(path.IsAbs(flag) && (strings.HasSuffix(flag, ".a") || strings.Contains(flag, ".so")))
+}
+
+// Link is the node as an element of INTERFACE_LINK_LIBRARIES.
+func (n *node) Link() string {
+	if n.Archive != nil && n.Archive.Whole {
+		return "$<LINK_LIBRARY:WHOLE_ARCHIVE," + n.Target + ">"
+	}
+	return n.Target
+}
+
+// graph turns each library's list of parts into dependencies, so that CMake orders the parts of several libraries rightly and links each once.
+// A part needs those that follow it in every list that has it.
+func graph(name string, libraries []imported) (nodes []*node, tops [][]*node) {
+	byKey, after := map[string]*node{}, map[*node][]*node{}
+	lists := make([][]*node, len(libraries))
+	for i, library := range libraries {
+		for _, p := range library.parts {
+			if byKey[p.key()] == nil {
+				byKey[p.key()] = &node{part: p, Target: fmt.Sprintf("%s::part.%d", name, len(nodes))}
+				nodes = append(nodes, byKey[p.key()])
+			}
+			lists[i] = append(lists[i], byKey[p.key()])
+		}
+		place := map[*node]int{}
+		for at, n := range lists[i] {
+			place[n] = at
+		}
+		for at, n := range lists[i] {
+			if _, met := after[n]; !met {
+				after[n] = slices.Clone(lists[i][at+1:])
+			}
+			after[n] = slices.DeleteFunc(after[n], func(other *node) bool { return place[other] <= at })
+		}
+	}
+	direct := func(all []*node) (kept []*node) {
+		implied := map[*node]bool{}
+		for _, n := range all {
+			if !implied[n] {
+				kept = append(kept, n)
+				for _, below := range after[n] {
+					implied[below] = true
+				}
+			}
+		}
+		return kept
+	}
+	for _, n := range nodes {
+		n.Needs = direct(after[n])
+	}
+	for _, list := range lists {
+		tops = append(tops, direct(list))
+	}
+	return nodes, tops
+}
+
+// architectures lists, as CMake spells them, those that all of a vendor's archives with RDC have.
+func architectures(nodes []*node, vendor string) string {
+	var common []string
+	first := true
+	for _, n := range nodes {
+		if n.Archive == nil || n.Archive.RDC != vendor {
+			continue
+		}
+		if first {
+			common, first = slices.Clone(n.Archive.Archs), false
+		}
+		common = slices.DeleteFunc(common, func(arch string) bool { return !slices.Contains(n.Archive.Archs, arch) })
+	}
+	for i, arch := range common {
+		if number, isReal := strings.CutPrefix(arch, "sm_"); isReal {
+			number, _, _ = strings.Cut(number, ":")
+			common[i] = number + "-real"
+		} else if number, isVirtual := strings.CutPrefix(arch, "compute_"); isVirtual {
+			common[i] = number + "-virtual"
+		}
+	}
+	return strings.Join(common, ";")
+}
+
+func (t *tree) addCMakePackage(libraries []imported) error {
+	if len(libraries) == 0 {
+		return nil
+	}
+	type target struct {
+		imported
+		Needs []*node
+	}
+	nodes, tops := graph(t.Name, libraries)
+	var targets []target
+	for i, library := range libraries {
+		// CMake refuses an include folder that does not exist.
+		library.Includes = slices.DeleteFunc(slices.Clone(library.Includes), func(folder string) bool {
+			for name := range t.files {
+				if strings.HasPrefix(name, folder+"/") {
+					return false
+				}
+			}
+			return true
+		})
+		targets = append(targets, target{library, tops[i]})
+	}
+	var text strings.Builder
+	err := config.Execute(&text, map[string]any{
+		"Name": t.Name, "Targets": targets, "Nodes": nodes,
+		"CUDA": architectures(nodes, "nvidia"), "HIP": architectures(nodes, "amd"),
+		"Searches": slices.ContainsFunc(nodes, func(n *node) bool { return n.Elsewhere != "" }),
+		"HasLib":   t.hasLibraries(libFolder), "HasCxx": t.hasLibraries(cxxFolder),
+	})
+	if err != nil {
+		return err
+	}
+	return t.addText(path.Join("lib/cmake", t.Name, t.Name+"Config.cmake"), text.String())
+}
