@@ -53,7 +53,7 @@ def _archive(ctx, library, device, places, inputs):
     entry = {"from": file.path, "to": places.get(file, below), "whole": library.alwayslink}
     if device and device.linker.vendor == "openmp":
         fail(_OPENMP.format(install = user_label(ctx.label), library = device.name))
-    if device:
+    if device and device.rdc:
         entry |= {"archs": [target.name for target in device.targets], "rdc": device.linker.vendor}
     if device and not device.prebuilt:
         return entry | {"objects": _objects(library, device, inputs)}
@@ -88,7 +88,13 @@ def describe_link(ctx, target, places, inputs):
     of_toolkits = {file: None for library in target[InstallableInfo].prebuilt.to_list() if library.vendor for file in library.archives}
     offload = merge_offload_infos([target])
     linked = {library: None for link in offload.device_links.to_list() for library in link.libraries}
-    unlinked = {library.host_inputs[0]: library for library in offload.libraries.to_list() if library.rdc and library not in linked}
+
+    # The vendors' device links must be able to read these.
+    to_convert = {
+        library.host_inputs[0]: library
+        for library in offload.libraries.to_list() + linked.keys()
+        if (library not in linked if library.rdc else library.linker.vendor == "nvidia")
+    }
     entries, shared = [], []
     for linker_input in target[CcInfo].linking_context.linker_inputs.to_list():
         for library in linker_input.libraries:
@@ -96,7 +102,7 @@ def describe_link(ctx, target, places, inputs):
             if archive in of_toolkits:
                 entries.append({"elsewhere": archive.basename})
             elif archive:
-                devices = [unlinked[file] for file in [archive] + list(library.pic_objects or library.objects or []) if file in unlinked]
+                devices = [to_convert[file] for file in [archive] + list(library.pic_objects or library.objects or []) if file in to_convert]
                 entries.append({"archive": _archive(ctx, library, devices[0] if devices else None, places, inputs)})
             elif library.dynamic_library:
                 shared.append(library.dynamic_library)

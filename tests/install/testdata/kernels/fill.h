@@ -1,3 +1,3 @@
 #pragma once
 
-const char* Fill();
+extern "C" const char* Fill();

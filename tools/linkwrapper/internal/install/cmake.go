@@ -12,10 +12,14 @@ import (
 //go:embed config.cmake.in
 var configText string
 
-var config = template.Must(template.New("").Funcs(template.FuncMap{"text": cmakeText, "base": path.Base}).Parse(configText))
+var config = template.Must(template.New("").Funcs(template.FuncMap{"quoted": quoted, "text": element, "base": path.Base}).Parse(configText))
 
-// cmakeText escapes a user's text for a quoted argument that becomes one element of a property's list.
-var cmakeText = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$<", "$<1:$><", "$", `\$`, ";", `\;`, ">", "$<ANGLE-R>").Replace
+var (
+	// quoted escapes a user's text for a quoted argument.
+	quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`).Replace
+	// element does so for one element of a property's list, in which generator expressions are read.
+	element = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$<", "$<1:$><", "$", `\$`, ";", `\;`, ">", "$<ANGLE-R>", ",", "$<COMMA>").Replace
+)
 
 // A node is the imported target of one part.
 type node struct {
@@ -95,30 +99,6 @@ func graph(name string, libraries []imported) (nodes []*node, tops [][]*node) {
 	return nodes, tops
 }
 
-// architectures lists, as CMake spells them, those that all of a vendor's archives with RDC have.
-func architectures(nodes []*node, vendor string) string {
-	var common []string
-	first := true
-	for _, n := range nodes {
-		if n.Archive == nil || n.Archive.RDC != vendor {
-			continue
-		}
-		if first {
-			common, first = slices.Clone(n.Archive.Archs), false
-		}
-		common = slices.DeleteFunc(common, func(arch string) bool { return !slices.Contains(n.Archive.Archs, arch) })
-	}
-	for i, arch := range common {
-		if number, isReal := strings.CutPrefix(arch, "sm_"); isReal {
-			number, _, _ = strings.Cut(number, ":")
-			common[i] = number + "-real"
-		} else if number, isVirtual := strings.CutPrefix(arch, "compute_"); isVirtual {
-			common[i] = number + "-virtual"
-		}
-	}
-	return strings.Join(common, ";")
-}
-
 func (t *tree) addCMakePackage(libraries []imported) error {
 	if len(libraries) == 0 {
 		return nil
@@ -144,7 +124,7 @@ func (t *tree) addCMakePackage(libraries []imported) error {
 	var text strings.Builder
 	err := config.Execute(&text, map[string]any{
 		"Name": t.Name, "Targets": targets, "Nodes": nodes,
-		"CUDA": architectures(nodes, "nvidia"), "HIP": architectures(nodes, "amd"),
+		"CUDA": commonArchitectures(nodes, "CUDA"), "HIP": commonArchitectures(nodes, "HIP"),
 		"Searches": slices.ContainsFunc(nodes, func(n *node) bool { return n.Elsewhere != "" }),
 		"HasLib":   t.hasLibraries(libFolder), "HasCxx": t.hasLibraries(cxxFolder),
 	})

@@ -69,7 +69,7 @@ type Archive struct {
 	Objects []Object `json:"objects"`
 }
 
-// An Object is a host object, and the relocatable device code that the rules keep apart from it.
+// An Object is a host object, and the device code that the rules keep apart from it.
 type Object struct {
 	Host string `json:"host"`
 	// Fatbin is, for NVIDIA, the object that holds the images.

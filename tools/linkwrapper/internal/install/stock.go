@@ -22,6 +22,7 @@ import (
 const excluded elf.SectionFlag = 0x80000000
 
 // stockArchive makes the archive that `nvcc -dc` or `clang -fgpu-rdc` and `ar` would have: each object holds its own device code.
+// nvlink refuses an object that lacks its fatbin, even one without RDC that it has no use for.
 func (t *tree) stockArchive(a Archive) (*io.SectionReader, error) {
 	var members []ar.Member
 	var symbols [][]string
@@ -75,12 +76,12 @@ func (t *tree) fatbinBlocks(from string) ([]elf64.Block, error) {
 		return nil, fmt.Errorf("%s: %w", from, err)
 	}
 	f, _ := elf64.Open(data) // it has just been read
-	i := slices.IndexFunc(f.Sections, func(s elf64.Section) bool { return s.Name == input.RelocatableFatbinSection })
+	i := slices.IndexFunc(f.Sections, func(s elf64.Section) bool { return s.Name == input.RelocatableFatbinSection || s.Name == input.FatbinSection })
 	if i < 0 {
-		return nil, fmt.Errorf("%s has no relocatable device code", from)
+		return nil, fmt.Errorf("%s has no fatbin", from)
 	}
 	fatbin, err := f.Data(f.Sections[i])
-	return []elf64.Block{{Name: input.RelocatableFatbinSection, Flags: elf.SHF_ALLOC, Align: 8, Data: fatbin, Symbols: symbols}}, err
+	return []elf64.Block{{Name: f.Sections[i].Name, Flags: elf.SHF_ALLOC, Align: 8, Data: fatbin, Symbols: symbols}}, err
 }
 
 // bundleBlocks returns an offload bundle in the form of sections, in which one byte stands for the host's object.
