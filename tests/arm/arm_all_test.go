@@ -65,6 +65,23 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestAMDLibrary(t *testing.T) {
+	w := withApp(bazeltest.Shared(t))
+	w.Must("build", forArm, "//more:blas")
+	contains(t, run(t, "", w.Bin("more/blas")), "HIPBLAS_STATUS_ALLOC_FAILED")
+}
+
+func TestInstalledTree(t *testing.T) {
+	w, dir := withApp(bazeltest.Shared(t)), t.TempDir()
+	w.Must("build", forArm, "//more:tree.tar")
+	tool(t, "tar", "-C", dir, "--strip-components=1", "-xf", w.Bin("more/tree.tar"))
+	for program, want := range map[string]string{"cuda": "runtime 12040", "hip": "libamd_comgr.so.3", "openmp": "sum 321"} {
+		out := run(t, "", dir+"/bin/"+program, "LD_DEBUG=files")
+		contains(t, out, want)
+		bazeltest.Lacks(t, out, "bazel-out", "_solib")
+	}
+}
+
 func TestLongDoubleArithmeticIsRefused(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
 	contains(t, w.MustFail("build", forArm, "//more:wide"), "requires 128 bit size 'long double'")

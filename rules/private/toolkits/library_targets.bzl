@@ -8,9 +8,10 @@ BUILD_HEADER = """\
 load("{}", "device_import")
 load("{}", "device_runtime", "neutral_libraries", "vendor_library")
 load("{}", "for_older_glibc", "kernels_for")
+load("{}", "siblings")
 
 package(default_visibility = ["//visibility:public"])
-""".format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"), Label(":pinned_rocm.bzl"))
+""".format(Label("//rules:defs.bzl"), Label("//rules/private/rules:vendor_library.bzl"), Label(":pinned_rocm.bzl"), Label(":siblings.bzl"))
 
 # Lets each of a program's shared libraries hold its own copy of a vendor's archive, as the vendors intend.
 LINKABLE = repr(["LINKABLE_MORE_THAN_ONCE"])
@@ -56,6 +57,11 @@ def _version(rctx, shared_library):
 
 def _is_one_of(name, patterns):
     return any([name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern for pattern in patterns])
+
+def as_siblings(libraries):
+    """Returns the text of a rule that copies Debian's shared libraries so that they find one another, and the copies' paths."""
+    copies = ["siblings/" + library for library in libraries]
+    return target("siblings", "find_each_other", srcs = repr(libraries), outs = repr(copies)), copies
 
 def _debian_build(rctx, name, shared):
     """Describes how the pinned build of a ROCm library is linked.
@@ -104,16 +110,21 @@ def library_target(rctx, name, static = False, shared_files = None):
     build = struct(data = library["data"], deps = library["deps"], labels = [], shared = [shared_files[part] for part in wanted], text = "")
     if rctx.attr.lock and library["debian"]:
         build = _debian_build(rctx, name, build.shared)
+    shared, text = build.shared, build.text
+    companions = [] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]
+    if rctx.attr.lock and rctx.attr.cross and name == "hip_runtime":
+        text, copies = as_siblings(shared + companions)
+        shared, companions = copies[:len(shared)], copies[len(shared):]
     deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in build.deps]
     in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])
-    on_host = build.text + target(
+    on_host = text + target(
         "vendor_library",
         full_name + ("_host" if device_archive else ""),
         tags = LINKABLE,
         hdrs = glob_call(header_globs(library)),
-        shared_libraries = repr(build.shared),
+        shared_libraries = repr(shared),
         static_libraries = repr(archives),
-        companions = repr([] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]),
+        companions = repr(companions),
         data = glob_call(build.data),
         stub = repr(stub or None),
         when_absent = repr({} if static else library["when_absent"]),

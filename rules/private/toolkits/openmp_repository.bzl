@@ -1,7 +1,7 @@
 """OpenMP's runtimes as a repository, so that only a build with OpenMP fetches them."""
 
 load(":layout.bzl", "find", "library_folders")
-load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "glob_call", "shared_libraries", "target")
+load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "as_siblings", "glob_call", "shared_libraries", "target")
 load(":origin.bzl", "TOOLKIT_ATTRS", "children", "describe", "lacks", "obtain", "recorded_roots", "toolkit_cpu")
 
 _HEADERS = ["omp.h", "omp-tools.h", "ompt.h", "ompx.h"]
@@ -28,7 +28,9 @@ def _runtime_targets(rctx):
         cure = "Name an LLVM that has the OpenMP runtimes with path or archives" if rctx.attr.lock else "Install its OpenMP offload runtime"
         fail("{} has no {}. {}, or remove offload.llvm to use the pinned toolkit.".format(describe(rctx), missing[0], cure))
     libraries, adapted = [files[name] for name in _LINKED + _COMPANIONS if name in files], ""
-    if rctx.attr.lock and not rctx.attr.cross:
+    if rctx.attr.lock and rctx.attr.cross:
+        adapted, libraries = as_siblings(libraries)
+    elif rctx.attr.lock:
         copies = ["adapted/" + library for library in libraries]
         libraries, adapted = copies, target("adapted_runtime", "adapted_runtime", srcs = repr(libraries), outs = repr(copies))
     linked = repr(libraries[:len(_LINKED)])

@@ -14,5 +14,7 @@ int main(int argc, char**) {
   if (argc > 1) Sum<<<1, 1>>>(nullptr, nullptr, nullptr);
   int version = 0;
   (void)cudaRuntimeGetVersion(&version);
+  int count = 0;
+  (void)cudaGetDeviceCount(&count);
   std::printf("runtime %d\n", version);
 }

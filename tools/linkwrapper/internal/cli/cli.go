@@ -55,7 +55,7 @@ var verbs = []verb{
 	{"loader", "write the code that opens a shared library at its first call", loaderUsage, runLoader},
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},
 	{"pyinit", "check that a Python extension module exports its init function", pyInitUsage, runPyInit},
-	{"runpath", "take Bazel's folders out of a shared library's run path", runPathUsage, runRunPath},
+	{"runpath", "change a shared library's run path", runPathUsage, runRunPath},
 	{"tree", "lay out programs and libraries in a folder that can be moved", treeUsage, runTree},
 	{"tar", "write such a folder as an archive", tarUsage, runTar},
 	{"install", "copy such a folder to a prefix", installUsage, runInstall},

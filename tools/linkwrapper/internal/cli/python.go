@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 
+	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/blob"
 	"rules_offload/tools/linkwrapper/internal/dynamic"
 	"rules_offload/tools/linkwrapper/internal/job"
@@ -40,24 +41,31 @@ func runPyInit(j *job.Job, words []string) error {
 	return j.OutputData(output, blob.Of(nil))
 }
 
-const runPathUsage = `-o OUT --input FILE --keep FOLDERS
+const runPathUsage = `-o OUT --input FILE (--keep FOLDERS | --set FOLDERS)
 
-Copies the shared library FILE, and wipes the rest of its run path.
+Copies the shared library FILE, with another run path.
 
-  --keep FOLDERS  a part of the run path, as one -rpath option gave it to the linker`
+  --keep FOLDERS  a part of the run path, as one -rpath option gave it to the linker. The rest is wiped
+  --set FOLDERS   the whole run path`
 
 func runRunPath(j *job.Job, words []string) error {
-	var output, input, keep string
+	var output, input, keep, folders string
 	set := options(j, nil)
 	set.Required("-o --output", &output)
 	set.Required("--input", &input)
-	set.Required("--keep", &keep)
+	set.String("--keep", &keep)
+	set.String("--set", &folders)
 	if err := set.Parse(words); err != nil {
 		return err
 	}
+	if (keep == "") == (folders == "") {
+		return args.Usagef("give one of --keep and --set")
+	}
 	data, err := j.Store.Open(input)
-	if err == nil {
+	if err == nil && keep != "" {
 		data, err = dynamic.KeepRunPath(data, keep)
+	} else if err == nil {
+		data, err = dynamic.Set(data, []string{folders}, "")
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)

@@ -31,10 +31,16 @@ var general = map[string]struct {
 	"z":          {supportFolder, true},
 	"zstd":       {supportFolder, true},
 	"LLVM":       {supportFolder, false},
+	"bsd":        {supportFolder, false},
+	"edit":       {supportFolder, false},
+	"ffi":        {supportFolder, false},
 	"iconv":      {supportFolder, false},
 	"icudata":    {supportFolder, false},
 	"icuuc":      {supportFolder, false},
+	"md":         {supportFolder, false},
+	"tinfo":      {supportFolder, false},
 	"xml2":       {supportFolder, false},
+	"z3":         {supportFolder, false},
 }
 
 func stem(name string) string {

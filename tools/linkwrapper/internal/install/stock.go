@@ -76,7 +76,9 @@ func (t *tree) fatbinBlocks(from string) ([]elf64.Block, error) {
 		return nil, fmt.Errorf("%s: %w", from, err)
 	}
 	f, _ := elf64.Open(data) // it has just been read
-	i := slices.IndexFunc(f.Sections, func(s elf64.Section) bool { return s.Name == input.RelocatableFatbinSection || s.Name == input.FatbinSection })
+	i := slices.IndexFunc(f.Sections, func(s elf64.Section) bool {
+		return s.Name == input.RelocatableFatbinSection || s.Name == input.FatbinSection
+	})
 	if i < 0 {
 		return nil, fmt.Errorf("%s has no fatbin", from)
 	}
