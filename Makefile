@@ -42,7 +42,7 @@ bench:
 .PHONY: bench-build
 bench: bench-build
 bench-build:
-	go test -v -run '^$$' -bench 'Nvcc|HIP|ClangEdit|TinySources' -benchtime 3x -timeout 120m ./tests/bench
+	go test -v -run '^$$' -bench 'Nvcc|HIP|Thrust|ClangEdit|TinySources' -benchtime 3x -timeout 120m ./tests/bench
 	go test -v -run '^$$' -bench 'Analysis|FirstProgram' -benchtime 1x -timeout 30m ./tests/bench
 
 # The link wrapper against clang-nvlink-wrapper and clang's HIP driver.

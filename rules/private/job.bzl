@@ -41,6 +41,7 @@ JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | 
     "_nvcc_copts": _flag("nvcc_copts"),
     "_per_file_copt": attr.label(default = "//rules/private/host:per_file_copt", providers = [PerFileCoptInfo]),
     "_runtime": RUNTIME_ATTR,
+    "_thrust_ignores_arch_list": _flag("thrust_ignores_arch_list"),
 }
 
 _PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-"
@@ -134,6 +135,8 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
         rdc = rdc,
         undefined = declare_notes(ctx, sources, targets, below.definitions) if names_definers and not rdc else None,
         lto = rdc and ctx.attr._device_lto[BuildSettingInfo].value,
+        # Thrust's namespace keeps the kernels of a narrowed library apart from those that the others have for more GPUs.
+        thrust_ignores_arch_list = ctx.attr._thrust_ignores_arch_list[BuildSettingInfo].value and targets == reachable_targets(ctx, ctx.attr.language, [], ""),
         features = [feature for feature in ctx.features if feature not in ctx.disabled_features],
         context = context,
         declared_headers = declared_headers,

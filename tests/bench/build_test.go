@@ -51,6 +51,7 @@ type race struct {
 	cmake    cmake
 	compiler string
 	files    map[string]string
+	options  []string // for Bazel
 }
 
 // newRace writes the sources. The compiler is nvcc, clang or hip.
@@ -82,7 +83,7 @@ func (r race) bazel(targets []string, options ...string) (wall, critical float64
 	args := append([]string{
 		"build", "//work", "-c", "opt", "--disk_cache=", "--spawn_strategy=linux-sandbox", "--jobs=" + strconv.Itoa(runtime.NumCPU()),
 		bazeltest.Flag("archs=" + strings.Join(targets, ",")),
-	}, options...)
+	}, slices.Concat(r.options, options)...)
 	if r.compiler == "clang" {
 		args = append(args, bazeltest.Flag("cuda_compiler=clang"))
 	}
@@ -122,8 +123,8 @@ func (r race) edit() {
 
 func benchmarkTiles(b *testing.B, compiler string, targets []string, fifth string, editGoal float64) {
 	r := newRace(b, compiler, tileSource, 6)
-	cold, path := &score{scenario: "cold build", goal: 1}, &score{scenario: "its critical path", goal: 0.3}
-	edit, added := &score{scenario: editScenario, goal: editGoal}, &score{scenario: "add a fifth target", goal: 0.22}
+	cold, path := &score{scenario: "cold build", goal: 0.9}, &score{scenario: "its critical path", goal: 0.3}
+	edit, added := &score{scenario: editScenario, goal: editGoal}, &score{scenario: "add a fifth GPU", goal: 0.22}
 	for b.Loop() {
 		r.reset(targets)
 		path.add(r.run(cold, targets))
@@ -149,8 +150,29 @@ func BenchmarkClangEdit(b *testing.B) {
 	r.report(edit)
 }
 
+func BenchmarkThrust(b *testing.B) {
+	r := newRace(b, "nvcc", thrustSource, 2)
+	cold, added := &score{scenario: "Thrust, cold build", goal: 0.95}, &score{scenario: "Thrust, add a fifth GPU", goal: 1}
+	coldWithFlag, addedWithFlag := &score{scenario: "Thrust with the flag, cold build", goal: 1.1}, &score{scenario: "Thrust with the flag, add a fifth GPU", goal: 0.35}
+	five := append(slices.Clone(nvidiaTargets), "sm_89")
+	for round := 0; b.Loop(); round++ {
+		r.options = nil
+		r.reset(nvidiaTargets)
+		r.run(cold, nvidiaTargets)
+		r.run(added, five)
+
+		r.options = []string{bazeltest.Flag("thrust_ignores_arch_list")}
+		r.reset(nvidiaTargets)
+		ours, _ := r.bazel(nvidiaTargets)
+		coldWithFlag.add(ours, cold.peer[round])
+		ours, _ = r.bazel(five)
+		addedWithFlag.add(ours, added.peer[round])
+	}
+	r.report(cold, added, coldWithFlag, addedWithFlag)
+}
+
 func BenchmarkTinySources(b *testing.B) {
-	r, cold := newRace(b, "nvcc", tinySource, 100), &score{scenario: "100 one-kernel sources, one target", goal: 1.6}
+	r, cold := newRace(b, "nvcc", tinySource, 100), &score{scenario: "100 one-kernel sources, one GPU", goal: 1.05}
 	targets := []string{"sm_80"}
 	for b.Loop() {
 		r.reset(targets)

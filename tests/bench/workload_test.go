@@ -55,6 +55,22 @@ __global__ void scale@I@(float* p) { p[threadIdx.x] *= @I@; }
 void run@I@(void* p) { scale@I@<<<1, 32>>>(static_cast<float*>(p)); }
 `
 
+// thrustSource has what most users of those libraries call: a transform, a reduction and a scan.
+const thrustSource = `#include <cub/cub.cuh>
+#include <thrust/device_vector.h>
+#include <thrust/transform_reduce.h>
+struct Square@I@ {
+  __host__ __device__ float operator()(float x) const { return x * x + @I@; }
+};
+void run@I@(void* p) {
+  thrust::device_vector<float> values(64);
+  float* sums = static_cast<float*>(p);
+  *sums = thrust::transform_reduce(values.begin(), values.end(), Square@I@(), 0.f, thrust::plus<float>());
+  size_t bytes = 0;
+  cub::DeviceScan::InclusiveSum(p, bytes, values.data().get(), sums, 64);
+}
+`
+
 // workload returns count copies of a source, and a main that calls them, by file name.
 func workload(source string, count int, language string) map[string]string {
 	if language == "hip" {

@@ -17,6 +17,7 @@ def write_preludes(job, compiler_options):
     preludes = {source.id: ctx.actions.declare_file(source.stem + ".prelude.h") for source in job.sources}
     args = linkwrapper_args(ctx)
     args.add("--arch-list", cuda_arch_list(job.targets))
+    args.add_all(job.toolkit_folders if job.thrust_ignores_arch_list else [], before_each = "--hide-from")
     for source in job.sources:
         args.add_all(["--source", source.file, "--id", source.id, "--output", preludes[source.id]])
     args.add_all([flag for command in job.commands for flag in command.flags] + job.host_copts + compiler_options, before_each = "--option")

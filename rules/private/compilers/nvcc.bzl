@@ -2,7 +2,7 @@
 
 load("//rules/private:targets.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
-load("//rules/private/actions:linkwrapper.bzl", "host_cpu")
+load("//rules/private/actions:linkwrapper.bzl", "host_cpu", "linkwrapper_args")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
@@ -58,47 +58,63 @@ def _flag_args(job, compiler, flags, options):
     host.add_all([flag for flag in translated.host if not (options.standard and flag.startswith("-std="))], map_each = quote_for_gcc)
     return [direct, host]
 
-def _run(job, source, prelude, shared_args, pass_args, outputs, inputs, **kwargs):
-    cuda = job.tools.cuda
+def _source_args(job, source, prelude, pass_args, output):
     args = job.ctx.actions.args()
 
     # nvcc's generated names depend on the source's absolute path, and for some sources on the process ID.
     # Before it had a seed, only the prelude's definition keeps the second out.
-    args.add_all(["--frandom-seed=" + source.id] if cuda.version >= (12, 9) else [])
+    args.add_all(["--frandom-seed=" + source.id] if job.tools.cuda.version >= (12, 9) else [])
     args.add("-Xcudafe", source.id, format = "--orig_src_path_name=%s")
-    args.add_all(["-objtemp", "-include", prelude] + pass_args + [source.file, "-o", outputs[0]])
-    inputs = depset([source.file, prelude] + inputs, transitive = [job.headers, cuda.nvcc_files, job.cc_toolchain.all_files])
-    run_compiler(job, cuda.nvcc, shared_args + [args], inputs, outputs, **kwargs)
-    return outputs[0]
+    args.add_all(["-objtemp", "-include", prelude] + pass_args + [source.file, "-o", output])
+    return args
+
+def _inputs(job, files):
+    return depset(files, transitive = [job.headers, job.tools.cuda.nvcc_files, job.cc_toolchain.all_files])
 
 def _front_end(job, source, prelude, shared_args, virtual, extension):
-    output = job.ctx.actions.declare_file("{}.{}.{}".format(source.stem, virtual, extension))
-    code = ["-arch", virtual, "-ptx"] if extension == "ptx" else ["-arch", virtual.replace("compute_", "sm_"), "-dlto", "-ltoir"]
+    """Returns the `code`, and the `stubs` that launch and register its kernels. Each front end writes those, so that none runs again when another becomes the highest."""
+    cuda = job.tools.cuda
+    code, stubs = [job.ctx.actions.declare_file("{}.{}.{}{}".format(source.stem, virtual, extension, ending)) for ending in ["", ".stub.c"]]
+    options = ["-arch", virtual, "-ptx"] if extension == "ptx" else ["-arch", virtual.replace("compute_", "sm_"), "-dlto", "-ltoir"]
+    options += ["-Xcicc", "--stub_file_name=" + stubs.path, "-Xcicc", "--include_file_name=" + job.tools.external_image.path]
 
     # From CUDA 13 on, nvcc has ptxas check the PTX.
-    checker = [job.tools.cuda.ptxas] if job.tools.cuda.version[0] >= 13 else []
-    return _run(job, source, prelude, shared_args, code, [output], checker, mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
+    inputs = _inputs(job, [source.file, prelude] + ([cuda.ptxas] if cuda.version[0] >= 13 else []))
+    arguments = shared_args + [_source_args(job, source, prelude, options, code)]
+    run_compiler(job, cuda.nvcc, arguments, inputs, [code, stubs], mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
+    return struct(code = code, stubs = stubs)
 
-def _images(job, source, prelude, shared_args, ptxas_options):
+def _device(job, source, prelude, shared_args, ptxas_options):
+    """Returns the `images`, and the `stubs` of the highest architecture. Below it, guarded kernels would have none."""
+    kinds = {target.name: (target.virtual, "ltoir" if job.lto and target.kind != "ptx" else "ptx") for target in job.targets}
+    made = {kind: _front_end(job, source, prelude, shared_args, *kind) for kind in {kind: None for kind in kinds.values()}}
+    by_virtual = {virtual: made[(virtual, extension)] for virtual, extension in made}
     if job.lto:
-        extensions = {target.name: (target.virtual, "ptx" if target.kind == "ptx" else "ltoir") for target in job.targets}
-        made = {key: _front_end(job, source, prelude, shared_args, *key) for key in {key: None for key in extensions.values()}}
-        return {name: made[key] for name, key in extensions.items()}
-    ptx = {virtual: _front_end(job, source, prelude, shared_args, virtual, "ptx") for virtual in virtual_architectures(job.targets)}
-    return assemble(job, source, ptx, ptxas_options)
+        images = {name: made[kind].code for name, kind in kinds.items()}
+    else:
+        images = assemble(job, source, {virtual: files.code for virtual, files in by_virtual.items()}, ptxas_options)
+    return struct(images = images, stubs = by_virtual[virtual_architectures(job.targets)[-1]].stubs)
 
-def _host(job, source, prelude, shared_args, symbol):
-    cuda, tools = job.tools.cuda, job.tools
-
-    # The launch stubs come from the device front end, and below the highest architecture guarded kernels would have none.
-    args = ["-arch", virtual_architectures(job.targets)[-1], "-fdevice-syntax-only", "-c"]
-    args += ["-Xcicc", "--include_file_name=" + tools.external_image.path, "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
-    args += ["-Xcompiler", "-idirafter."]  # for that header: only the root module's targets search the top folder
-    args += ["-include", tools.stub_guard] + (["-include", tools.rdc_guard] if job.rdc else [])
-    inputs = [cuda.ptxas, cuda.fatbinary, tools.external_image, tools.rdc_guard, tools.stub_guard]
-    args += ["-Xcompiler=" + option for option in toolchain_coverage(source)]
-    outputs = [job.ctx.actions.declare_file(source.stem + ".o")] + ([source.gcno] if source.gcno else [])
-    return _run(job, source, prelude, shared_args, args, outputs, inputs, mnemonic = "OffloadHost", progress_message = compiling(source, "the host"))
+def _host(job, source, prelude, shared_args, stubs, symbol):
+    tools = job.tools
+    options = ["-arch", virtual_architectures(job.targets)[-1], "-c", "-Xcudafe", "--stub_file_name=" + stubs.basename, "-Xcudafe", "--gen_module_id_file"]
+    options += ["-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
+    options += ["-Xcompiler", "-idirafter."]  # for external_image: only the root module's targets search the top folder
+    options += ["-include", tools.stub_guard] + (["-include", tools.rdc_guard] if job.rdc else [])
+    options += ["-Xcompiler=" + option for option in toolchain_coverage(source)]
+    output = job.ctx.actions.declare_file(source.stem + ".o")
+    wrapper = linkwrapper_args(job.ctx)
+    wrapper.add_all(["--nvcc", tools.cuda.nvcc, "--"])
+    run_compiler(
+        job,
+        job.ctx.executable._linkwrapper,
+        ["nvcc-host", wrapper] + shared_args + [_source_args(job, source, prelude, options, output)],
+        _inputs(job, [source.file, prelude, stubs, tools.external_image, tools.rdc_guard, tools.stub_guard]),
+        [output] + ([source.gcno] if source.gcno else []),
+        mnemonic = "OffloadHost",
+        progress_message = compiling(source, "the host"),
+    )
+    return output
 
 def _plan(job, command, own):
     """Works out what the passes over all sources with one command share."""
@@ -134,11 +150,12 @@ def compile_with_nvcc(job):
     units = []
     for source in job.sources:
         plan, symbol = planned[source.command.number], "offload_image_" + source.id
-        images = _images(job, source, preludes[source.id], plan.device_args, plan.ptxas_options)
+        device = _device(job, source, preludes[source.id], plan.device_args, plan.ptxas_options)
+        images = device.images
         packed = job.ctx.actions.declare_file(source.stem + ".image.o")
         notes = fatbin_notes(source, plan.ptxas_options)
         embed(job.ctx, job.linker, images, packed, ["--symbol", symbol], job.rdc, notes, before_packing(job))
-        host = _host(job, source, preludes[source.id], plan.host_args, symbol)
+        host = _host(job, source, preludes[source.id], plan.host_args, device.stubs, symbol)
 
         # Without RDC an unused device function is dropped, but the host object keeps a function of its name.
         units.append(struct(images = images, notes = notes, objects = [host, packed], defining = [host, images.values()[0]]))

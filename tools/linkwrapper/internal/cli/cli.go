@@ -39,6 +39,7 @@ var verbs = []verb{
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"nvcc-host", "run the steps of nvcc that compile the host half", nvccHostUsage, runNvccHost},
 	{"defined", "list the symbols that a library defines", definedUsage, runDefined},
 	{"undefined", "say which library defines what a source without RDC needs", undefinedUsage, runUndefined},
 	{"managed", "refuse HIP's managed variables in a narrowed library", managedUsage, runManaged},

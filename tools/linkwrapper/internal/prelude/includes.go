@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,19 +20,29 @@ var (
 // namingLibraries name the macro, wherever a machine keeps them.
 var namingLibraries = []string{"thrust/", "cub/"}
 
+// A mention says who names the macro. The greater outranks the less.
+type mention int
+
+const (
+	byNobody mention = iota
+	byToolkit
+	byUser
+)
+
 type file struct {
-	namesMacro bool
-	includes   []string // declared files
+	mention  mention
+	includes []string // declared files
 }
 
 // An index holds the declared files, and reads each once at most.
 type index struct {
-	byBase map[string][]string
-	read   map[string]file
+	byBase  map[string][]string
+	read    map[string]file
+	toolkit []string // folders
 }
 
-func newIndex(paths []string) *index {
-	x := &index{byBase: map[string][]string{}, read: map[string]file{}}
+func newIndex(paths, toolkit []string) *index {
+	x := &index{byBase: map[string][]string{}, read: map[string]file{}, toolkit: toolkit}
 	for _, p := range paths {
 		x.byBase[path.Base(p)] = append(x.byBase[path.Base(p)], p)
 	}
@@ -61,21 +72,21 @@ func (x *index) resolveAll(names []string) []string {
 	return found
 }
 
-// reachesMacro reports whether these files, or any that they may include, name the macro.
-func (x *index) reachesMacro(pending []string) (bool, error) {
-	seen := map[string]bool{}
-	for ; len(pending) > 0; pending = pending[1:] {
+// reachesMacro says who names the macro in these files, or in any that they may include.
+func (x *index) reachesMacro(pending []string) (mention, error) {
+	seen, found := map[string]bool{}, byNobody
+	for ; len(pending) > 0 && found != byUser; pending = pending[1:] {
 		if seen[pending[0]] {
 			continue
 		}
 		seen[pending[0]] = true
 		f, err := x.load(pending[0])
-		if err != nil || f.namesMacro {
-			return f.namesMacro, err
+		if err != nil {
+			return found, err
 		}
-		pending = append(pending, f.includes...)
+		found, pending = max(found, f.mention), append(pending, f.includes...)
 	}
-	return false, nil
+	return found, nil
 }
 
 func (x *index) load(name string) (file, error) {
@@ -87,12 +98,18 @@ func (x *index) load(name string) (file, error) {
 		return file{}, err
 	}
 	f := x.scan(continuation.ReplaceAll(text, nil))
+	if slices.ContainsFunc(x.toolkit, func(folder string) bool { return strings.HasPrefix(name, folder+"/") }) {
+		f.mention = min(f.mention, byToolkit)
+	}
 	x.read[name] = f
 	return f, nil
 }
 
 func (x *index) scan(text []byte) file {
-	f := file{namesMacro: bytes.Contains(text, []byte(macro))}
+	var f file
+	if bytes.Contains(text, []byte(macro)) {
+		f.mention = byUser
+	}
 	for line := range bytes.Lines(text) {
 		before, after, found := bytes.Cut(line, []byte("include"))
 		if !found || !hashBefore.Match(before) {
@@ -110,8 +127,8 @@ func (x *index) scan(text []byte) file {
 		default:
 			name := string(m[1]) + string(m[2])
 			f.includes = append(f.includes, x.resolve(name)...)
-			for _, library := range namingLibraries {
-				f.namesMacro = f.namesMacro || strings.HasPrefix(name, library)
+			if slices.ContainsFunc(namingLibraries, func(library string) bool { return strings.HasPrefix(name, library) }) {
+				f.mention = max(f.mention, byToolkit)
 			}
 		}
 	}

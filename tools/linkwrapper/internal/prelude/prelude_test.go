@@ -13,7 +13,10 @@ func write(t *testing.T, list string, files map[string]string, options ...string
 	t.Chdir(t.TempDir())
 	args := []string{"--arch-list", list, "--source", "k.cu", "--id", "k", "--output", "out.h"}
 	for _, option := range options {
-		args = append(args, "--option="+option)
+		if !strings.HasPrefix(option, "--hide-from") {
+			option = "--option=" + option
+		}
+		args = append(args, option)
 	}
 	for name, text := range files {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
@@ -72,6 +75,21 @@ func TestListIsGivenWhereTheMacroCanBeReached(t *testing.T) {
 				t.Errorf("changes with the list: %v, want %v", changed, c.want)
 			}
 		})
+	}
+}
+
+func TestTheToolkitCanDoWithoutTheList(t *testing.T) {
+	for source, want := range map[string]string{
+		"int f();":                                "#pragma GCC poison " + macro,
+		"#include <thrust/sort.h>":                "#undef " + macro + "\n\n",
+		"#include <cub/util.h>":                   "#undef " + macro + "\n\n",
+		"#include <cub/util.h>\n#include <own.h>": "#define " + macro + " 800,900",
+		"#include <cub/vendored.h>":               "#define " + macro + " 800,900",
+	} {
+		files := map[string]string{"k.cu": source, "cuda/cub/util.h": macro, "cuda2/own.h": macro, "third_party/cub/vendored.h": macro}
+		if got := write(t, "800,900", files, "--hide-from=cuda"); !strings.Contains(got, want) || !strings.Contains(got, "#define THRUST_DISABLE_ABI_NAMESPACE") {
+			t.Errorf("for %q, want %q in:\n%s", source, want, got)
+		}
 	}
 }
 
