@@ -97,14 +97,13 @@ def _device(job, source, prelude, shared_args, ptxas_options):
 
 def _host(job, source, prelude, shared_args, stubs, symbol):
     tools = job.tools
-    options = ["-arch", virtual_architectures(job.targets)[-1], "-c", "-Xcudafe", "--stub_file_name=" + stubs.basename, "-Xcudafe", "--gen_module_id_file"]
-    options += ["-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
-    options += ["-Xcompiler", "-idirafter."]  # for external_image: only the root module's targets search the top folder
+    options = ["-arch", virtual_architectures(job.targets)[-1], "-c", "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
+    options += ["-Xcompiler", "-idirafter."]  # for the stubs and what they include: only the root module's targets search the top folder
     options += ["-include", tools.stub_guard] + (["-include", tools.rdc_guard] if job.rdc else [])
     options += ["-Xcompiler=" + option for option in toolchain_coverage(source)]
     output = job.ctx.actions.declare_file(source.stem + ".o")
     wrapper = linkwrapper_args(job.ctx)
-    wrapper.add_all(["--nvcc", tools.cuda.nvcc, "--"])
+    wrapper.add_all(["--nvcc", tools.cuda.nvcc, "--stubs", stubs, "--"])
     run_compiler(
         job,
         job.ctx.executable._linkwrapper,

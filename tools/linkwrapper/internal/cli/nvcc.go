@@ -5,17 +5,18 @@ import (
 	"rules_offload/tools/linkwrapper/internal/nvcc"
 )
 
-const nvccHostUsage = `--nvcc PATH -- ARGUMENT...
+const nvccHostUsage = `--nvcc PATH --stubs FILE -- ARGUMENT...
 
-Runs the steps of "nvcc -c" that compile the host half. The arguments must name launch stubs that a device front end has written.`
+Runs the steps of "nvcc -c" that compile the host half. FILE has the launch stubs that a device front end has written.`
 
 func runNvccHost(j *job.Job, words []string) error {
-	var program string
+	var program, stubs string
 	var arguments []string
 	set := options(j, &arguments)
 	set.Required("--nvcc", &program)
+	set.Required("--stubs", &stubs)
 	if err := set.Parse(words); err != nil {
 		return err
 	}
-	return nvcc.HostHalf(j, program, arguments)
+	return nvcc.HostHalf(j, program, stubs, arguments)
 }

@@ -16,6 +16,7 @@ const stepMark = "#$ "
 
 var (
 	assignment = regexp.MustCompile(`^\w+=`)
+	stubOption = regexp.MustCompile(`--stub_file_name "[^"]*"`)
 	// The host's steps pass the source on in these two files: from the preprocessor to cudafe++, and from that to the host compiler.
 	hostFile = regexp.MustCompile(`\.(cpp4\.ii|cudafe1\.cpp)"`)
 )
@@ -45,8 +46,8 @@ func readPlan(text string) (p plan) {
 }
 
 // HostHalf runs the host's steps of a compile, and not the device's. nvcc has no option for that: it always
-// runs a device front end, for the launch stubs. So the arguments must name stubs that an earlier front end wrote.
-func HostHalf(j *job.Job, nvcc string, arguments []string) error {
+// runs a device front end, for the launch stubs. Here the host includes those that an earlier front end wrote.
+func HostHalf(j *job.Job, nvcc, stubs string, arguments []string) error {
 	listed, err := j.Run(j.Command(nvcc, slices.Concat(arguments, []string{"-dryrun"})...))
 	p := readPlan(listed)
 	fmt.Fprint(j.Stderr, p.messages)
@@ -56,8 +57,10 @@ func HostHalf(j *job.Job, nvcc string, arguments []string) error {
 	if len(p.host) != hostSteps {
 		return fmt.Errorf("%s lists %d steps for the host, where CUDA 12 and 13 have %d; take out any option of nvcc that chooses what it makes", nvcc, len(p.host), hostSteps)
 	}
+	// In some releases cudafe++ would read the source's ID from the device front end. The rules make both choose the same.
 	shell := j.Command("/bin/sh", "-e")
-	shell.Env, shell.Stdin = append(os.Environ(), p.variables...), strings.NewReader(strings.Join(p.host, "\n"))
+	shell.Env = slices.Concat(os.Environ(), p.variables, []string{"OFFLOAD_STUBS=" + stubs})
+	shell.Stdin = strings.NewReader(stubOption.ReplaceAllLiteralString(strings.Join(p.host, "\n"), `--stub_file_name "$OFFLOAD_STUBS" --gen_module_id_file`))
 	messages, err := j.Run(shell)
 	fmt.Fprint(j.Stderr, messages)
 	for _, file := range p.temporary {
