@@ -75,11 +75,15 @@ func TestInstalledTree(t *testing.T) {
 	w, dir := withApp(bazeltest.Shared(t)), t.TempDir()
 	w.Must("build", forArm, "//more:tree.tar")
 	tool(t, "tar", "-C", dir, "--strip-components=1", "-xf", w.Bin("more/tree.tar"))
-	for program, want := range map[string]string{"cuda": "runtime 12040", "hip": "libamd_comgr.so.3", "openmp": "sum 321"} {
-		out := run(t, "", dir+"/bin/"+program, "LD_DEBUG=files")
+	for program, want := range map[string]string{"cuda": "runtime 12040", "hip": "runtime 604", "openmp": "sum 321"} {
+		out := run(t, "", dir+"/bin/"+program, "QEMU_SET_ENV=LD_DEBUG=files")
 		contains(t, out, want)
 		bazeltest.Lacks(t, out, "bazel-out", "_solib")
 	}
+
+	// Only with a GPU does HIP's runtime open comgr, by name.
+	contains(t, tool(t, "readelf", "-d", dir+"/lib/libamdhip64.so.6"), "$ORIGIN]")
+	bazeltest.Lacks(t, run(t, "", dir+"/bin/hip", "QEMU_SET_ENV=LD_PRELOAD="+dir+"/lib/libamd_comgr.so.3"), "cannot")
 }
 
 func TestLongDoubleArithmeticIsRefused(t *testing.T) {

@@ -89,6 +89,10 @@ func (x *index) reachesMacro(pending []string) (mention, error) {
 	return found, nil
 }
 
+func (x *index) inToolkit(name string) bool {
+	return slices.ContainsFunc(x.toolkit, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
+}
+
 func (x *index) load(name string) (file, error) {
 	if f, ok := x.read[name]; ok {
 		return f, nil
@@ -98,8 +102,9 @@ func (x *index) load(name string) (file, error) {
 		return file{}, err
 	}
 	f := x.scan(continuation.ReplaceAll(text, nil))
-	if slices.ContainsFunc(x.toolkit, func(folder string) bool { return strings.HasPrefix(name, folder+"/") }) {
-		f.mention = min(f.mention, byToolkit)
+	if x.inToolkit(name) {
+		// Thrust has computed includes, which would otherwise lead to every file of the user's.
+		f.mention, f.includes = min(f.mention, byToolkit), slices.DeleteFunc(f.includes, func(p string) bool { return !x.inToolkit(p) })
 	}
 	x.read[name] = f
 	return f, nil

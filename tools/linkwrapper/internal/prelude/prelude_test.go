@@ -86,7 +86,7 @@ func TestTheToolkitCanDoWithoutTheList(t *testing.T) {
 		"#include <cub/util.h>\n#include <own.h>": "#define " + macro + " 800,900",
 		"#include <cub/vendored.h>":               "#define " + macro + " 800,900",
 	} {
-		files := map[string]string{"k.cu": source, "cuda/cub/util.h": macro, "cuda2/own.h": macro, "third_party/cub/vendored.h": macro}
+		files := map[string]string{"k.cu": source, "cuda/cub/util.h": macro + "\n#include COMPUTED", "cuda2/own.h": macro, "third_party/cub/vendored.h": macro}
 		if got := write(t, "800,900", files, "--hide-from=cuda"); !strings.Contains(got, want) || !strings.Contains(got, "#define THRUST_DISABLE_ABI_NAMESPACE") {
 			t.Errorf("for %q, want %q in:\n%s", source, want, got)
 		}
