@@ -2,7 +2,7 @@
 CACHE := $(or $(RULES_OFFLOAD_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rules_offload)
 
 # Shows Gazelle at work. Then builds the examples for two NVIDIA and two AMD GPUs,
-# checks them with no GPU, and lists their device code.
+# checks them with no GPU, and shows the kernels that take the most registers.
 .PHONY: demo
 demo:
 	@echo '== What Gazelle writes for a copy of the sources of examples/heat, with no BUILD file'
@@ -12,8 +12,10 @@ demo:
 		cd "$$bare" && tail -n +1 heat/BUILD.bazel heat/*/BUILD.bazel
 	@echo "== The examples' own BUILD files are current"
 	cd examples && ../bazelw run @rules_offload//gazelle_ext:gazelle -- -mode=diff
-	cd examples && ../bazelw test --spawn_strategy=linux-sandbox //...
-	go run ./tools/linkwrapper inspect $(addprefix examples/bazel-bin/,pi/pi statistics/statistics heat/heat heat/heat_hip)
+	cd examples && ../bazelw test --config=report --spawn_strategy=linux-sandbox //...
+	@echo '== The kernels, on one GPU of each vendor. Each program has a page with all GPUs, such as examples/bazel-bin/heat/heat.kernels.html'
+	@go run ./tools/linkwrapper inspect --arch sm_90 --arch gfx90a --sort registers --top 16 \
+		$(patsubst %,examples/bazel-bin/%.kernels.json,pi/pi statistics/statistics heat/heat heat/heat_hip)
 
 # Three packages at once fill the time in which one waits for Bazel to start, or for a workspace that they share.
 .PHONY: test test-all

@@ -14,8 +14,10 @@ load(
 )
 load("//rules/private:providers.bzl", _OffloadInfo = "OffloadInfo", _OffloadTargetsInfo = "OffloadTargetsInfo")
 load("//rules/private/check:aspect.bzl", _offload_check = "offload_check")
+load("//rules/private/check:report.bzl", _offload_report = "offload_report")
 load("//rules/private/rules:configure_file.bzl", _configure_file = "configure_file")
 load("//rules/private/rules:device_link.bzl", _device_link = "device_link")
+load("//rules/private/rules:offload_budget_test.bzl", _offload_budget_test = "offload_budget_test")
 load("//rules/private/rules:offload_check_test.bzl", _offload_check_test = "offload_check_test")
 load("//rules/private/rules:offload_condition.bzl", _offload_condition = "offload_condition")
 load("//rules/private/rules:offload_instances.bzl", _offload_instances = "offload_instances")
@@ -51,6 +53,8 @@ device_image = _device_image
 library_import = _library_import
 offload_check = _offload_check
 offload_check_test = _offload_check_test
+offload_report = _offload_report
+offload_budget_test = _offload_budget_test
 
 configure_file = _configure_file
 offload_instances = _offload_instances

@@ -37,6 +37,7 @@ JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | 
     "_clang_copts": _flag("clang_copts"),
     "_compiler": COMPILER_ATTR,
     "_device_lto": _flag("device_lto"),
+    "_drop_relocatable_cubins": _flag("drop_relocatable_cubins"),
     "_host_copts": _flag("host_copts"),
     "_nvcc_copts": _flag("nvcc_copts"),
     "_per_file_copt": attr.label(default = "//rules/private/host:per_file_copt", providers = [PerFileCoptInfo]),

@@ -1,12 +1,13 @@
 """Packs the images of one source."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load(":linkwrapper.bzl", "add_images", "linkwrapper_args", "run_linkwrapper")
 
 def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [], after = []):
     """Packs images into a fatbin or a bundle.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS.
+      ctx: the context of a rule with JOB_ATTRS.
       linker: the vendor's `DeviceLinkerInfo`.
       images: a dict from a target's name to its image.
       output: the file to make.
@@ -21,6 +22,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [
     args = linkwrapper_args(ctx)
     args.add_all(definition + ["-o", output] if definition else ["--raw-out", output])
     args.add_all(["--rdc"] if rdc else [])
+    args.add_all(["--only-ptx"] if rdc and ctx.attr._drop_relocatable_cubins[BuildSettingInfo].value else [])
     args.add_all(notes)
     run_linkwrapper(
         ctx,

@@ -32,7 +32,7 @@ def _file(target, ctx):
 
     # Another language's rule may link C++ libraries too. If its executable is a script, the check passes over it.
     links = CcInfo not in target and info.files_to_run and info.files_to_run.runfiles_manifest and [dep for dep in static_deps(ctx.rule.attr) if CcInfo in dep]
-    return info.files_to_run.executable if ctx.rule.kind in ["cc_binary", "cc_test"] or links and ctx.rule.kind != "offload_check_test" else None
+    return info.files_to_run.executable if ctx.rule.kind in ["cc_binary", "cc_test"] or links and ctx.rule.kind not in ["offload_budget_test", "offload_check_test"] else None
 
 def _targets(attrs, names):
     values = [getattr(attrs, name, None) for name in names]

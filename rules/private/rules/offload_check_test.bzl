@@ -1,43 +1,20 @@
 """The test that needs no GPU."""
 
-load("@bazel_skylib//lib:shell.bzl", "shell")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "offload_aspect")
-load("//rules/private:cc.bzl", "configure_cc")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
-load("//rules/private:names.bzl", "user_label")
 load("//rules/private/actions:check.bzl", "check")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 load("//rules/private/check:contents.bzl", "ContentsInfo", "contents_aspect")
-load("//rules/private/check:manifest.bzl", "describe_link")
-load("//rules/private/check:probe.bzl", "link_probe")
-
-# The check is a build action, because it reads every object of the link. The test gives its verdict.
-_LAUNCHER = """\
-#!/bin/sh
-status=0
-for report in {}; do
-  cat "./$report"
-  grep -q '^host and device agree' "./$report" || status=1
-done
-exit $status
-"""
+load("//rules/private/check:verdicts.bzl", "finished_file", "verdict_test")
 
 def _report(ctx, index, dep):
-    contents = dep[ContentsInfo] if ContentsInfo in dep else None
-    if not contents or not contents.file and CcInfo not in dep:
-        fail("deps of {}: {} is not a C++ library, program or shared library.".format(user_label(ctx.label), user_label(dep.label)))
-    link = describe_link(contents, dep[DefaultInfo].default_runfiles.files.to_list())
-    file = contents.file or link_probe(ctx, configure_cc(ctx), "{}.probe{}".format(ctx.label.name, index), dep, contents.direct)
-    allow = depset(ctx.attr.allow, transitive = [contents.allow])
+    file, link = finished_file(ctx, index, dep)
+    allow = depset(ctx.attr.allow, transitive = [dep[ContentsInfo].allow])
     return check(ctx, "_offload/{}.check{}".format(ctx.label.name, index), dep.label, file, link, allow, ["--keep-going"])
 
 def _offload_check_test_impl(ctx):
-    reports = [_report(ctx, index, dep) for index, dep in enumerate(ctx.attr.deps)]
-    launcher = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.write(launcher, _LAUNCHER.format(" ".join([shell.quote(report.short_path) for report in reports])), is_executable = True)
-    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(reports))]
+    return [verdict_test(ctx, [_report(ctx, index, dep) for index, dep in enumerate(ctx.attr.deps)], "host and device agree")]
 
 offload_check_test = rule(
     implementation = _offload_check_test_impl,

@@ -36,9 +36,13 @@ type checker struct {
 	report
 }
 
+func newChecker(j *job.Job, o Options) checker {
+	return checker{Options: o, job: j, held: map[string]bool{}, sources: sources{byFingerprint: map[string][]*source{}, byName: map[string][]*source{}}}
+}
+
 // Run returns a summary, or an error that lists every fault.
 func Run(j *job.Job, o Options) (summary string, err error) {
-	c := checker{Options: o, job: j, held: map[string]bool{}, sources: sources{byFingerprint: map[string][]*source{}, byName: map[string][]*source{}}}
+	c := newChecker(j, o)
 	for _, step := range []func() error{c.readBuild, c.readFiles, c.readSources} {
 		if err := step(); errors.Is(err, startup.ErrForeign) && c.MayBeEmpty {
 			return fmt.Sprintf("not checked: %v\n", err), nil
@@ -72,13 +76,13 @@ func (c *checker) readBuild() (err error) {
 	}
 	c.manifest, err = readManifest(c.Manifest)
 	for _, l := range c.Libraries {
-		l.Excused = l.Excused || slices.ContainsFunc(c.Allow, func(pattern *regexp.Regexp) bool { return isLabelPattern(pattern) && pattern.MatchString(l.Label) })
+		l.Excused = l.Excused || slices.ContainsFunc(c.Allow, func(pattern *regexp.Regexp) bool { return IsLabelPattern(pattern) && pattern.MatchString(l.Label) })
 	}
 	return err
 }
 
-// isLabelPattern tells the patterns for libraries from those for C++ names, none of which starts as a label does.
-func isLabelPattern(pattern *regexp.Regexp) bool {
+// IsLabelPattern tells the patterns for libraries from those for C++ names, none of which starts as a label does.
+func IsLabelPattern(pattern *regexp.Regexp) bool {
 	text := strings.TrimPrefix(pattern.String(), "^")
 	return strings.HasPrefix(text, "//") || strings.HasPrefix(text, "@")
 }

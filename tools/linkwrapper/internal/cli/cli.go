@@ -31,13 +31,14 @@ type verb struct {
 
 var verbs = []verb{
 	{"link", "make one device image from objects and archives", linkUsage, runLink},
-	{"inspect", "list the device images in files", inspectUsage, runInspect},
+	{"inspect", "list the device images in files, or report on each kernel", inspectUsage, runInspect},
 	{"nvlink", "link with the command line of clang-nvlink-wrapper", nvlinkUsage, runNvlink},
 	{"archive", "write a device archive", archiveUsage, runArchive},
 	{"embed", "pack one source's images for the host link", embedUsage, runEmbed},
 	{"repoint", "make a CUDA host object of clang's use the images that embed packs", repointUsage, runRepoint},
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
+	{"budget", "hold kernels to bounds on registers, spills, memory and occupancy", budgetUsage, runBudget},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
 	{"defined", "list the symbols that a library defines", definedUsage, runDefined},
 	{"undefined", "say which library defines what a source without RDC needs", undefinedUsage, runUndefined},

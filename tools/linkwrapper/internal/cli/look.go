@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 
 	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -14,20 +13,26 @@ import (
 	"rules_offload/tools/linkwrapper/internal/target"
 )
 
-const inspectUsage = `[--json] FILE...
+const inspectUsage = `[--json] [OPTION]... FILE...
 
-A FILE is an object, an archive, a program, a shared library, a device image or a container of them.`
+A FILE is an object, an archive, a program, a shared library, a device image or a container of them.
+` + kernelsUsage
 
 func runInspect(j *job.Job, words []string) error {
 	var paths []string
 	var asJSON bool
 	set := options(j, &paths)
 	set.Switch("--json", &asJSON, true)
+	var kernels kernelOptions
+	kernels.addOptions(set)
 	if err := set.Parse(words); err != nil {
 		return err
 	}
 	if len(paths) == 0 {
 		return args.Usagef("no file is given")
+	}
+	if kernels.given() {
+		return kernels.run(j, paths, asJSON)
 	}
 	var all []inspect.Image
 	for _, path := range paths {
@@ -78,11 +83,7 @@ func runCheck(j *job.Job, words []string) error {
 		o.Targets = append(o.Targets, targets...)
 		return err
 	})
-	set.Value("--allow", func(text string) error {
-		pattern, err := regexp.Compile(text)
-		o.Allow = append(o.Allow, pattern)
-		return err
-	})
+	set.Value("--allow", addPattern(&o.Allow))
 	if err := set.Parse(words); err != nil {
 		return err
 	}

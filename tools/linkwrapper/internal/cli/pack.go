@@ -82,7 +82,8 @@ const embedUsage = `[-o OUT.o] [--raw-out FILE] [OPTION]...
   --cuid ID                   for HIP, the -cuid of the source, in place of --symbol
   --ptxas-option OPTION       for CUDA, an option with which the driver is to compile the PTX
   --source NAME               for CUDA, the source's name, for debuggers and profilers
-  --rdc                       for CUDA, the images are relocatable` + contentsUsage
+  --rdc                       for CUDA, the images are relocatable
+  --only-ptx                  with --rdc, pack only the PTX: the device link gets the other images in another way` + contentsUsage
 
 func runEmbed(j *job.Job, words []string) error {
 	var e pack.Embed
@@ -95,6 +96,7 @@ func runEmbed(j *job.Job, words []string) error {
 	set.List("--ptxas-option", &e.PTXOptions)
 	set.String("--source", &e.Source)
 	set.Switch("--rdc", &e.RDC, true)
+	set.Switch("--only-ptx", &e.OnlyPTX, true)
 	if err := set.Parse(words); err != nil {
 		return err
 	}

@@ -48,6 +48,8 @@ type Section struct {
 	Name                  string
 	Type                  elf.SectionType
 	Address, Offset, Size uint64
+	Flags                 uint64
+	Info                  uint32
 	link                  uint32
 }
 
@@ -59,6 +61,7 @@ type Symbol struct {
 	Other   byte
 	Section elf.SectionIndex
 	Size    uint64
+	Value   uint64
 }
 
 // Open reads the header and section table.
@@ -101,7 +104,7 @@ func (f *File) readSections(offset, count uint64, namesIndex uint32) error {
 	f.Sections, f.sectionsEnd = make([]Section, count), offset+count*sectionSize
 	for i := range f.Sections {
 		s := table[i*sectionSize:]
-		f.Sections[i] = Section{"", elf.SectionType(le.Uint32(s[4:])), le.Uint64(s[16:]), le.Uint64(s[24:]), le.Uint64(s[32:]), le.Uint32(s[40:])}
+		f.Sections[i] = Section{"", elf.SectionType(le.Uint32(s[4:])), le.Uint64(s[16:]), le.Uint64(s[24:]), le.Uint64(s[32:]), le.Uint64(s[8:]), le.Uint32(s[44:]), le.Uint32(s[40:])}
 	}
 	names, err := f.strings(namesIndex)
 	for i := 0; err == nil && i < len(f.Sections); i++ {
@@ -154,7 +157,7 @@ func (f *File) Symbols(visit func(Symbol)) error {
 		if err != nil {
 			return err
 		}
-		visit(Symbol{name, elf.ST_BIND(table[4]), elf.ST_TYPE(table[4]), table[5], elf.SectionIndex(le.Uint16(table[6:])), le.Uint64(table[16:])})
+		visit(Symbol{name, elf.ST_BIND(table[4]), elf.ST_TYPE(table[4]), table[5], elf.SectionIndex(le.Uint16(table[6:])), le.Uint64(table[16:]), le.Uint64(table[8:])})
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -47,6 +48,13 @@ type Image struct {
 	Stored *io.SectionReader
 
 	info *image.Info
+	// shrunk is the size of the compressed bundle around the image, as a part of its expanded size, or 0.
+	shrunk float64
+}
+
+// SizeInFile returns the bytes that the image takes. A bundle is compressed as a whole, so its images share its size.
+func (i *Image) SizeInFile() int64 {
+	return int64(float64(cmp.Or(i.Stored, i.Data).Size()) * cmp.Or(i.shrunk, 1))
 }
 
 // Read returns the image's own account of itself.

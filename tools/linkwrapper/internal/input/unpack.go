@@ -75,6 +75,7 @@ type place struct {
 	arch        string
 	container   string
 	compression blob.Method
+	shrunk      float64
 }
 
 func (u *unpacker) hostObject(r *io.SectionReader) error {
@@ -167,7 +168,7 @@ func (u *unpacker) part(r *io.SectionReader, at place) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		at.compression = method
+		at.compression, at.shrunk = method, float64(length)/float64(max(1, data.Size()))
 		return length, u.sequence(data, at)
 	}
 	return u.bare(r, at)
@@ -233,7 +234,7 @@ func (u *unpacker) bare(r *io.SectionReader, at place) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	i := Image{Format: format, Container: at.container, Compression: at.compression, Data: r}
+	i := Image{Format: format, Container: at.container, Compression: at.compression, Data: r, shrunk: at.shrunk}
 	if at.container != "" {
 		if i.Data, err = firstImage(r, format); err != nil {
 			return 0, err

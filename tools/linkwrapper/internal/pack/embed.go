@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"rules_offload/tools/linkwrapper/internal/args"
 	"rules_offload/tools/linkwrapper/internal/container"
@@ -39,6 +40,7 @@ type Embed struct {
 	Symbol    string // what the object calls the container
 	CUID      string // clang's -cuid, from which HIP's symbol follows
 	RDC       bool
+	OnlyPTX   bool // whether to leave out the relocatable images that a device link replaces
 }
 
 // Run writes the outputs.
@@ -54,6 +56,10 @@ func (e Embed) Run(j *job.Job) error {
 		return args.Usagef("--cuid is for AMD images; give --symbol")
 	case e.RDC && amd:
 		return args.Usagef("--rdc is for NVIDIA images: HIP's relocatable code is embedded only once it is linked")
+	case e.OnlyPTX && !e.RDC:
+		return args.Usagef("--only-ptx needs --rdc, since no device link replaces other images")
+	case e.OnlyPTX:
+		e.Images = slices.DeleteFunc(slices.Clone(e.Images), func(i Image) bool { return i.Target.Kind != target.PTX })
 	}
 	data, err := e.pack(j, e.RDC)
 	if err != nil {
