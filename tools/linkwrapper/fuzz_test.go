@@ -12,6 +12,8 @@ import (
 	"rules_offload/tools/linkwrapper/internal/blob"
 	"rules_offload/tools/linkwrapper/internal/image"
 	"rules_offload/tools/linkwrapper/internal/input"
+	"rules_offload/tools/linkwrapper/internal/occupancy"
+	"rules_offload/tools/linkwrapper/internal/resources"
 	"rules_offload/tools/linkwrapper/internal/symbol"
 )
 
@@ -26,7 +28,7 @@ func fuzzFormat(f *testing.F, parse func(*io.SectionReader) error, patterns ...s
 }
 
 func addSamples(f *testing.F, parse func(*io.SectionReader) error, patterns []string) {
-	files := append([]string{"lone.ltoir"}, samples...)
+	files := append([]string{"lone.ltoir", "hungry.cubin", "hungry.linked", "hungry.whole", "hungry.co"}, samples...)
 	w := newWork(f, files...)
 	for _, file := range files {
 		for _, pattern := range patterns {
@@ -46,6 +48,12 @@ func readImage(r *io.SectionReader) error {
 	if err == nil {
 		for _, s := range info.Symbols {
 			symbol.Demangle(s.Name)
+			symbol.Kernel(s.Name)
+		}
+		var kernels []resources.Kernel
+		kernels, err = resources.Read(r, info)
+		for _, k := range kernels {
+			occupancy.Of(info.Target, k, 0)
 		}
 	}
 	return err
@@ -83,7 +91,9 @@ func FuzzBitcode(f *testing.F) {
 	}, "*.bc")
 }
 
-func FuzzDeviceELF(f *testing.F)     { fuzzFormat(f, readImage, "*.cubin", "*.elf") }
+func FuzzDeviceELF(f *testing.F) {
+	fuzzFormat(f, readImage, "*.cubin", "*.elf", "*.linked", "*.whole", "*.co")
+}
 func FuzzPTXAndLTOIR(f *testing.F)   { fuzzFormat(f, readImage, "*.ptx", "*.ltoir") }
 func FuzzFatbin(f *testing.F)        { fuzzFormat(f, readContainer, "*fatbin") }
 func FuzzBundle(f *testing.F)        { fuzzFormat(f, readContainer, "*bundle") }

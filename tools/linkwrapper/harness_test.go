@@ -55,8 +55,11 @@ var recipes = map[string]string{
 	".o":     "nvcc -dc -Xcompiler -fPIC -gencode arch=compute_80,code=[sm_80,sm_90] $S.cu",
 	".bc":    "hip_device -fgpu-rdc -cuid=$S --offload-arch=gfx90a $S.cu -o $S.bc",
 	".ho":    "hip -fgpu-rdc -cuid=$S --offload-arch=gfx90a --offload-arch=gfx1100 -c $S.cu -o $S.ho",
+	".whole": "nvcc -arch=sm_90 -cubin $S.cu -o $S.whole",
+	".co":    "hip_device --offload-arch=gfx90a $S.cu -o $S.co",
 
 	// These need the fixtures above to be named first.
+	".linked":      "nvlink -w -arch=sm_80 $S.cubin -o $S.linked",
 	".elf":         "amd_elf $S.bc -o $S.elf",
 	".binary":      "clang-offload-packager -o $S.binary --image=file=$S.bc,triple=amdgcn-amd-amdhsa,arch=gfx90a,kind=hip",
 	".fatbin":      fatbinRecipe + "fatbin --compress=false",

@@ -52,7 +52,9 @@ func cubinArchitecture(f *elf64.File) (sm target.SM, err error) {
 	specific := false
 	switch f.ABIVersion {
 	case 7:
-		sm.Number, specific = int(f.Flags&0xff), f.Flags&0x800 != 0
+		// No GPU before sm_90 has the suffix, yet cuBLAS has older cubins with this bit.
+		sm.Number = int(f.Flags & 0xff)
+		specific = f.Flags&0x800 != 0 && sm.Number >= 90
 	case 8:
 		sm.Number = int(f.Flags >> 8 & 0xff)
 		if specific = f.Flags&0x8 != 0; !specific {

@@ -48,13 +48,20 @@ type Image struct {
 	Stored *io.SectionReader
 
 	info *image.Info
-	// shrunk is the size of the compressed bundle around the image, as a part of its expanded size, or 0.
-	shrunk float64
+	// packed is the compressed bundle around the image, or nil.
+	packed *packedBundle
 }
+
+// packedBundle is a compressed bundle's size in its file, and that of all its images once expanded.
+type packedBundle struct{ size, images int64 }
 
 // SizeInFile returns the bytes that the image takes. A bundle is compressed as a whole, so its images share its size.
 func (i *Image) SizeInFile() int64 {
-	return int64(float64(cmp.Or(i.Stored, i.Data).Size()) * cmp.Or(i.shrunk, 1))
+	size := cmp.Or(i.Stored, i.Data).Size()
+	if i.packed == nil {
+		return size
+	}
+	return int64(float64(size) * float64(i.packed.size) / float64(max(1, i.packed.images)))
 }
 
 // Read returns the image's own account of itself.

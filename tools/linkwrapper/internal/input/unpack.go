@@ -75,7 +75,7 @@ type place struct {
 	arch        string
 	container   string
 	compression blob.Method
-	shrunk      float64
+	packed      *packedBundle
 }
 
 func (u *unpacker) hostObject(r *io.SectionReader) error {
@@ -168,7 +168,7 @@ func (u *unpacker) part(r *io.SectionReader, at place) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		at.compression, at.shrunk = method, float64(length)/float64(max(1, data.Size()))
+		at.compression, at.packed = method, &packedBundle{size: length}
 		return length, u.sequence(data, at)
 	}
 	return u.bare(r, at)
@@ -234,7 +234,7 @@ func (u *unpacker) bare(r *io.SectionReader, at place) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	i := Image{Format: format, Container: at.container, Compression: at.compression, Data: r, shrunk: at.shrunk}
+	i := Image{Format: format, Container: at.container, Compression: at.compression, Data: r}
 	if at.container != "" {
 		if i.Data, err = firstImage(r, format); err != nil {
 			return 0, err
@@ -300,6 +300,9 @@ func (u *unpacker) inLooseUnit(at place, origin Origin) place {
 }
 
 func (u *unpacker) add(at place, i Image) {
+	if i.packed = at.packed; i.packed != nil {
+		i.packed.images += cmp.Or(i.Stored, i.Data).Size()
+	}
 	unit := &u.Units[at.unit-1]
 	unit.Images = append(unit.Images, i)
 }

@@ -85,14 +85,14 @@ func modelOf(t target.Target, k resources.Kernel) (model, bool) {
 	return nvidiaModel(t.SM.Number)
 }
 
-// least keeps the smallest of some counts, and of equal ones the first.
+// least keeps the smallest of some counts, and of equal ones the first that is a resource.
 type least struct {
 	count int64
 	limit Limit
 }
 
 func (l *least) offer(count int64, limit Limit) {
-	if count < l.count {
+	if count < l.count || count == l.count && l.limit == BlockSize {
 		*l = least{count, limit}
 	}
 }

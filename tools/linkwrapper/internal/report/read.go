@@ -133,8 +133,9 @@ func (r *reader) addMember(m input.Member) error {
 	if err == image.ErrUnknown && m.InArchive {
 		return nil
 	}
+	deviceLinked := contents.Linked && slices.ContainsFunc(contents.Units, func(u input.Unit) bool { return u.Sealed })
 	for i := 0; err == nil && i < len(contents.Units); i++ {
-		err = r.addUnit(contents.Units[i], contents.Linked)
+		err = r.addUnit(contents.Units[i], deviceLinked && !contents.Units[i].Sealed)
 	}
 	return err
 }
@@ -158,7 +159,8 @@ func (r *reader) addSaved(data *io.SectionReader) error {
 	return nil
 }
 
-func (r *reader) addUnit(unit input.Unit, inProgram bool) error {
+// addUnit adds one source's images, or a device link's. Of a source that went into the file's device link, only the PTX may still run.
+func (r *reader) addUnit(unit input.Unit, linkedAlready bool) error {
 	ofManySources := false
 	if r.provenance != nil {
 		origin, found, err := r.provenance.OfUnit(unit)
@@ -178,7 +180,7 @@ func (r *reader) addUnit(unit input.Unit, inProgram bool) error {
 		kind := kindOf(info)
 		var kernels []*Kernel
 		switch {
-		case inProgram && !info.Linked && info.Format != image.PTX: // what the device link was made from
+		case linkedAlready && !info.Linked && info.Format != image.PTX:
 		case info.Format == image.LTOIR:
 			r.Unlisted = append(r.Unlisted, Unlisted{unit.Origin, i.Target.String()})
 		case i.Target.Kind != target.CPU:

@@ -50,7 +50,8 @@ func writeKernels(w io.Writer, kernels []*Kernel) {
 		header = append(header, strings.ToUpper(c.Name))
 	}
 	rows := [][]string{append(header, "LIMITED BY")}
-	several := slices.ContainsFunc(kernels, func(k *Kernel) bool { return place(k.Origin) != place(kernels[0].Origin) })
+	from := func(k *Kernel) string { return cmp.Or(k.Label, place(k.Origin)) }
+	several := slices.ContainsFunc(kernels, func(k *Kernel) bool { return from(k) != from(kernels[0]) })
 	if several {
 		rows[0] = append(rows[0], "FROM")
 	}
@@ -60,7 +61,7 @@ func writeKernels(w io.Writer, kernels []*Kernel) {
 			row = append(row, c.show(c.Of(k)))
 		}
 		if row = append(row, string(k.LimitedBy)); several {
-			row = append(row, place(k.Origin))
+			row = append(row, from(k))
 		}
 		rows = append(rows, row)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // shortLength is the most characters in a short name.
-const shortLength = 64
+const shortLength = 56
 
 // Most runs of the link wrapper name no kernel, and need not wait for these.
 var (
@@ -39,21 +39,27 @@ func Lasting(full string) string {
 	return regionLine().ReplaceAllString(changing().ReplaceAllString(full, ""), "")
 }
 
-// shorten drops the parameters, and then as many levels of template arguments as it must.
+func fits(name string) bool { return utf8.RuneCountInString(name) <= shortLength }
+
+// shorten drops the parameters and then, as far as it must, nested template arguments, the first arguments, and the middle.
 func shorten(symbol string) string {
 	name := Original(symbol)
 	if strings.HasPrefix(name, "_Z") && len(name) <= 1<<16 {
 		name = demangle.Filter(name, demangle.LLVMStyle, demangle.NoParams, demangle.MaxLength(maxLengthLog))
 		name = strings.ReplaceAll(name, "(anonymous namespace)::", "")
-		for _, depth := range []int{3, 2, 1} {
-			if short := outline(name, depth); utf8.RuneCountInString(short) <= shortLength || depth == 1 {
-				name = short
-				break
+		whole := name
+		for levels := 3; levels > 0 && (levels == 3 || !fits(name)); levels-- {
+			name = outline(whole, levels)
+		}
+		// Libraries put their policies first, and the caller's types last.
+		kernel, arguments, _ := strings.Cut(name, "<")
+		for more := true; more && !fits(name); {
+			if _, arguments, more = strings.Cut(arguments, ", "); more {
+				name = kernel + "<…, " + arguments
 			}
 		}
 	}
 	if letters := []rune(name); len(letters) > shortLength {
-		// The ends say the most: the kernel's own name, and the last of its arguments.
 		const head = shortLength * 5 / 8
 		return string(letters[:head]) + "…" + string(letters[len(letters)-(shortLength-head-1):])
 	}

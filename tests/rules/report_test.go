@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"rules_offload/tests/bazeltest"
+)
+
+func TestBudgets(t *testing.T) {
+	w := workspace(t, "diamond", "budgets")
+	passed := verdicts(t, w, "//budgets:all")
+	if len(passed) != 7 {
+		t.Errorf("%d budgets ran: %v", len(passed), passed)
+	}
+	log := func(name string) string { return testLog(t, w, "budgets/"+name) }
+	for name, ok := range passed {
+		if ok != strings.HasPrefix(name, "kept") {
+			t.Errorf("the wrong verdict on %s:\n%s", name, log(name))
+		}
+	}
+	contains(t, log("kept"), "kept by 2 kernels", "shared at most 1024: the nearest is 1024")
+	contains(t, log("lost_on_amd"), "large_tile on gfx90a: shared 32768, but at most 1024; in //budgets:hip (budgets/tiles.cu)")
+	lacks(t, log("lost_on_amd"), "sm_80")
+	contains(t, log("lost_by_a_typo"), "no kernel matches `smal_tile`")
+	contains(t, log("lost_with_small_blocks"), "small_tile on sm_80: occupancy 50%")
+	contains(t, w.MustFail("build", "//budgets:no_bound"), "//budgets:no_bound has no bound")
+
+	passed = verdicts(t, w, flag("archs=compute_80,gfx90a"), "//budgets:kept_check", "//budgets:kept_on_machine_code_check")
+	if passed["kept"] || !passed["kept_on_machine_code"] {
+		t.Errorf("with PTX alone: %v", passed)
+	}
+	contains(t, log("kept"), "small_tile on compute_80: ", "not known: the image is PTX")
+	contains(t, log("kept_on_machine_code"), "not judged: large_tile on compute_80")
+}
+
+func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
+	w := workspace(t, "diamond", "budgets")
+	w.Must("build", "--aspects=@rules_offload//rules:defs.bzl%offload_report", "--output_groups=+offload_report", "//diamond:cuda", "//diamond:hip", "//budgets:dynamic")
+	for _, language := range languages {
+		var report struct {
+			Kernels []struct {
+				Name, Target, Label, Source string
+				Registers                   int
+			}
+			Sizes []struct{ Library, Kind string }
+		}
+		program := w.Bin("diamond/" + language)
+		if err := json.Unmarshal([]byte(read(t, program+".kernels.json")), &report); err != nil {
+			t.Fatal(err)
+		}
+		var rows []string
+		for _, k := range report.Kernels {
+			rows = append(rows, strings.Join([]string{k.Name, k.Target, k.Label, k.Source}, " "))
+		}
+		from := defaultTarget[language] + " //diamond:" + language
+		if want := []string{
+			"first_base_kernel() " + from + "_base diamond/one/base.cu", "second_base_kernel() " + from + "_base diamond/two/base.cu", "top_kernel(int*) " + from + "_top diamond/top.cu",
+		}; !slices.Equal(rows, want) {
+			t.Fatalf("got %q, want %q", rows, want)
+		}
+		contains(t, fmt.Sprint(report.Sizes), "{//diamond:"+language+"_top machine code}", "device link")
+		if language == "cuda" {
+			contains(t, fmt.Sprint(report.Sizes), "{//diamond:cuda_left relocatable}")
+			contains(t, cuobjdump(t, "-res-usage", program), fmt.Sprintf("top_kernelPi:\n  REG:%d ", report.Kernels[2].Registers))
+		}
+		for _, form := range []string{".kernels.txt", ".kernels.html"} {
+			contains(t, read(t, program+form), "top_kernel", "//diamond:"+language+"_base")
+		}
+	}
+	contains(t, read(t, w.Bin("budgets/dynamic.kernels.txt")), "large_tile", "Device code by library: //budgets:cuda ")
+}
+
+func TestDroppingRelocatableCubins(t *testing.T) {
+	w := workspace(t, "diamond")
+	program := w.Bin("diamond/cuda")
+	// cuobjdump lists the sources' images only with -all.
+	count := func(option string) int { return strings.Count(cuobjdump(t, "-all", option, program), " file ") }
+	const sources = 6
+	eachCompiler(t, func(t *testing.T, compiler string) {
+		options := []string{"test", compiler, flag("archs=sm_80,compute_80"), "//diamond:cuda", "//diamond:cuda_check", "//diamond:cuda_test"}
+		w.Must(options...)
+		linked, cubins, ptx := cuobjdump(t, "-sass", program), count("-lelf"), count("-lptx")
+		w.Must(append(options, flag("drop_relocatable_cubins"))...)
+		if cubins != sources+1 || count("-lelf") != 1 || ptx != sources || count("-lptx") != ptx || cuobjdump(t, "-sass", program) != linked {
+			t.Errorf("%d cubins and %d PTX became %d and %d, or the linked code changed", cubins, ptx, count("-lelf"), count("-lptx"))
+		}
+	})
+	// With no PTX, each source's fatbin is empty.
+	w.Must("test", flag("drop_relocatable_cubins"), "//diamond:cuda", "//diamond:cuda_check", "//diamond:cuda_test")
+	holds(t, program, "sm_80", "top_kernel", "second_base_kernel")
+	bazeltest.Tool(t, program)
+	if count("-lelf") != 1 {
+		t.Errorf("%d cubins are left", count("-lelf"))
+	}
+}
