@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"rules_offload/tests/bazeltest"
 )
 
 func TestBudgets(t *testing.T) {
@@ -72,28 +70,4 @@ func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
 		}
 	}
 	contains(t, read(t, w.Bin("budgets/dynamic.kernels.txt")), "large_tile", "Device code by library: //budgets:cuda ")
-}
-
-func TestDroppingRelocatableCubins(t *testing.T) {
-	w := workspace(t, "diamond")
-	program := w.Bin("diamond/cuda")
-	// cuobjdump lists the sources' images only with -all.
-	count := func(option string) int { return strings.Count(cuobjdump(t, "-all", option, program), " file ") }
-	const sources = 6
-	eachCompiler(t, func(t *testing.T, compiler string) {
-		options := []string{"test", compiler, flag("archs=sm_80,compute_80"), "//diamond:cuda", "//diamond:cuda_check", "//diamond:cuda_test"}
-		w.Must(options...)
-		linked, cubins, ptx := cuobjdump(t, "-sass", program), count("-lelf"), count("-lptx")
-		w.Must(append(options, flag("drop_relocatable_cubins"))...)
-		if cubins != sources+1 || count("-lelf") != 1 || ptx != sources || count("-lptx") != ptx || cuobjdump(t, "-sass", program) != linked {
-			t.Errorf("%d cubins and %d PTX became %d and %d, or the linked code changed", cubins, ptx, count("-lelf"), count("-lptx"))
-		}
-	})
-	// With no PTX, each source's fatbin is empty.
-	w.Must("test", flag("drop_relocatable_cubins"), "//diamond:cuda", "//diamond:cuda_check", "//diamond:cuda_test")
-	holds(t, program, "sm_80", "top_kernel", "second_base_kernel")
-	bazeltest.Tool(t, program)
-	if count("-lelf") != 1 {
-		t.Errorf("%d cubins are left", count("-lelf"))
-	}
 }

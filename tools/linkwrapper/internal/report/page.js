@@ -60,6 +60,11 @@ function nameCell(kernel) {
   return element("td", {}, button);
 }
 
+// A label is enough until the pointer asks for the source.
+function placeCell(kernel) {
+  return element("td", { title: kernel.place }, kernel.place.startsWith(kernel.library + " (") ? kernel.library : kernel.place);
+}
+
 function figureCell(kernel, name, index) {
   const value = kernel.figures[index];
   if (value < 0) return element("td", { className: "number unknown", title: data.texts[-1 - value] }, "?");
@@ -78,7 +83,7 @@ const columns = [
     cell: (kernel) => figureCell(kernel, name, index),
   })),
   textColumn("Limited by", "limit"),
-  textColumn("From", "place"),
+  { ...textColumn("From", "place"), cell: placeCell },
 ];
 
 // The first click on a figure puts the worst first. Unknown figures come last in either direction.
