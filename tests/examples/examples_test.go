@@ -26,7 +26,12 @@ func TestExamples(t *testing.T) {
 	w := bazeltest.At(t, dir)
 
 	t.Run("demo", func(t *testing.T) {
-		contains(t, tool(t, "make", "-C", bazeltest.Checkout(), "demo"), "sm_80", "sm_90", "gfx90a", "gfx1100", "Integrate", "DeviceReduce", "heat::Step")
+		_, table, _ := strings.Cut(tool(t, "make", "--no-print-directory", "-C", bazeltest.Checkout(), "demo"), "\nKERNEL ")
+		contains(t, table, "REGISTERS", "sm_90", "gfx90a", "Integrate", "cub::DeviceReduceKernel<", "heat::Step", "//heat/solver:solver")
+		if len(table) > 3500 {
+			t.Errorf("the demo's table is not short:\n%s", table)
+		}
+		contains(t, tool(t, "cat", w.Bin("heat/heat.kernels.html"), w.Bin("heat/heat_hip.kernels.html")), "sm_80", "gfx1100")
 
 		cuobjdump := filepath.Join(testtools.CUDA(t), "bin/cuobjdump")
 		for program, kernel := range map[string]string{"pi/pi": "Integrate", "statistics/statistics": "DeviceReduceKernel", "heat/heat": "Step"} {

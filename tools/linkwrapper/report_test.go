@@ -193,7 +193,7 @@ func FuzzSavedReport(f *testing.F) {
 func TestEmbedOnlyPTX(t *testing.T) {
 	w := newWork(t, "lone.cubin", "lone.ptx")
 	const embed = "linkwrapper embed --fatbinary fatbinary --only-ptx --symbol s -o out --image sm_80=lone.cubin "
-	w.same("images", matches(`(ELF|PTX) file`, w.run(embed+"--rdc --image compute_75=lone.ptx; cuobjdump -lelf -lptx out")), "PTX")
+	w.same("images", matches(`(?m)^(ELF|PTX) file`, w.run(embed+"--rdc --image compute_75=lone.ptx; cuobjdump -lelf -lptx out")), "PTX")
 	w.prints(embed+"--rdc; linkwrapper inspect out; llvm-readelf -S out", "no device images", "__nv_relfatbin")
 	w.fails(2, embed, "--only-ptx needs --rdc")
 }

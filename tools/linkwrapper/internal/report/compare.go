@@ -90,6 +90,9 @@ func (r *Report) WriteGrowth(w io.Writer, old *Report, top int) error {
 		fmt.Fprintf(out, ", %d with figures that neither build holds", unknown)
 	}
 	fmt.Fprintln(out)
+	for _, u := range slices.Concat(old.Unlisted, r.Unlisted) {
+		fmt.Fprintln(out, "not compared:", u.explain())
+	}
 	writeSizeGrowth(out, old.Sizes, r.Sizes)
 	return out.Flush()
 }
