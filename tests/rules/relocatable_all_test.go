@@ -32,3 +32,13 @@ func TestDroppingRelocatableCubins(t *testing.T) {
 		t.Errorf("%d cubins are left", count("-lelf"))
 	}
 }
+
+func TestDroppingRelocatableCubinsBesideTheDeviceRuntime(t *testing.T) {
+	w := workspace(t, "nested")
+	for _, setting := range []string{"archs=sm_80,compute_80", "device_lto"} {
+		out := w.Must("test", "--test_output=all", flag("drop_relocatable_cubins"), flag(setting), "//nested:all").Output
+		contains(t, out, "host and device agree: kernels 2", "kept by 2 kernels")
+		holds(t, w.Bin("nested/nested"), "sm_80", "parent", "child")
+		bazeltest.Tool(t, w.Bin("nested/nested"))
+	}
+}
