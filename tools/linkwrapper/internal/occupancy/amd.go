@@ -15,7 +15,7 @@ func amdModel(processor string, waveSize int64) (model, bool) {
 	switch processor {
 	case "gfx801", "gfx803", "gfx810", "gfx900", "gfx902", "gfx904", "gfx906", "gfx908", "gfx909", "gfx90c", "gfx9-generic":
 		u = computeUnit{64, 10, 256, 4, 64, false}
-	case "gfx90a", "gfx940", "gfx941", "gfx942", "gfx9-4-generic":
+	case "gfx90a", "gfx942", "gfx9-4-generic":
 		u = computeUnit{64, 8, 512, 8, 64, false}
 	case "gfx950":
 		u = computeUnit{64, 8, 512, 8, 160, false}

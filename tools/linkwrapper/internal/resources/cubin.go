@@ -14,7 +14,9 @@ const (
 	entryMark    = 0x10 // in st_other
 	// marksSpills is the first toolkit whose ptxas is known to mark the instructions that spill.
 	marksSpills = 126
-	noBound     = "it recurses or allocates on its stack, so the stack has no fixed size"
+	// firstToCountReserved is the first GPU whose sections of shared memory start with the driver's part.
+	firstToCountReserved = 90
+	noBound              = "it recurses or allocates on its stack, so the stack has no fixed size"
 )
 
 func readCubin(f *elf64.File, info *image.Info) (map[string]Kernel, error) {
@@ -39,7 +41,8 @@ func (c *cubin) kernel(f *function, info *image.Info) (k Kernel, err error) {
 	k.Code = Of(size(f.Size))
 	switch {
 	case info.Linked:
-		k.Shared, k.Constant, k.SharedHasReserved = Of(f.shared), Of(f.constant+c.constant), c.reserves && f.shared > 0
+		k.Shared, k.Constant = Of(f.shared), Of(f.constant+c.constant)
+		k.SharedHasReserved = info.Target.SM.Number >= firstToCountReserved && f.shared > 0
 		k.Stack, err = c.stack(f, info.Target.SM.Number)
 	case len(f.calls) == 0:
 		k.Stack = recorded(f.frame)

@@ -48,8 +48,7 @@ type cubin struct {
 	symbols  []*function          // by index, and nil for other symbols
 	sections map[uint32]*function // by the index of the section that holds the code
 	constant int64                // the banks that all kernels share
-	reserves bool
-	steps    int // how many more calls may be followed
+	steps    int                  // how many more calls may be followed
 }
 
 func parseCubin(f *elf64.File) (*cubin, error) {
@@ -57,7 +56,6 @@ func parseCubin(f *elf64.File) (*cubin, error) {
 	var helpers []elf64.Symbol
 	err := f.Symbols(func(s elf64.Symbol) {
 		c.symbols = append(c.symbols, nil)
-		c.reserves = c.reserves || strings.HasPrefix(s.Name, ".nv.reservedSmem.")
 		switch {
 		case s.Type != functionType:
 		case s.Section != 0 && s.Value != 0:
