@@ -97,7 +97,7 @@ func DataAt(archive *io.SectionReader, offset int64) (*io.SectionReader, error) 
 }
 
 func header(archive *io.SectionReader, offset int64) (name string, size uint64, err error) {
-	h, err := blob.Read(archive, uint64(offset), headerSize, "a member's header")
+	h, err := blob.Peek(archive, uint64(offset), headerSize, "a member's header")
 	if err != nil {
 		return "", 0, err
 	}

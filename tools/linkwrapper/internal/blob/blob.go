@@ -13,13 +13,18 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 )
 
 const (
-	maxResident = 6        // files and expansions held at once
-	windowSize  = 32 << 10 // small reads are served from one read of this size
-	windowLead  = 8 << 10  // which starts this much earlier, since an ELF file's tables are read back to front
+	maxResident = 6 // files and expansions held at once
+
+	// Small reads are served from a window. It starts a little before the read that moves it, since an ELF file's
+	// tables are read back to front. It reaches far only while a file is read in order, and not after a jump.
+	maxWindowed = 24 << 10
+	nearby      = 4 << 10
+	readAhead   = 64 << 10
 )
 
 // Store opens files and expands compressed data. It is not safe for concurrent use.
@@ -36,7 +41,7 @@ type Store struct {
 
 // NewStore returns a Store whose reads fail once ctx is done.
 func NewStore(ctx context.Context) *Store {
-	return &Store{ctx: ctx, budget: FreeExpansion, opened: map[fileID]bool{}, window: make([]byte, 0, windowSize)}
+	return &Store{ctx: ctx, budget: FreeExpansion, opened: map[fileID]bool{}, window: make([]byte, 0, nearby+readAhead)}
 }
 
 // Close releases everything that the Store holds.
@@ -103,23 +108,38 @@ type lazy struct {
 }
 
 func (l *lazy) ReadAt(p []byte, offset int64) (int, error) {
-	s := l.store
-	if start := offset - s.windowOffset; s.windowOf == l && start >= 0 && start+int64(len(p)) <= int64(len(s.window)) {
-		return copy(p, s.window[start:]), nil
+	if len(p) < maxWindowed {
+		data, err := l.windowed(offset, len(p))
+		return copy(p, data), err
 	}
 	if err := l.acquire(); err != nil {
 		return 0, err
 	}
-	if len(p) >= windowSize-windowLead {
-		return l.content.ReadAt(p, offset)
+	return l.content.ReadAt(p, offset)
+}
+
+// windowed returns a part of the Store's window, which it first moves if need be. The part is short only with an error.
+func (l *lazy) windowed(offset int64, size int) ([]byte, error) {
+	s := l.store
+	start := offset - s.windowOffset
+	if s.windowOf == l && start >= 0 && start+int64(size) <= int64(len(s.window)) {
+		return s.window[start:][:size], nil
 	}
-	lead := min(offset, windowLead)
-	n, err := l.content.ReadAt(s.window[:windowSize], offset-lead)
-	s.window, s.windowOf, s.windowOffset = s.window[:n], l, offset-lead
-	if n = copy(p, s.window[min(int(lead), n):]); n == len(p) {
-		err = nil
+	// Loading may move the window, so this is decided first.
+	ahead := nearby
+	if offset == 0 || s.windowOf == l && start >= 0 && start <= int64(len(s.window))+nearby {
+		ahead = readAhead
 	}
-	return n, err
+	if err := l.acquire(); err != nil {
+		return nil, err
+	}
+	lead := int(min(offset, nearby))
+	n, err := l.content.ReadAt(s.window[:lead+max(size, ahead)], offset-int64(lead))
+	s.window, s.windowOf, s.windowOffset = s.window[:n], l, offset-int64(lead)
+	if n >= lead+size {
+		return s.window[lead:][:size], nil
+	}
+	return s.window[min(lead, n):], err
 }
 
 func (l *lazy) acquire() error {
@@ -174,10 +194,35 @@ func Read(r *io.SectionReader, offset, size uint64, what string) ([]byte, error)
 		return nil, fmt.Errorf("%s takes %d bytes, past the limit of %d", what, size, MaxTable)
 	}
 	data := make([]byte, size)
-	if n, err := r.ReadAt(data, int64(offset)); n < len(data) {
-		return nil, fmt.Errorf("reading %s: %w", what, err)
+	if err := Fill(data, r, offset, what); err != nil {
+		return nil, err
 	}
 	return data, nil
+}
+
+// Fill is Read into the caller's memory.
+func Fill(data []byte, r *io.SectionReader, offset uint64, what string) error {
+	if n, err := r.ReadAt(data, int64(offset)); n < len(data) {
+		return fmt.Errorf("reading %s: %w", what, err)
+	}
+	return nil
+}
+
+// Peek is Read for bytes that are looked at and dropped. They must not be changed,
+// and last only until the next read of any blob, since they may lie in the Store's window.
+func Peek(r *io.SectionReader, offset, size uint64, what string) ([]byte, error) {
+	outer, base, _ := r.Outer()
+	if l, ok := outer.(*lazy); ok && size < maxWindowed && checkBounds(r, offset, size, what) == nil {
+		if data, _ := l.windowed(base+int64(offset), int(size)); len(data) == int(size) {
+			return data, nil
+		}
+	}
+	return Read(r, offset, size, what)
+}
+
+// PeekHead is to Head as Peek is to Read.
+func PeekHead(r *io.SectionReader, n int) ([]byte, error) {
+	return Peek(r, 0, uint64(min(int64(n), r.Size())), "the contents")
 }
 
 // Head returns the first n bytes of r, or all of it if it is shorter.
@@ -208,19 +253,27 @@ func (j joined) ReadAt(p []byte, offset int64) (int, error) {
 			offset -= part.Size()
 			continue
 		}
-		n, err := io.ReadFull(Tail(part, offset), p[done:][:min(int64(len(p)-done), part.Size()-offset)])
-		if done += n; err != nil || done == len(p) {
+		want := p[done:][:min(int64(len(p)-done), part.Size()-offset)]
+		n, err := part.ReadAt(want, offset)
+		if done += n; n < len(want) {
 			return done, err
+		} else if done == len(p) {
+			return done, nil
 		}
 		offset = 0
 	}
 	return done, io.EOF
 }
 
+var copyBuffers = sync.Pool{New: func() any { return new([readAhead]byte) }}
+
 // Copy writes all of r to w, without moving r's own position.
 func Copy(w io.Writer, r *io.SectionReader) error {
-	_, err := io.CopyN(w, Tail(r, 0), r.Size())
-	if err == io.EOF {
+	buffer := copyBuffers.Get().(*[readAhead]byte)
+	defer copyBuffers.Put(buffer)
+	// Bare, w cannot offer a ReadFrom, which would make a buffer of its own.
+	n, err := io.CopyBuffer(struct{ io.Writer }{w}, Tail(r, 0), buffer[:])
+	if err == nil && n < r.Size() {
 		return errors.New("a file shrank while it was being read")
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -48,7 +49,7 @@ type Section struct {
 	Name                  string
 	Type                  elf.SectionType
 	Address, Offset, Size uint64
-	link                  uint32
+	nameAt, link          uint32
 }
 
 // Symbol is an entry of the symbol table.
@@ -63,21 +64,31 @@ type Symbol struct {
 
 // Open reads the header and section table.
 func Open(r *io.SectionReader) (*File, error) {
-	h, err := blob.Read(r, 0, headerSize, "the ELF header")
-	if err != nil {
+	f := new(File)
+	if err := f.Reset(r); err != nil {
 		return nil, err
 	}
-	if string(h[:4]) != elf.ELFMAG || elf.Class(h[elf.EI_CLASS]) != elf.ELFCLASS64 || elf.Data(h[elf.EI_DATA]) != elf.ELFDATA2LSB {
-		return nil, errors.New("not a 64-bit little-endian ELF file")
+	return f, nil
+}
+
+// Reset is Open into the memory of a File that is no longer needed.
+func (f *File) Reset(r *io.SectionReader) error {
+	h, err := blob.Peek(r, 0, headerSize, "the ELF header")
+	if err != nil {
+		return err
 	}
-	f := &File{
-		Header: Header{h[elf.EI_OSABI], h[elf.EI_ABIVERSION], elf.Type(le.Uint16(h[16:])), elf.Machine(le.Uint16(h[18:])), le.Uint32(h[48:])},
-		r:      r, segmentsAt: le.Uint64(h[32:]), segmentCount: uint64(le.Uint16(h[56:])),
+	if string(h[:4]) != elf.ELFMAG || elf.Class(h[elf.EI_CLASS]) != elf.ELFCLASS64 || elf.Data(h[elf.EI_DATA]) != elf.ELFDATA2LSB {
+		return errors.New("not a 64-bit little-endian ELF file")
+	}
+	*f = File{
+		Sections: f.Sections[:0],
+		Header:   Header{h[elf.EI_OSABI], h[elf.EI_ABIVERSION], elf.Type(le.Uint16(h[16:])), elf.Machine(le.Uint16(h[18:])), le.Uint32(h[48:])},
+		r:        r, segmentsAt: le.Uint64(h[32:]), segmentCount: uint64(le.Uint16(h[56:])),
 	}
 	if offset := le.Uint64(h[40:]); offset != 0 {
 		err = f.readSections(offset, uint64(le.Uint16(h[60:])), uint32(le.Uint16(h[62:])))
 	}
-	return f, err
+	return err
 }
 
 func (f *File) readSections(offset, count uint64, namesIndex uint32) error {
@@ -94,18 +105,18 @@ func (f *File) readSections(offset, count uint64, namesIndex uint32) error {
 			namesIndex = le.Uint32(first[40:])
 		}
 	}
-	table, err := blob.Read(f.r, offset, count*sectionSize, "the section table")
+	table, err := blob.Peek(f.r, offset, count*sectionSize, "the section table")
 	if err != nil {
 		return err
 	}
-	f.Sections, f.sectionsEnd = make([]Section, count), offset+count*sectionSize
+	f.Sections, f.sectionsEnd = slices.Grow(f.Sections, int(count))[:count], offset+count*sectionSize
 	for i := range f.Sections {
 		s := table[i*sectionSize:]
-		f.Sections[i] = Section{"", elf.SectionType(le.Uint32(s[4:])), le.Uint64(s[16:]), le.Uint64(s[24:]), le.Uint64(s[32:]), le.Uint32(s[40:])}
+		f.Sections[i] = Section{"", elf.SectionType(le.Uint32(s[4:])), le.Uint64(s[16:]), le.Uint64(s[24:]), le.Uint64(s[32:]), le.Uint32(s), le.Uint32(s[40:])}
 	}
 	names, err := f.strings(namesIndex)
 	for i := 0; err == nil && i < len(f.Sections); i++ {
-		f.Sections[i].Name, err = names.at(le.Uint32(table[i*sectionSize:]))
+		f.Sections[i].Name, err = names.at(f.Sections[i].nameAt)
 	}
 	return err
 }
@@ -179,13 +190,13 @@ type stringTable struct {
 	budget int
 }
 
-func (f *File) strings(index uint32) (*stringTable, error) {
+func (f *File) strings(index uint32) (stringTable, error) {
 	if int(index) >= len(f.Sections) {
-		return nil, fmt.Errorf("corrupt: a string table is said to be section %d of %d", index, len(f.Sections))
+		return stringTable{}, fmt.Errorf("corrupt: a string table is said to be section %d of %d", index, len(f.Sections))
 	}
 	s := f.Sections[index]
-	text, err := blob.Read(f.r, s.Offset, s.Size, "a string table")
-	return &stringTable{string(text), 16*len(text) + 1<<16 + 64*len(f.Sections)}, err
+	text, err := blob.Peek(f.r, s.Offset, s.Size, "a string table")
+	return stringTable{string(text), 16*len(text) + 1<<16 + 64*len(f.Sections)}, err
 }
 
 func (t *stringTable) at(offset uint32) (string, error) {

@@ -1,7 +1,6 @@
 package elf64
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"io"
@@ -53,7 +52,8 @@ func (o *Object) Encode() *io.SectionReader {
 		symbols = append(symbols, elf.Sym64{Name: name(symbol), Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE), Other: byte(elf.STV_HIDDEN)})
 	}
 
-	l := layout{end: headerSize, sections: []elf.Section64{{}}}
+	count := len(o.Blocks) + 4 // with the null section, and the three below
+	l := layout{end: headerSize, sections: make([]elf.Section64, 1, count), parts: make([]*io.SectionReader, 0, 2*count)}
 	for _, block := range o.Blocks {
 		l.add(elf.Section64{Name: name(block.Name), Type: uint32(max(block.Type, elf.SHT_PROGBITS)), Flags: uint64(block.Flags), Addralign: block.Align}, block.Data)
 	}
@@ -82,7 +82,10 @@ type layout struct {
 func (l *layout) place(align uint64, data *io.SectionReader) uint64 {
 	padding := -l.end % align
 	offset := l.end + padding
-	l.parts = append(l.parts, blob.Of(make([]byte, padding)), data)
+	if padding > 0 {
+		l.parts = append(l.parts, blob.Of(make([]byte, padding)))
+	}
+	l.parts = append(l.parts, data)
 	l.end = offset + uint64(data.Size())
 	return offset
 }
@@ -93,7 +96,6 @@ func (l *layout) add(section elf.Section64, data *io.SectionReader) {
 }
 
 func encode(fixedSize any) *io.SectionReader {
-	var buffer bytes.Buffer
-	_ = binary.Write(&buffer, le, fixedSize) // fails only for types of no fixed size
-	return blob.Of(buffer.Bytes())
+	data, _ := binary.Append(nil, le, fixedSize) // fails only for types of no fixed size
+	return blob.Of(data)
 }

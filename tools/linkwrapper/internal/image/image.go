@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"sync"
 
 	"rules_offload/tools/linkwrapper/internal/bitcode"
 	"rules_offload/tools/linkwrapper/internal/blob"
@@ -79,7 +80,7 @@ const spirvMagic = "\x03\x02\x23\x07"
 
 // Sniff guesses an image's format from its first bytes. What it does not know may be PTX, which has no magic number.
 func Sniff(r *io.SectionReader) (Format, error) {
-	head, err := blob.Head(r, machineEnd)
+	head, err := blob.PeekHead(r, machineEnd)
 	if err != nil {
 		return "", err
 	}
@@ -115,12 +116,16 @@ func Read(r *io.SectionReader) (*Info, error) {
 	case PTX:
 		return readPTX(r)
 	}
-	f, err := elf64.Open(r)
-	if err != nil {
+	f := spareFiles.Get().(*elf64.File)
+	defer spareFiles.Put(f)
+	if err := f.Reset(r); err != nil {
 		return nil, err
 	}
 	return ReadELF(f)
 }
+
+// spareFiles saves making a section table for each member of an archive.
+var spareFiles = sync.Pool{New: func() any { return new(elf64.File) }}
 
 // ReadELF is Read for an ELF file that is already open.
 func ReadELF(f *elf64.File) (*Info, error) {

@@ -43,7 +43,7 @@ func elfFormat(head []byte) (Format, error) {
 
 // HostMachine returns the processor of a host's ELF file, and EM_NONE for any other data.
 func HostMachine(r *io.SectionReader) (elf.Machine, error) {
-	head, err := blob.Head(r, machineEnd)
+	head, err := blob.PeekHead(r, machineEnd)
 	if err != nil || len(head) < machineEnd || string(head[:len(elf.ELFMAG)]) != elf.ELFMAG {
 		return elf.EM_NONE, err
 	}

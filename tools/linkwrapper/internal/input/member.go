@@ -114,7 +114,7 @@ func locate(o Origin, err error) error {
 
 // walk visits m, whose bytes are in the file at path.
 func (w *walker) walk(m Member, path string, depth int) error {
-	head, err := blob.Head(m.Data, len(ar.Magic))
+	head, err := blob.PeekHead(m.Data, len(ar.Magic))
 	switch magic := string(head); {
 	case err != nil:
 	case magic != ar.Magic && magic != ar.ThinMagic:

@@ -122,6 +122,9 @@ func (u *unpacker) sequence(r *io.SectionReader, at place) error {
 		if err != nil {
 			return err
 		}
+		if length >= r.Size() {
+			return nil
+		}
 		if r, err = skipPadding(blob.Tail(r, length)); err != nil {
 			return err
 		}
@@ -131,7 +134,7 @@ func (u *unpacker) sequence(r *io.SectionReader, at place) error {
 
 func skipPadding(r *io.SectionReader) (*io.SectionReader, error) {
 	for size := 16; r.Size() > 0; size = min(16*size, 1<<20) {
-		head, err := blob.Head(r, size)
+		head, err := blob.PeekHead(r, size)
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +154,7 @@ func (u *unpacker) part(r *io.SectionReader, at place) (int64, error) {
 	if err := u.count(1); err != nil {
 		return 0, err
 	}
-	head, err := blob.Head(r, len(container.BundleMagic))
+	head, err := blob.PeekHead(r, len(container.BundleMagic))
 	if err != nil {
 		return 0, err
 	}
