@@ -9,7 +9,8 @@ func Integers(r *io.SectionReader) (map[string]int64, error) {
 	const initializerField = 4
 
 	// A module numbers its globals and then its constants, in the order of their records.
-	s, m := &stream{r: r}, &Module{}
+	s, m := openStream(r, moduleBlock, constantsBlock, stringTableBlock), &Module{}
+	defer s.close()
 	var names *io.SectionReader
 	var count uint64
 	values, initializers := map[uint64]int64{}, map[int]uint64{}

@@ -7,6 +7,7 @@ package bitcode
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -64,7 +65,9 @@ type Module struct {
 
 // Length returns how many bytes at the start of r are one bitcode file. `ld -r` puts several in a row.
 func Length(r *io.SectionReader) (int64, error) {
-	return topLevel(&stream{r: r}, func(block) {})
+	s := openStream(r)
+	defer s.close()
+	return topLevel(s, func(block) {})
 }
 
 func topLevel(s *stream, visit func(block)) (int64, error) {
@@ -92,7 +95,8 @@ func HasDamagedMagic(head []byte) bool {
 // Read reads a module made by LLVM 5 or later. Bitcode has no checksum, so the damage that Read finds is
 // that to the framing of a record or a block, in any part of the file, and that to a name.
 func Read(r *io.SectionReader) (*Module, error) {
-	s, m := &stream{r: r}, &Module{}
+	s, m := openStream(r, moduleBlock, attributeGroupBlock, stringTableBlock), &Module{}
+	defer s.close()
 	var names *io.SectionReader
 	modules := 0
 	_, err := topLevel(s, func(b block) {
@@ -154,7 +158,8 @@ func (m *Module) addRecord(r record) {
 	const hidden, availableExternally = 1, 12
 	switch r.code {
 	case tripleRecord:
-		m.Triple, _ = text(r.operands)
+		triple, _ := cutText(r.operands)
+		m.Triple = text(triple)
 		return
 	case variableRecord:
 		g.Variable, g.AddressSpace, g.Defined = true, field(3)>>2, field(4) != 0
@@ -188,25 +193,25 @@ func (m *Module) addAttributes(r record) {
 	const flag, number, key, keyAndValue = 0, 1, 3, 4
 	var p Processor
 	for rest := r.operands[min(2, len(r.operands)):]; len(rest) > 0; {
-		var name, value string
+		var name, value []uint64
 		switch rest[0] {
 		case flag:
 			rest = rest[min(2, len(rest)):]
 		case number:
 			rest = rest[min(3, len(rest)):]
 		case key:
-			_, rest = text(rest[1:])
+			_, rest = cutText(rest[1:])
 		case keyAndValue:
-			name, rest = text(rest[1:])
-			value, rest = text(rest)
+			name, rest = cutText(rest[1:])
+			value, rest = cutText(rest)
 		default:
 			return // types and ranges describe parameters, not functions
 		}
-		switch name {
+		switch text(name) {
 		case "target-cpu":
-			p.CPU = value
+			p.CPU = text(value)
 		case "target-features":
-			p.Features = value
+			p.Features = text(value)
 		}
 	}
 	if p.CPU != "" {
@@ -214,14 +219,19 @@ func (m *Module) addAttributes(r record) {
 	}
 }
 
-// text reads characters up to a NUL or the end.
-func text(values []uint64) (string, []uint64) {
-	var b strings.Builder
-	for i, value := range values {
-		if value == 0 {
-			return b.String(), values[i+1:]
-		}
-		b.WriteByte(byte(value))
+// cutText splits off the characters up to a NUL or the end.
+func cutText(values []uint64) (characters, rest []uint64) {
+	if end := slices.Index(values, 0); end >= 0 {
+		return values[:end], values[end+1:]
 	}
-	return b.String(), nil
+	return values, nil
+}
+
+func text(characters []uint64) string {
+	var b strings.Builder
+	b.Grow(len(characters))
+	for _, c := range characters {
+		b.WriteByte(byte(c))
+	}
+	return b.String()
 }

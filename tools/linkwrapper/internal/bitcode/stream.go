@@ -1,10 +1,10 @@
 package bitcode
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
 	"rules_offload/tools/linkwrapper/internal/blob"
 )
@@ -20,7 +20,6 @@ const (
 	maxOperands    = 1 << 20
 	maxAbbrevs     = 1 << 10
 	maxAbbrevParts = 1 << 8
-	chunkSize      = 16 << 10
 
 	blockInfoBlock = 0 // it defines abbreviations for other blocks
 	setBlockRecord = 1 // and this says for which
@@ -42,63 +41,30 @@ var ErrCorrupt = errors.New("truncated or corrupt LLVM bitcode; copy or build it
 
 type operand struct{ encoding, value uint64 }
 
-// stream reads bits. After a failure every read gives 0, and err holds the first cause.
+// stream reads blocks and records.
 type stream struct {
-	r        *io.SectionReader
-	position uint64 // in bits
-	chunk    []byte
-	chunkAt  uint64 // in bytes
-	err      error
-
+	cursor
+	// wanted has a bit for the ID of each kind of block whose records are visited. Those of others are only checked.
+	wanted uint64
 	depth  int
 	shared map[uint64][][]operand // the abbreviations that each kind of block starts with
+	values []uint64               // the code and operands of the latest record
 }
 
-func (s *stream) fail() {
-	if s.err == nil {
-		s.err = ErrCorrupt
+// spareStreams keeps their buffers from one module to the next.
+var spareStreams = sync.Pool{New: func() any { return new(stream) }}
+
+// openStream returns a stream that is the caller's until close.
+func openStream(r *io.SectionReader, wanted ...uint64) *stream {
+	s := spareStreams.Get().(*stream)
+	*s = stream{cursor: cursor{r: r, chunk: s.chunk[:0]}, wanted: 1 << blockInfoBlock, values: s.values}
+	for _, id := range wanted {
+		s.wanted |= 1 << id
 	}
+	return s
 }
 
-// bits reads at most 32.
-func (s *stream) bits(n uint64) (value uint64) {
-	if at := s.position/8 - s.chunkAt; s.err == nil && at < uint64(len(s.chunk)) && uint64(len(s.chunk))-at >= 8 {
-		value = binary.LittleEndian.Uint64(s.chunk[at:]) >> (s.position % 8) & (1<<n - 1)
-		s.position += n
-		return value
-	}
-	for got := uint64(0); got < n && s.err == nil; {
-		at := s.position / 8
-		if at-s.chunkAt >= uint64(len(s.chunk)) {
-			s.chunkAt = at
-			if s.chunk, s.err = blob.Head(blob.Tail(s.r, int64(at)), chunkSize); len(s.chunk) == 0 {
-				s.fail()
-				return 0
-			}
-		}
-		shift := s.position % 8
-		take := min(8-shift, n-got)
-		value |= (uint64(s.chunk[at-s.chunkAt]) >> shift & (1<<take - 1)) << got
-		got += take
-		s.position += take
-	}
-	return value
-}
-
-func (s *stream) vbr(width uint64) (value uint64) {
-	more := uint64(1) << (width - 1)
-	for shift := uint64(0); shift < 64; shift += width - 1 {
-		piece := s.bits(width)
-		value |= piece &^ more << shift
-		if piece&more == 0 {
-			return value
-		}
-	}
-	s.fail()
-	return 0
-}
-
-func (s *stream) align() { s.position += -s.position % 32 }
+func (s *stream) close() { spareStreams.Put(s) }
 
 // block is a block that has been entered.
 type block struct {
@@ -126,15 +92,19 @@ type record struct {
 }
 
 // walk reads a block to its end, and the blocks inside it, so that damage to any of them shows.
-// visit gets each record, with the ID of the block that holds it.
+// visit gets each record of the wanted blocks, with the ID of the block that holds it.
 func (s *stream) walk(b block, visit func(id uint64, r record)) {
 	s.depth++
 	defer func() { s.depth-- }()
 	abbrevs := slices.Clip(s.shared[b.id])
 	var described uint64 // in BLOCKINFO, the kind of block that the abbreviations are for
-	var values []uint64
+	wanted := s.wanted>>b.id&1 != 0
 	for s.err == nil && s.position < b.end && s.depth <= maxBlockDepth {
+		if !wanted {
+			s.skim(b.width, abbrevs)
+		}
 		var data *io.SectionReader
+		values := s.values[:0]
 		switch id := s.bits(b.width); {
 		case id == endBlock:
 			if s.align(); s.position != b.end {
@@ -151,20 +121,21 @@ func (s *stream) walk(b block, visit func(id uint64, r record)) {
 			abbrevs = append(abbrevs, s.abbreviation())
 			continue
 		case id == unabbreviated:
-			values = append(values[:0], s.vbr(6))
-			values = s.array(values, operand{variable, 6})
+			values = s.array(append(values, s.vbr(6)), operand{variable, 6})
 		case id-firstAbbrev < uint64(len(abbrevs)):
-			values, data = s.abbreviated(values[:0], abbrevs[id-firstAbbrev])
+			values, data = s.abbreviated(values, abbrevs[id-firstAbbrev])
 		default:
 			s.fail()
 		}
-		if s.err != nil || len(values) == 0 {
+		if s.values = values; s.err != nil || len(values) == 0 {
 			break
 		}
 		if b.id == blockInfoBlock && values[0] == setBlockRecord && len(values) > 1 {
 			described = values[1]
 		}
-		visit(b.id, record{values[0], values[1:], data})
+		if wanted {
+			visit(b.id, record{values[0], values[1:], data})
+		}
 	}
 	s.fail()
 }
@@ -218,7 +189,11 @@ func (s *stream) abbreviated(values []uint64, abbrev []operand) ([]uint64, *io.S
 
 // array keeps no more than maxOperands. A longer one is a constant's data, which nothing here reads.
 func (s *stream) array(values []uint64, element operand) []uint64 {
-	for count := s.vbr(6); count > 0 && s.err == nil; count-- {
+	count := s.vbr(6)
+	if element == (operand{variable, 6}) && count < maxOperands-uint64(len(values)) {
+		return s.appendVBR6s(values, count)
+	}
+	for ; count > 0 && s.err == nil; count-- {
 		if value := s.scalar(element); len(values) < maxOperands {
 			values = append(values, value)
 		}
