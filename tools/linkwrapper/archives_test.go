@@ -88,9 +88,9 @@ func TestManyInputsReachTheLinkerInAResponseFile(t *testing.T) {
 			w.write(name+suffix, strings.NewReplacer("_Z4lonePi", kernels[i], "__hip_cuid_", "__hip_c"+name).Replace(string(w.read("lone"+suffix))))
 		}
 	}
-	w.prints(`ulimit -n 64; TMPDIR="$TMPDIR/a b"; nv sm_80 -v k???.cubin`, "--options-file")
+	w.prints(`ulimit -n 64; TMPDIR="$TMPDIR/a b"; nv sm_80 -v --linker-arg=-m64 k???.cubin`, "--options-file")
 	w.hasCubin("80", kernels...)
-	w.prints(`TMPDIR="$TMPDIR/a b"; amd gfx90a -v k???.elf`, `"@`)
+	w.prints(`TMPDIR="$TMPDIR/a b"; amd gfx90a -v --linker-arg=-O1 k???.elf`, `"@`)
 	w.hasCodeObject("gfx90a", kernels...)
 }
 

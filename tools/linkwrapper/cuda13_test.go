@@ -25,4 +25,5 @@ func TestCUDA13(t *testing.T) {
 	w.run("nv sm_80 filter.ltoir weight.o")
 	w.hasCubin("80", filter)
 	w.agreesWithNvlink()
+	w.cubinsAreTheSameInBulk()
 }

@@ -84,7 +84,7 @@ func BenchmarkCubinArchive(tb *testing.B) {
 		contender{"linkwrapper, 20,000 with 2,000 needed", ours("tenfold")},
 	)
 	b.run("cmp base.ours base.bare; cmp base.ours base.llvm")
-	b.atMost(0.5, "linkwrapper / clang-nvlink-wrapper", costs[0], costs[1])
+	b.atMost(0.35, "linkwrapper / clang-nvlink-wrapper", costs[0], costs[1])
 	b.atMost(12, "ten times the members", costs[3], costs[0])
 	b.atMost(12, "ten times the members and the needed", costs[4], costs[0])
 }

@@ -46,5 +46,5 @@ func BenchmarkHIPObjects(tb *testing.B) {
 	)
 	b.run(fmt.Sprintf(`cmp gfx90a.co gfx90a.bare
 		for p in ours theirs; do ./$p; llvm-objdump --offloading $p; test $(llvm-readelf --notes $p.*gfx* | grep -c 'symbol: .*kernel_f_') = %d; done`, 2*count))
-	b.atMost(0.1, "linkwrapper / clang", costs[0], costs[1])
+	b.atMost(0.06, "linkwrapper / clang", costs[0], costs[1])
 }

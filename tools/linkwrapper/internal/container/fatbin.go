@@ -122,11 +122,14 @@ func Fatbin(stored ...*io.SectionReader) *io.SectionReader {
 	return blob.Join(blob.Of(appendUint64s(header, entries.Size())), entries)
 }
 
-// StoreForLink returns a fatbin entry that has nvlink compile bare PTX or LTO-IR as relocatable code.
+// StoreForLink returns a fatbin entry that has nvlink take a cubin, or compile bare PTX or LTO-IR as relocatable code.
 func StoreForLink(format image.Format, sm target.SM, data *io.SectionReader) *io.SectionReader {
 	const optionsAt, optionsText, headerSize = entryHeaderSize, entryHeaderSize + 8, entryHeaderSize + 24
 	kind, options, version, tail := uint16(1), "--compile-only", []byte{0, 0, 7, 0}, int64(1) // PTX ends with a NUL
-	if format == image.LTOIR {
+	switch format {
+	case image.Cubin:
+		kind, options, version, tail = 2, "", []byte{7, 0, 1, 0}, 0
+	case image.LTOIR:
 		kind, options, version, tail = 8, "", []byte{64, 0, 1, 0}, 0
 	}
 	tail += padding(data.Size()+tail, 8)

@@ -50,11 +50,16 @@ func (j *Job) Scratch(name string) (string, error) {
 
 // Stage writes data to a scratch file, and returns its path.
 func (j *Job) Stage(name string, data *io.SectionReader) (string, error) {
+	return j.StageWith(name, func(w io.Writer) error { return blob.Copy(w, data) })
+}
+
+// StageWith is Stage for data that fill writes.
+func (j *Job) StageWith(name string, fill func(io.Writer) error) (string, error) {
 	path, err := j.Scratch(name)
 	if err != nil {
 		return "", err
 	}
-	return path, write(path, os.O_CREATE|os.O_TRUNC, func(w io.Writer) error { return blob.Copy(w, data) })
+	return path, write(path, os.O_CREATE|os.O_TRUNC, fill)
 }
 
 func write(path string, flags int, fill func(io.Writer) error) error {

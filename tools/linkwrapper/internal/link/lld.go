@@ -51,3 +51,9 @@ func (amd) options(l *linker) []string {
 }
 
 func (amd) responseFile(path string) []string { return []string{"@" + path} }
+
+func (amd) inArchive(_ *linker, m *member) *io.SectionReader { return m.data }
+
+func (amd) wholeArchive(path string) []string { return []string{"--whole-archive", path} }
+
+func (amd) memberName(path, name string) string { return path + "(" + name + ")" }

@@ -21,7 +21,7 @@ type member struct {
 	position, distance int32
 
 	reason reason
-	staged string // the file that the linker reads
+	staged string // the file, or archive member, that the linker reads
 }
 
 // opaque reports whether the member's symbols cannot be read.

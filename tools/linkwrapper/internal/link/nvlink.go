@@ -102,3 +102,13 @@ func (nvidia) options(l *linker) []string {
 func (l *linker) wantsLTO() bool { return l.hasLinkerOption("dlto", "lto", "link-time-opt") }
 
 func (nvidia) responseFile(path string) []string { return []string{"--options-file", path} }
+
+// inArchive minds that nvlink ignores the cubins in an archive, but links all of its host objects.
+// The fatbin is labelled with the link's own target, so that nvlink judges the cubin itself, and passes over none.
+func (nvidia) inArchive(l *linker, m *member) *io.SectionReader {
+	return inHostObject(container.Fatbin(container.StoreForLink(image.Cubin, l.Target.SM, m.data)), m.position)
+}
+
+func (nvidia) wholeArchive(path string) []string { return []string{path} }
+
+func (nvidia) memberName(path, name string) string { return path + ":" + name }

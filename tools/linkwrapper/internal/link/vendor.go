@@ -3,7 +3,9 @@ package link
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +29,10 @@ type vendor interface {
 
 // maxDirectInputs is how many inputs go on the command line itself. More go in a response file.
 const maxDirectInputs = 256
+
+// roomyHeap has glibc's malloc grow and shrink a linker's heap in steps of 16 MiB. With its usual steps ld.lld keeps
+// giving back pages that it needs for the next function. Pages that are never touched cost nothing.
+const roomyHeap = "MALLOC_TOP_PAD_=16777216"
 
 func (l *linker) runLinker() (output, messages string, err error) {
 	inputs, err := l.stage()
@@ -62,10 +68,13 @@ func (l *linker) run(program string, words []string) (messages string, err error
 	if l.DryRun {
 		return "", nil
 	}
-	return l.job.Run(l.job.Command(program, words...))
+	cmd := l.job.Command(program, words...)
+	// It comes first, so that the user's own setting wins.
+	cmd.Env = append([]string{roomyHeap}, os.Environ()...)
+	return l.job.Run(cmd)
 }
 
-// stage writes the chosen members to numbered files, and returns their paths.
+// stage writes the chosen members to numbered files, or to one archive, and returns the linker's arguments for them.
 func (l *linker) stage() ([]string, error) {
 	if len(l.chosen) == 0 {
 		suffix, data, err := l.vendor.empty(l.Target)
@@ -74,6 +83,9 @@ func (l *linker) stage() ([]string, error) {
 		}
 		path, err := l.job.Stage("empty"+suffix, data)
 		return []string{path}, err
+	}
+	if v, ok := l.bulk(); ok {
+		return l.stageInBulk(v)
 	}
 	var paths []string
 	for i, m := range l.chosen {
@@ -103,6 +115,8 @@ func (l *linker) inUserTerms(messages string) string {
 	if messages == "" {
 		return ""
 	}
+	// ld.lld adds a bitcode member's offset in its archive to its name.
+	messages = regexp.MustCompile(`(\(member-\d+\.o) at \d+\)`).ReplaceAllString(messages, "$1)")
 	var pairs []string
 	for _, m := range l.chosen {
 		if m.staged != "" {
