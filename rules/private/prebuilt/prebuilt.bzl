@@ -66,7 +66,7 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
         libraries = [placed(file) for file in shared] + [library(pic_static_library = file) for file in archives]
     loaded = [placed(file).dynamic_library for file in companions]
     links = dict(zip([_place(ctx, file) for file in shared + companions], [library.dynamic_library for library in libraries[:len(shared)]] + loaded))
-    data = data_beside(ctx, {_place(ctx, file): file for file in ctx.files.data}, links) if shared else ctx.runfiles()
+    data = data_beside(ctx, {_place(ctx, file): file for file in ctx.files.data}, links)
 
     # A companion may be a newer libstdc++ than the one that the linker sees.
     flags = linkopts + (["-Wl,--allow-shlib-undefined"] if companions else [])
@@ -77,14 +77,14 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
             ctx,
             libraries + [library(interface_library = file) for file in ctx.files.stub],
             flags,
-            loaded,
+            loaded + data.link_inputs,
             [dep[_LinkedInfo].linking_context if _LinkedInfo in dep else dep[CcInfo].linking_context for dep in ctx.attr.deps],
         ),
     )
     if ctx.attr.always_lazy and not ctx.attr.when_absent:
         fail("{} has always_lazy, so it needs when_absent.".format(user_label(ctx.label)))
     if not ctx.attr.when_absent or LoaderWriterInfo not in ctx.attr._writer:
-        return struct(linking_context = linked.linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data))
+        return struct(linking_context = linked.linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data.runfiles))
 
     lazy = loader(ctx, cc, ctx.attr._writer[LoaderWriterInfo], shared + ctx.files.stub, depset(transitive = below, order = "postorder"))
 
@@ -94,7 +94,7 @@ def link_prebuilt(ctx, cc, linkopts, archives = []):
         ctx.actions.write(script, "EXTERN(dlopen)\n")
         lazy.append(library(interface_library = script, interface_library_symlink_path = paths.join(folder, script.basename)))
     loaded += [library.dynamic_library for library in libraries]
-    linking_context = _context(ctx, lazy, linkopts + ["-ldl"], loaded, [dep[CcInfo].linking_context for dep in ctx.attr.deps])
+    linking_context = _context(ctx, lazy, linkopts + ["-ldl"], loaded + data.link_inputs, [dep[CcInfo].linking_context for dep in ctx.attr.deps])
     if ctx.attr.always_lazy and not shared:
         linked = _LinkedInfo(files = linked.files, linking_context = linking_context)  # what is above a stub has no need of it to start
-    return struct(linking_context = linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data))
+    return struct(linking_context = linking_context, provider = linked, runfiles = ctx.runfiles(loaded).merge(data.runfiles))
