@@ -32,9 +32,10 @@ func TestPinnedBLAS(t *testing.T) {
 	}
 	lockTellsGPUs(t, w, "rocblas", "librocblas4")
 
-	answer(t, w, "hipsolver", "rocsolver")
 	for _, mode := range []string{"=false", "=true"} {
-		w.Must("run", lazily+mode, "//libraries:hipblas_with_solver")
+		for _, name := range []string{"hipblas_with_solver", "hipsolver", "rocsolver"} {
+			w.Must("run", lazily+mode, "//libraries:"+name)
+		}
 	}
 	lockTellsGPUs(t, w, "rocsolver", "librocsolver0")
 }

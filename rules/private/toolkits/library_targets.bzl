@@ -63,7 +63,7 @@ def _debian_build(rctx, name, shared):
     Debian's libraries have no run path of their own. So a program links what they need, and its run path finds that.
 
     Returns:
-      A struct of its `data`, the entries in `deps`, other `labels` to depend on, the `shared` libraries, and the `text` of the rules that those name.
+      A struct of further `labels` to depend on, the `shared` libraries, and the `text` of the rules that those name.
     """
     library = LIBRARIES[name]
     own = [file for file in library["debian"]["needs"] if rctx.path("lib/" + file).exists]
@@ -72,7 +72,7 @@ def _debian_build(rctx, name, shared):
     archs = read_lock(rctx, rctx.attr.lock)[library["packages"][0]].get("archs")
     if archs:
         text += target("kernels_for", "kernels", library = repr("@rules_offload//rules/libs:" + name), archs = repr(archs))
-    return struct(data = library["debian"]["data"], deps = library["debian"]["deps"], labels = labels + ([":kernels"] if archs else []), shared = [":adapted"], text = text)
+    return struct(labels = labels + ([":kernels"] if archs else []), shared = [":adapted"], text = text)
 
 def library_target(rctx, name, static = False, shared_files = None):
     """Returns the text of a catalogue entry's target.
@@ -101,10 +101,10 @@ def library_target(rctx, name, static = False, shared_files = None):
     if missing:
         return target("vendor_library", full_name, missing = repr(lacks(rctx, missing[0], library["static_note"] if missing[0] in archives else "")))
 
-    build = struct(data = library["data"], deps = library["deps"], labels = [], shared = [shared_files[part] for part in wanted], text = "")
+    build = struct(labels = [], shared = [shared_files[part] for part in wanted], text = "")
     if rctx.attr.lock and library["debian"]:
-        build = _debian_build(rctx, name, build.shared)
-    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in build.deps]
+        library, build = library | library["debian"], _debian_build(rctx, name, build.shared)
+    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
     in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])
     on_host = build.text + target(
         "vendor_library",
@@ -114,7 +114,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         shared_libraries = repr(build.shared),
         static_libraries = repr(archives),
         companions = repr([] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]),
-        data = glob_call(build.data),
+        data = glob_call(library["data"]),
         stub = repr(stub or None),
         when_absent = repr({} if static else library["when_absent"]),
         defines = repr(library["defines"]),

@@ -41,7 +41,7 @@ def _library(
       companions: the shared libraries that those load in turn, where the toolkit holds them. A name
         may end in `*`.
       data: the files that it opens at run time, as globs below `lib` or `share`.
-      debian: for Debian's build, which lock files pin: the `deps` and `data` that it has in place of the others,
+      debian: for Debian's build, which lock files pin: the fields that differ, of `data`, `deps` and `when_absent`,
         and the files of the further shared libraries that it `needs`, from its packages or else from the toolkit's.
       stub: the NAME of lib/stubs/libNAME.so, to link against a library that comes with the driver.
       device_archive: the NAME of libNAME.a, its relocatable device code.
@@ -104,7 +104,7 @@ def _cuda_extra(headers, **kwargs):
     """Describes a library that many installations of CUDA lack."""
     return _library("cuda", headers, last_resort = True, **kwargs)
 
-def _rocm_library(name, soversion, when_absent, deps = [], data = [], debian = {}, debian_needs = {}, companions = [], more_packages = [], **kwargs):
+def _rocm_library(name, soversion, when_absent, deps = [], debian = {}, debian_needs = {}, companions = [], more_packages = [], **kwargs):
     """Describes a ROCm library that Debian packages as libNAME<soversion> and libNAME-dev.
 
     `debian_needs` is from a shared library's file to its package, or to None for one of the toolkit's.
@@ -113,8 +113,7 @@ def _rocm_library(name, soversion, when_absent, deps = [], data = [], debian = {
     return _library("rocm", **({
         # AMD's own builds need these, and look for them in their own folder.
         "companions": companions + ["rocm-core"],
-        "data": data,
-        "debian": {"data": debian.get("data", data), "deps": debian.get("deps", deps) + ["hip_runtime"], "needs": debian_needs.keys() + ["libstdc++.so.6"]},
+        "debian": debian | {"deps": debian.get("deps", deps) + ["hip_runtime"], "needs": debian_needs.keys() + ["libstdc++.so.6"]},
         "deps": deps + ["hip_runtime"],
         "headers": [name + "/**"],
         "packages": packages + more_packages,
@@ -392,7 +391,16 @@ LIBRARIES = {
     ),
     "rocprim": _library("rocm", ["rocprim/**"], deps = ["hip_runtime"]),
     "rocrand": _rocm_library("rocrand", "1", {"rocrand_*": "108"}),
-    "rocsolver": _rocm_library("rocsolver", "0", {"rocsolver_*": "6"}, companions = ["rocsparse"], deps = ["rocblas"], debian_needs = {"libfmt.so.11": "libfmt11"}),
+    "rocsolver": _rocm_library(
+        "rocsolver",
+        "0",
+        {"rocsolver_*": "6"},
+        companions = ["rocsparse"],
+        deps = ["rocblas"],
+        # Debian's hipBLAS finds it only if it is already loaded.
+        debian = {"when_absent": {}},
+        debian_needs = {"libfmt.so.11": "libfmt11"},
+    ),
     "rocsparse": _rocm_library(
         "rocsparse",
         "1",
@@ -405,7 +413,7 @@ LIBRARIES = {
         ["roctracer/roctx.h"],
         packages = ["libroctx64-4", "libroctx-dev"],
         shared = ["roctx64"],
-        debian = {"data": [], "deps": [], "needs": []},
+        debian = {"needs": []},
         last_resort = True,
     ),
 }
