@@ -14,7 +14,7 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-var exampleModules = []string{"examples", "examples/python"}
+var exampleModules = []string{"examples", "examples/mpi", "examples/python"}
 
 func TestExamplesAreCurrent(t *testing.T) {
 	for _, module := range exampleModules {

@@ -39,6 +39,7 @@ var verbs = []verb{
 	{"register", "pack a device link's images, and register them", registerUsage, runRegister},
 	{"check", "compare what a program registers with its images", checkUsage, runCheck},
 	{"ptxas", "run ptxas, and explain its failures", ptxasUsage, runPtxas},
+	{"nvcc-host", "run the steps of nvcc that compile the host half", nvccHostUsage, runNvccHost},
 	{"defined", "list the symbols that a library defines", definedUsage, runDefined},
 	{"undefined", "say which library defines what a source without RDC needs", undefinedUsage, runUndefined},
 	{"managed", "refuse HIP's managed variables in a narrowed library", managedUsage, runManaged},
@@ -55,7 +56,10 @@ var verbs = []verb{
 	{"loader", "write the code that opens a shared library at its first call", loaderUsage, runLoader},
 	{"configure", "fill in a template, as CMake does", configureUsage, runConfigure},
 	{"pyinit", "check that a Python extension module exports its init function", pyInitUsage, runPyInit},
-	{"runpath", "take Bazel's folders out of a shared library's run path", runPathUsage, runRunPath},
+	{"runpath", "change a shared library's run path", runPathUsage, runRunPath},
+	{"tree", "lay out programs and libraries in a folder that can be moved", treeUsage, runTree},
+	{"tar", "write such a folder as an archive", tarUsage, runTar},
+	{"install", "copy such a folder to a prefix", installUsage, runInstall},
 	{"prelude", "write the header that the rules include before a source", "ARGUMENT...", func(_ *job.Job, words []string) error { return prelude.Main(words) }},
 }
 
