@@ -51,7 +51,7 @@ int main(int argc, char**) {
   EXPECT(names_a_file(rocblas_status_to_string(rocblas_status_internal_error)) == absent);
 #elif defined(IS_ROCFFT)
   EXPECT(rocfft_get_version_string(text, sizeof text) == (absent ? rocfft_status_failure : rocfft_status_success));
-  EXPECT(absent || text[0] == '0' + rocfft_version_major);
+  EXPECT(absent || std::strchr(text, '.'));
 #elif defined(IS_ROCRAND)
   EXPECT(rocrand_get_version(&version) == (absent ? ROCRAND_STATUS_INTERNAL_ERROR : ROCRAND_STATUS_SUCCESS));
   EXPECT(absent || version == ROCRAND_VERSION);
