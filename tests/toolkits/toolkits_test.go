@@ -82,16 +82,22 @@ func TestInstalledROCmAndItsOtherLibraries(t *testing.T) {
 	}
 	links(t, rocm, targets)
 	// AMD's maths libraries take gigabytes, so small ones stand in their places.
-	for name, header := range map[string]string{"hipblas": "hipblas/hipblas.h", "rocblas": "rocblas/rocblas.h", "rocsolver": "rocsolver/rocsolver.h", "other": "other.h"} {
+	for name, header := range map[string]string{"hipblas": "hipblas/hipblas.h", "rocblas": "rocblas/rocblas.h", "rocsolver": "rocsolver/rocsolver.h", "rccl": "rccl/rccl.h", "other": "other.h"} {
 		source := filepath.Join(rocm, "include", header)
 		check(t, os.MkdirAll(filepath.Dir(source), 0o777))
 		check(t, os.WriteFile(source, fmt.Appendf(nil, "int %s();\n#ifdef DEFINE\nint %[1]s() { return 1; }\n#endif\n", name), 0o666))
 		soname := "lib" + name + ".so.2"
 		tool(t, "g++", "-x", "c++", "-DDEFINE", "-shared", "-fPIC", "-Wl,-soname="+soname, source, "-o", filepath.Join(rocm, "lib", soname))
 	}
+	links(t, rocm, map[string]string{"lib/rocblas/library/kernels.dat": rocm + "/include/other.h", "share/rccl/algorithms.xml": rocm + "/include/other.h"})
 
 	w := workspace(t, "offload.rocm(path = %q)\noffload.llvm(path = %q)\noffload.cuda(path = %q)", rocm, testtools.LLVM(t), rocm)
 	w.Must("test", "//app:hip_check", "//app:installed_test")
+	for library, data := range map[string]string{"librccl.so.2": "../share/rccl/algorithms.xml", "librocblas.so.2": "rocblas/library/kernels.dat"} {
+		_, loaded, _ := strings.Cut(tool(t, "ldd", w.Bin("app/installed_test")), library+" => ")
+		folder, _, _ := strings.Cut(loaded, library)
+		tool(t, "cat", folder+data)
+	}
 	contains(t, w.MustFail("build", "//app:cuda"), "has no bin/nvcc", "complete toolkit")
 	contains(t, w.MustFail("build", "@rules_offload//rules/libs:rocfft"), "has no lib/librocfft.so", "rules/libs:rocfft")
 }
