@@ -12,10 +12,21 @@ import (
 // MinimalRoot returns a root file system that has g++ and the shell tools that Bazel's own scripts call, and nothing else.
 func MinimalRoot(t testing.TB) string { return must(t, minimalRoot) }
 
-var minimalRoot = sync.OnceValues(func() (string, error) {
+// ClusterRoot returns a root file system that has gfortran, and the system libraries that a machine with AMD GPUs has.
+func ClusterRoot(t testing.TB) string { return must(t, clusterRoot) }
+
+var (
+	minimalRoot = sync.OnceValues(func() (string, error) {
+		return debianRoot("root", "g++", "bash", "coreutils", "dash", "findutils", "grep", "sed")
+	})
+	clusterRoot = sync.OnceValues(func() (string, error) {
+		return debianRoot("cluster-root", "gfortran", "libc6-dev", "bash", "libdrm-amdgpu1", "libelf1", "libnuma1")
+	})
+)
+
+func debianRoot(name string, wanted ...string) (string, error) {
 	const suite = "bookworm"
-	wanted := []string{"g++", "bash", "coreutils", "dash", "findutils", "grep", "sed"}
-	return ensure("root", []any{suite, wanted}, func(dir string) error {
+	return ensure(name, []any{suite, wanted}, func(dir string) error {
 		s, err := apt.Open(suite)
 		if err != nil {
 			return err
@@ -30,7 +41,7 @@ var minimalRoot = sync.OnceValues(func() (string, error) {
 		}
 		return os.WriteFile(dir+"/etc/hosts", []byte("127.0.0.1 localhost\n"), 0o666)
 	})
-})
+}
 
 // Bubblewrap returns the program bwrap, which starts a command in another root file system with no privileges.
 func Bubblewrap(t testing.TB) string { return must(t, bubblewrap) + "/bin/bwrap" }

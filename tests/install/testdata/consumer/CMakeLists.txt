@@ -17,3 +17,8 @@ target_link_libraries(static PRIVATE ${from}_fill)
 
 add_executable(shared fill.cc)
 target_link_libraries(shared PRIVATE ${from}_filters)
+
+# The vendors' tools would link this without a word of error.
+add_executable(other_gpu EXCLUDE_FROM_ALL fill.cc)
+set_target_properties(other_gpu PROPERTIES ${LANGUAGE}_ARCHITECTURES "${${name}_tree_${LANGUAGE}_ARCHITECTURES};${OTHER_GPU}" LINKER_LANGUAGE ${LANGUAGE})
+target_link_libraries(other_gpu PRIVATE ${from}_blur ${from}_fill)

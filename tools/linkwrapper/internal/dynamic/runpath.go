@@ -1,12 +1,15 @@
 package dynamic
 
 import (
+	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"rules_offload/tools/linkwrapper/internal/blob"
 )
 
 // KeepRunPath returns a shared library whose run path is cut down to keep, which must be a part of it.
@@ -80,8 +83,42 @@ func Set(data *io.SectionReader, folders []string, name string) (*io.SectionRead
 	}
 	add(elf.DT_RUNPATH, strings.Join(folders, ":"))
 	add(elf.DT_SONAME, name)
+	if name != "" {
+		if data, err = t.renameBaseVersion(data, f, name, t.entries[len(t.entries)-1].Val); err != nil {
+			return nil, err
+		}
+	}
 	if grows || uint64(len(t.entries)+1)*entrySize > t.entrySection.FileSize {
 		return t.appendedTo(data, f)
 	}
 	return t.writtenTo(data), nil
+}
+
+// renameBaseVersion gives the file's own symbol version the name that is at some place in the table.
+// In a library that has no SONAME, gold names that version after the output's path.
+func (t *tables) renameBaseVersion(data *io.SectionReader, f *elf.File, name string, place uint64) (*io.SectionReader, error) {
+	// The fields of Elf64_Verdef, and of the Elf64_Verdaux that follows it.
+	const flagsAt, hashAt, auxAt, nameAt, size = 2, 8, 12, 20, 28
+	section := f.SectionByType(elf.SHT_GNU_VERDEF)
+	if section == nil {
+		return data, nil
+	}
+	version, err := blob.Read(data, section.Offset, size, section.Name)
+	if err != nil || elf.DynamicVersionFlag(le.Uint16(version[flagsAt:]))&elf.VER_FLG_BASE == 0 || le.Uint32(version[auxAt:]) != nameAt {
+		return data, err
+	}
+	old, err := t.at(uint64(le.Uint32(version[nameAt:])), "own version")
+	if err != nil {
+		return nil, err
+	}
+	// Only the folders go, since the end may be another version's name too.
+	clear(old.text[:min(old.own, bytes.LastIndexByte(old.text, '/')+1)])
+	var hash uint32
+	for _, c := range []byte(name) {
+		hash = hash<<4 + uint32(c)
+		hash = (hash ^ hash>>24&0xf0) & 0x0fffffff
+	}
+	le.PutUint32(version[hashAt:], hash)
+	le.PutUint32(version[nameAt:], uint32(place))
+	return overwrite(data, section.Offset, version), nil
 }

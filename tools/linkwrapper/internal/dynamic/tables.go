@@ -7,6 +7,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -93,29 +94,32 @@ func isRunPath(entry elf.Dyn64) bool {
 	return elf.DynTag(entry.Tag) == elf.DT_RPATH || elf.DynTag(entry.Tag) == elf.DT_RUNPATH
 }
 
-// storedRunPath is the run path in the table of names.
-type storedRunPath struct {
+// stored is a string in the table of names.
+type stored struct {
 	text  []byte // nil if there is none
 	start uint64
 	// own is the length of the part that may be changed. A linker may store another name as the end of a longer string.
 	own int
 }
 
-func (t *tables) runPath() (storedRunPath, error) {
+func (t *tables) runPath() (stored, error) {
 	// Some linkers give both tags, with one string.
 	i := slices.IndexFunc(t.entries, isRunPath)
 	if i < 0 {
-		return storedRunPath{}, nil
+		return stored{}, nil
 	}
-	start := t.entries[i].Val
+	return t.at(t.entries[i].Val, "run path")
+}
+
+func (t *tables) at(start uint64, what string) (stored, error) {
 	text, _, ended := bytes.Cut(t.names[min(start, uint64(len(t.names))):], []byte{0})
 	if !ended {
-		return storedRunPath{}, errors.New("its run path is outside the string table")
+		return stored{}, fmt.Errorf("its %s is outside the string table", what)
 	}
-	stored := storedRunPath{text, start, len(text)}
+	s := stored{text, start, len(text)}
 	endAt := func(other uint64) {
-		if other >= start && other-start < uint64(stored.own) {
-			stored.own = int(other - start)
+		if other >= start && other-start < uint64(s.own) {
+			s.own = int(other - start)
 		}
 	}
 	for row := range slices.Chunk(t.symbols, symbolSize) {
@@ -126,7 +130,7 @@ func (t *tables) runPath() (storedRunPath, error) {
 			endAt(entry.Val)
 		}
 	}
-	return stored, nil
+	return s, nil
 }
 
 // writtenTo puts the tables back in their places, where they must fit.

@@ -70,6 +70,7 @@ func Make(j *job.Job, m Manifest, folder string) error {
 	if err := t.addCMakePackage(libraries); err != nil {
 		return err
 	}
+	maps.DeleteFunc(t.ofTheMachine, func(name string, _ bool) bool { return t.files[path.Join(cxxFolder, name)] != nil })
 	if len(t.ofTheMachine) > 0 {
 		names := strings.Join(slices.Sorted(maps.Keys(t.ofTheMachine)), "\n") + "\n"
 		if err := t.addText(path.Join("share", m.Name, "machine_libraries.txt"), names); err != nil {
