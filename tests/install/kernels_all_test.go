@@ -64,9 +64,8 @@ func TestSharedCUDALibraries(t *testing.T) {
 }
 
 func TestFortran(t *testing.T) {
-	example := filepath.Join(bazeltest.Checkout(), "examples/fortran")
-	w := bazeltest.Shared(t).With("kernels").Copy("fortran", example)
-	cluster := newNode(t, testtools.ClusterRoot(t)).with("--ro-bind", example, "/example", "--chdir", "/tmp")
+	w := bazeltest.Shared(t).With("kernels").Copy("fortran", fortranExample)
+	cluster := newNode(t, testtools.ClusterRoot(t)).with("--ro-bind", fortranExample, "/example", "--chdir", "/tmp")
 
 	tree := install(t, w, "//fortran:stencil_package")
 	contains(t, cluster.with("--ro-bind", tree, "/tmp/prefix").run(`gfortran /example/main.f90 -o main -Lprefix/lib -lkernels -Wl,-rpath,"$PWD/prefix/lib"

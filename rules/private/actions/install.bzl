@@ -2,6 +2,9 @@
 
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 
+# A tree may hold gigabytes of a vendor's, and copying them is faster than a cache.
+_NOT_CACHED = {"no-cache": ""}
+
 def make_tree(ctx, manifest, inputs):
     """Registers the action.
 
@@ -17,7 +20,7 @@ def make_tree(ctx, manifest, inputs):
     ctx.actions.write(written, json.encode(manifest))
     args = linkwrapper_args(ctx)
     args.add_all(["--manifest", written, "-o", tree], expand_directories = False)
-    run_linkwrapper(ctx, "tree", args, inputs = [written] + inputs, outputs = [tree], mnemonic = "OffloadTree", progress_message = "Laying out %{output}")
+    run_linkwrapper(ctx, "tree", args, inputs = [written] + inputs, outputs = [tree], execution_requirements = _NOT_CACHED, mnemonic = "OffloadTree", progress_message = "Laying out %{output}")
     return tree
 
 def make_tar(ctx, tree, output):
@@ -30,4 +33,4 @@ def make_tar(ctx, tree, output):
     """
     args = linkwrapper_args(ctx)
     args.add_all(["--tree", tree, "-o", output] + (["--gzip"] if output.extension == "gz" else []), expand_directories = False)
-    run_linkwrapper(ctx, "tar", args, inputs = [tree], outputs = [output], mnemonic = "OffloadTar", progress_message = "Archiving %{output}")
+    run_linkwrapper(ctx, "tar", args, inputs = [tree], outputs = [output], execution_requirements = _NOT_CACHED, mnemonic = "OffloadTar", progress_message = "Archiving %{output}")

@@ -48,11 +48,14 @@ def describe_loaded(ctx, target, linked, inputs):
     """
     if InstallableInfo not in target:
         return {}
-    loadable = linked + [file for file in target[DefaultInfo].default_runfiles.files.to_list() if _is_link_of_bazel(file) and is_shared_library(file) and not file.is_symlink]
+    prebuilt = target[InstallableInfo].prebuilt.to_list()
+    described = {library.label: None for library in prebuilt}
+    links = [file for file in target[DefaultInfo].default_runfiles.files.to_list() if _is_link_of_bazel(file) and file.owner not in described]
+    loadable = linked + [file for file in links if is_shared_library(file)]
     inputs.extend(loadable)
     return {
         "loadable": [file.path for file in loadable],
-        "prebuilt": [entry for library in target[InstallableInfo].prebuilt.to_list() for entry in _prebuilt(ctx, library, inputs)],
+        "prebuilt": [entry for library in prebuilt for entry in _prebuilt(ctx, library, inputs)],
     }
 
 def describe_runfiles(ctx, target, program, inputs):

@@ -99,6 +99,18 @@ func graph(name string, libraries []imported) (nodes []*node, tops [][]*node) {
 	return nodes, tops
 }
 
+// runPathsIn lists the machine's folders that linkopts have a program search, as those of MPI do.
+func runPathsIn(nodes []*node) (folders []string) {
+	for _, n := range nodes {
+		for _, flag := range n.Flags {
+			if folder, found := strings.CutPrefix(flag, "-Wl,-rpath,"); found && path.IsAbs(folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	return folders
+}
+
 func (t *tree) addCMakePackage(libraries []imported) error {
 	if len(libraries) == 0 {
 		return nil
@@ -125,6 +137,7 @@ func (t *tree) addCMakePackage(libraries []imported) error {
 	err := config.Execute(&text, map[string]any{
 		"Name": t.Name, "Targets": targets, "Nodes": nodes,
 		"CUDA": commonArchitectures(nodes, "CUDA"), "HIP": commonArchitectures(nodes, "HIP"),
+		"Hints":    runPathsIn(nodes),
 		"Searches": slices.ContainsFunc(nodes, func(n *node) bool { return n.Elsewhere != "" }),
 		"HasLib":   t.hasLibraries(libFolder), "HasCxx": t.hasLibraries(cxxFolder),
 	})
