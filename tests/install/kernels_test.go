@@ -2,6 +2,7 @@ package install_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"rules_offload/internal/testtools"
@@ -32,6 +33,10 @@ func consume(t *testing.T, w *bazeltest.Workspace, tree, language, arch, otherGP
 		t.Errorf("a program for %s was linked", otherGPU)
 	}
 	contains(t, string(out), "_blur.a_has_no_code_for_"+language+"_ARCHITECTURES_"+otherGPU)
+
+	// Once it is allowed, the vendor's tools link it.
+	tool(t, testtools.CMake(t)+"/cmake", "-D"+strings.ToLower(language)+"_tree_ALLOW_OTHER_ARCHITECTURES=ON", build)
+	tool(t, testtools.CMake(t)+"/ninja", "-C", build, "other_gpu")
 	return build + "/rdc"
 }
 
