@@ -112,3 +112,19 @@ func TestReleasedLockFile(t *testing.T) {
 	w := workspace(t, `offload.opencl(lock = "//released:opencl-v1.json")`).With("released")
 	w.Must("build", "@rules_offload//rules/libs:opencl")
 }
+
+func TestAMDLibraryPinnedUnderItsOwnName(t *testing.T) {
+	dir := scratch(t)
+	for file, text := range map[string]string{
+		"DEBIAN/control":                "Package: rocrand\nVersion: 1\nArchitecture: amd64\nMaintainer: none\nDescription: a test\n",
+		"usr/include/rocrand/rocrand.h": "",
+		"usr/lib/librocrand.so.1":       "",
+	} {
+		check(t, os.MkdirAll(filepath.Dir(dir+"/tree/"+file), 0o755))
+		check(t, os.WriteFile(dir+"/tree/"+file, []byte(text), 0o644))
+	}
+	tool(t, "dpkg-deb", "--build", dir+"/tree", dir+"/rocrand.deb")
+	w := workspace(t, "offload.rocm(lock = \"//:rocm.json\")\noffload.mirror(debian = \"file://%s\")\nuse_repo(offload, \"offload_rocrand\")", dir)
+	w.Write("rocm.json", fmt.Sprintf(`{"format": 1, "packages": [{"name": "rocrand", "source": "debian", "version": "1", "path": "rocrand.deb", "sha256": %q}]}`, sum(t, dir+"/rocrand.deb")))
+	contains(t, w.Must("query", "labels(shared_libraries, @offload_rocrand//:rocrand)").Stdout, ":lib/librocrand.so.1")
+}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEachPinnedCUDA(t *testing.T) {
-	locks, _ := filepath.Glob(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks/cuda-*.json"))
+	locks, _ := filepath.Glob(filepath.Join(bazeltest.Checkout(), "rules/private/toolkits/locks/cuda-*.[0-9].json"))
 	if len(locks) == 0 {
 		t.Fatal("no lock files were found")
 	}

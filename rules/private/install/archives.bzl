@@ -1,6 +1,7 @@
 """Tells `linkwrapper tree` how a build outside Bazel links a static library."""
 
 load("@bazel_skylib//lib:paths.bzl", "paths")
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "merge_offload_infos")
@@ -9,6 +10,10 @@ load(":aspect.bzl", "InstallableInfo", "is_shared_library")
 _OPENMP = """\
 {install}: {library} has OpenMP target regions, which only these rules can device-link.
 Install an offload_shared_library or a device_link that has it in deps."""
+
+_NO_CUBINS = """\
+{install}: another build's device link needs the relocatable cubins of {library}.
+Build it without --@rules_offload//rules:drop_relocatable_cubins."""
 
 _FILE_OF_THE_BUILD = """\
 {install}: the linkopts of {library} name {file}, which the installed tree will not have.
@@ -53,6 +58,8 @@ def _archive(ctx, library, device, places, inputs):
     entry = {"from": file.path, "to": places.get(file, below), "whole": library.alwayslink}
     if device and device.linker.vendor == "openmp":
         fail(_OPENMP.format(install = user_label(ctx.label), library = device.name))
+    if device and device.rdc and device.linker.vendor == "nvidia" and not device.prebuilt and ctx.attr._drop_relocatable_cubins[BuildSettingInfo].value:
+        fail(_NO_CUBINS.format(install = user_label(ctx.label), library = device.name))
     if device and device.rdc:
         entry |= {"archs": [target.name for target in device.targets], "rdc": device.linker.vendor}
     if device and not device.prebuilt:

@@ -120,6 +120,7 @@ offload_install = rule(
         "programs": attr.label_list(doc = "Programs, for `bin`, with their `data`.", aspects = _ASPECTS, allow_files = True),
         "system_libraries": attr.bool(doc = "Whether to hold the copies of zlib, zstd, libnuma, libdrm and libelf that come with prebuilt libraries.", default = True),
         "vendor_libraries": attr.bool(doc = "Whether to hold the toolkits' shared libraries. Without them, `LD_LIBRARY_PATH` must lead to the machine's.", default = True),
+        "_drop_relocatable_cubins": attr.label(default = "//rules:drop_relocatable_cubins"),
     },
     executable = True,
     outputs = {"tar": "%{name}.tar", "tar_gz": "%{name}.tar.gz"},

@@ -3,11 +3,13 @@
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":layout.bzl", "link_folders", "link_headers_and_libraries")
 load(":library_targets.bzl", "BUILD_HEADER", "library_target")
-load(":origin.bzl", "TOOLKIT_ATTRS", "obtain", "recorded_roots")
+load(":origin.bzl", "TOOLKIT_ATTRS", "has_own_package", "obtain", "recorded_roots")
 
 def _library_repository_impl(rctx):
     roots = []
-    if rctx.attr.lock or rctx.attr.manifest:
+    if has_own_package(rctx, rctx.attr.library):
+        roots += obtain(rctx, [rctx.attr.library])
+    elif rctx.attr.lock or rctx.attr.manifest:
         roots += obtain(rctx, LIBRARIES[rctx.attr.library]["static_packages" if rctx.attr.static else "packages"])
     if not rctx.attr.lock:
         roots += recorded_roots(rctx, rctx.attr.roots, json.decode(rctx.read(rctx.attr.roots)))

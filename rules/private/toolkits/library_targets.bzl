@@ -2,7 +2,7 @@
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":download.bzl", "read_lock")
-load(":origin.bzl", "children", "lacks")
+load(":origin.bzl", "children", "has_own_package", "lacks")
 
 BUILD_HEADER = """\
 load("{}", "device_import")
@@ -108,7 +108,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         return target("vendor_library", full_name, missing = repr(lacks(rctx, missing[0], library["static_note"] if missing[0] in archives else "")))
 
     build = struct(labels = [], shared = [shared_files[part] for part in wanted], text = "")
-    if rctx.attr.lock and library["debian"]:
+    if rctx.attr.lock and library["debian"] and not has_own_package(rctx, name):
         library, build = library | library["debian"], _debian_build(rctx, name, build.shared)
     shared, text = build.shared, build.text
     companions = [] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]

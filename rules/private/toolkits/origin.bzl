@@ -80,11 +80,15 @@ def _archives(rctx, archives):
         roots.extend(_unwrapped(rctx, rctx.path("{}/{}".format(_FILES, index))))
     return roots
 
+def has_own_package(rctx, name):
+    """Tells whether a lock file pins one of AMD's libraries in AMD's layout, as one package of the library's name, and not in Debian's."""
+    return rctx.attr.toolkit == "rocm" and rctx.attr.lock and name in read_lock(rctx, rctx.attr.lock)
+
 def _locked(rctx, names):
     locked = read_lock(rctx, rctx.attr.lock)
     if names == None:
         on_demand = {name: None for library in LIBRARIES.values() if library["toolkit"] == rctx.attr.toolkit for name in library["packages"] + library["static_packages"]}
-        names = [name for name in locked if name not in on_demand]
+        names = [name for name in locked if name not in on_demand and not (name in LIBRARIES and has_own_package(rctx, name))]
     missing = [name for name in names if name not in locked]
     if missing and rctx.attr.cross:
         return []
