@@ -1,6 +1,7 @@
 package toolkits
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
