@@ -77,6 +77,33 @@ def _compile_source(job, source, shared, options, inputs, outputs, **kwargs):
     transitive = [job.headers, job.tools.front_end_files, job.cc_toolchain.all_files]
     return _run(job, [shared.args, args], [source.file, shared.fitted] + inputs, transitive, outputs, **kwargs)
 
+def precompile(job, shared, options, inputs, stem):
+    """Parses the headers that clang includes before every source, once for all that have the same options.
+
+    Args:
+      job: the result of `make_job`.
+      shared: one pass of the result of `plan_passes`.
+      options: those of the pass that bear on parsing.
+      inputs: what those options name.
+      stem: the output's name less its suffix.
+
+    Returns:
+      A struct of the further `options` and `inputs` with which the pass reads the result.
+    """
+    output = job.ctx.actions.declare_file(stem + ".pch")
+    args = job.ctx.actions.args()
+    args.add_all(options + job.clang_copts + ["-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "/dev/null", "-o", output])
+    transitive = [job.headers, job.tools.front_end_files, job.cc_toolchain.all_files]
+    _run(job, [shared.args, args], [shared.fitted] + inputs, transitive, [output], mnemonic = "OffloadPrecompile", progress_message = "Precompiling %{output}")
+    return struct(options = ["-Xclang", "-include-pch", "-Xclang", output], inputs = [output])
+
+def device_pass_options(job, name):
+    """Returns the options of the front end over the device half of a CUDA or HIP source, for a GPU as clang spells it."""
+
+    # C++ toolchains keep the frame pointer for the host's profilers. In an AMD kernel it costs registers.
+    frames = [] if "offload_device_debug" in job.features else ["-fomit-frame-pointer"]
+    return ["--offload-device-only", "--offload-arch=" + name] + device_options(job) + frames + clang_long_double(host_cpu(job.ctx), job.features)
+
 def host_pass(job, source, passes, options, inputs, output):
     """Compiles the host half of a CUDA or HIP source.
 
@@ -110,11 +137,7 @@ def front_end(job, source, passes, options, inputs, stem, name):
     Returns:
       The bitcode.
     """
-
-    # C++ toolchains keep the frame pointer for the host's profilers. In an AMD kernel it costs registers.
-    frames = [] if "offload_device_debug" in job.features else ["-fomit-frame-pointer"]
-    options = ["--offload-device-only", "--offload-arch=" + name, "-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + device_options(job) + frames + options
-    options += clang_long_double(host_cpu(job.ctx), job.features)
+    options = device_pass_options(job, name) + ["-cuid=" + source.id, "-emit-llvm", "-Xclang", "-disable-llvm-passes"] + options
     outputs = [job.ctx.actions.declare_file(stem + ".raw.bc")]
     return _compile_source(job, source, passes["device"], options, inputs, outputs, mnemonic = "OffloadDevice", progress_message = compiling(source, name))
 

@@ -5,7 +5,15 @@ load("//rules/private:names.bzl", "file_name")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:link.bzl", "link_source")
 load("//rules/private/actions:undefined.bzl", "before_packing")
-load(":clang.bzl", "back_end", "front_end", "host_pass", "plan_passes")
+load(":clang.bzl", "back_end", "device_pass_options", "front_end", "host_pass", "plan_passes", "precompile")
+
+# A precompiled header costs about two sources' gain, and 8 MB in a cache.
+_FEWEST_TO_PRECOMPILE = 4
+
+# A forced header would be parsed as a part of no source, and the other option splits a pass into steps.
+_AGAINST_PRECOMPILING = ("-include", "--include", "-imacros", "-Wp,", "-save-temps", "--save-temps")
+
+_NOT_PRECOMPILED = struct(options = [], inputs = [])
 
 def _wavefront_size(job, processor):
     """Defines the macro that ROCm 6's headers need, and that clang has not defined since version 22."""
@@ -17,9 +25,28 @@ def _wavefront_size(job, processor):
 def _stem(source, target):
     return "{}.{}".format(source.stem, file_name(target.name))
 
-def _bitcode(job, source, passes, target):
-    options = ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
-    return front_end(job, source, passes, options, job.tools.rocm.device_libraries.to_list(), _stem(source, target), target.name)
+def _device_options(job, target):
+    return ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
+
+def _host_options(job):
+    return ["-nogpulib"] + _wavefront_size(job, "")
+
+def _precompile(job, command, passes):
+    """Returns a dict from `host`, and from each GPU's name, to the result of `precompile`. It is empty where that would not pay."""
+    count = len([source for source in job.sources if source.command.number == command.number])
+    forbidden = [option for option in command.flags + job.host_copts + job.clang_copts if option.startswith(_AGAINST_PRECOMPILING)]
+    if count < _FEWEST_TO_PRECOMPILE or forbidden or "offload_no_precompiled_headers" in job.features:
+        return {}
+    stem = "_offload/{}.options/{}.".format(job.ctx.label.name, command.number)
+    made = {"host": precompile(job, passes["host"], ["--offload-host-only"] + _host_options(job), [], stem + "host")}
+    for target in job.targets:
+        options = device_pass_options(job, target.name) + _device_options(job, target)
+        made[target.name] = precompile(job, passes["device"], options, job.tools.rocm.device_libraries.to_list(), stem + file_name(target.name))
+    return made
+
+def _bitcode(job, source, passes, precompiled, target):
+    inputs = job.tools.rocm.device_libraries.to_list() + precompiled.inputs
+    return front_end(job, source, passes, _device_options(job, target) + precompiled.options, inputs, _stem(source, target), target.name)
 
 def _image(job, source, target, bitcode):
     stem = _stem(source, target)
@@ -46,14 +73,16 @@ def compile_hip_with_clang(job):
     language = ["-x", "hip", "--no-offload-new-driver"]
     options = ["--rocm-path=" + tools.rocm.root] + (["-fgpu-rdc"] if job.rdc else [])
     planned = [plan_passes(job, command, language, options) for command in job.commands]
-    host_options = ["-nogpulib"] + _wavefront_size(job, "") + (["-include", tools.rdc_guard] if job.rdc else [])
+    precompiled = [_precompile(job, command, passes) for command, passes in zip(job.commands, planned)]
+    host_options = _host_options(job) + (["-include", tools.rdc_guard] if job.rdc else [])
     units = []
     for source in job.sources:
-        passes = planned[source.command.number]
-        bitcode = [_bitcode(job, source, passes, target) for target in job.targets]
+        passes, headers = planned[source.command.number], precompiled[source.command.number]
+        bitcode = [_bitcode(job, source, passes, headers.get(target.name, _NOT_PRECOMPILED), target) for target in job.targets]
         images = {target.name: _image(job, source, target, code) for target, code in zip(job.targets, bitcode)}
         host = ctx.actions.declare_file(source.stem + ".o")
-        objects = [host_pass(job, source, passes, host_options, [tools.rdc_guard], host)]
+        for_host = headers.get("host", _NOT_PRECOMPILED)
+        objects = [host_pass(job, source, passes, host_options + for_host.options, [tools.rdc_guard] + for_host.inputs, host)]
         if not job.rdc:
             objects.append(embed(ctx, job.linker, images, ctx.actions.declare_file(source.stem + ".image.o"), ["--cuid", source.id], after = before_packing(job)))
         units.append(struct(images = images, objects = objects, defining = bitcode))
