@@ -61,6 +61,8 @@ func TestTreeRefusesBadInput(t *testing.T) {
 	w.run("linkwrapper tree -o tree --manifest manifest.json; mkdir -p prefix/lib/libown.so")
 	w.fails(1, "linkwrapper install --tree tree prefix", "prefix/lib/libown.so is a folder")
 	w.run("test ! -e prefix/bin")
+	w.run("linkwrapper check --may-be-empty --installed tree/bin app")
+	w.fails(1, "truncate -s 2000 tree/bin/app; linkwrapper check --installed tree/bin app", "tree/bin/app")
 	w.fails(1, "linkwrapper tar -o out --tree app", "app is not a folder")
 	w.fails(1, "sed s,bin/app,../app, manifest.json >outside.json; linkwrapper tree -o out --manifest outside.json", "outside the tree")
 	w.fails(1, "linkwrapper tree -o out --manifest app.c", "app.c: invalid character")
