@@ -1,37 +1,19 @@
 """The test that needs no GPU."""
 
-load("@bazel_skylib//lib:shell.bzl", "shell")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "offload_aspect")
-load("//rules/private:cc.bzl", "configure_cc")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private/actions:check.bzl", "check")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 load("//rules/private/check:contents.bzl", "ContentsInfo", "contents_aspect")
-load("//rules/private/check:manifest.bzl", "describe_link")
-load("//rules/private/check:probe.bzl", "link_probe")
+load("//rules/private/check:verdicts.bzl", "VERDICT_EXEC_GROUPS", "finished_file", "verdict_test")
 load(":offload_install.bzl", "InstalledInfo")
 
-# The check is a build action, because it reads every object of the link. The test gives its verdict.
-_LAUNCHER = """\
-#!/bin/sh
-status=0
-for report in {}; do
-  cat "./$report"
-  grep -q '^host and device agree' "./$report" || status=1
-done
-exit $status
-"""
-
 def _report(ctx, index, dep, tree, installed):
-    contents = dep[ContentsInfo] if ContentsInfo in dep else None
-    if not contents or not contents.file and CcInfo not in dep:
-        fail("deps of {}: {} is not a C++ library, program or shared library.".format(user_label(ctx.label), user_label(dep.label)))
-    link = describe_link(contents, dep[DefaultInfo].default_runfiles.files.to_list())
-    file = contents.file or link_probe(ctx, configure_cc(ctx), "{}.probe{}".format(ctx.label.name, index), dep, contents.direct)
-    allow = depset(ctx.attr.allow, transitive = [contents.allow])
+    file, link = finished_file(ctx, index, dep)
+    allow = depset(ctx.attr.allow, transitive = [dep[ContentsInfo].allow])
     options = ["--keep-going"] + (["--may-be-empty"] if tree else [])
     if installed:
         file, link = installed.file, struct(manifest = link.manifest, inputs = link.inputs + [tree])
@@ -49,9 +31,7 @@ def _offload_check_test_impl(ctx):
     reports = [_report(ctx, index, *checked) for index, checked in enumerate([checked for dep in ctx.attr.deps for checked in _checked(dep)])]
     if not reports:
         fail("deps of {}: nothing that is installed is a C++ library, program or shared library.".format(user_label(ctx.label)))
-    launcher = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.write(launcher, _LAUNCHER.format(" ".join([shell.quote(report.short_path) for report in reports])), is_executable = True)
-    return [DefaultInfo(executable = launcher, runfiles = ctx.runfiles(reports))]
+    return [verdict_test(ctx, reports, "host and device agree")]
 
 offload_check_test = rule(
     implementation = _offload_check_test_impl,
@@ -67,8 +47,7 @@ offload_check_test = rule(
             allow_empty = False,
         ),
     },
-    # The launcher runs anywhere. Bazel 9 would ask for an execution platform like the target platform.
-    exec_groups = {"test": exec_group()},
+    exec_groups = VERDICT_EXEC_GROUPS,
     fragments = ["cpp"],
     test = True,
     toolchains = use_cc_toolchain(),

@@ -2,7 +2,7 @@
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":download.bzl", "read_lock")
-load(":origin.bzl", "children", "lacks")
+load(":origin.bzl", "children", "has_own_package", "lacks")
 
 BUILD_HEADER = """\
 load("{}", "device_import")
@@ -69,7 +69,7 @@ def _debian_build(rctx, name, shared):
     Debian's libraries have no run path of their own. So a program links what they need, and its run path finds that.
 
     Returns:
-      A struct of its `data`, the entries in `deps`, other `labels` to depend on, the `shared` libraries, and the `text` of the rules that those name.
+      A struct of further `labels` to depend on, the `shared` libraries, and the `text` of the rules that those name.
     """
     library = LIBRARIES[name]
     own = [file for file in library["debian"]["needs"] if rctx.path("lib/" + file).exists]
@@ -78,7 +78,7 @@ def _debian_build(rctx, name, shared):
     archs = read_lock(rctx, rctx.attr.lock)[library["packages"][0]].get("archs")
     if archs:
         text += target("kernels_for", "kernels", library = repr("@rules_offload//rules/libs:" + name), archs = repr(archs))
-    return struct(data = library["debian"]["data"], deps = library["debian"]["deps"], labels = labels + ([":kernels"] if archs else []), shared = [":adapted"], text = text)
+    return struct(labels = labels + ([":kernels"] if archs else []), shared = [":adapted"], text = text)
 
 def library_target(rctx, name, static = False, shared_files = None):
     """Returns the text of a catalogue entry's target.
@@ -107,15 +107,15 @@ def library_target(rctx, name, static = False, shared_files = None):
     if missing:
         return target("vendor_library", full_name, missing = repr(lacks(rctx, missing[0], library["static_note"] if missing[0] in archives else "")))
 
-    build = struct(data = library["data"], deps = library["deps"], labels = [], shared = [shared_files[part] for part in wanted], text = "")
-    if rctx.attr.lock and library["debian"]:
-        build = _debian_build(rctx, name, build.shared)
+    build = struct(labels = [], shared = [shared_files[part] for part in wanted], text = "")
+    if rctx.attr.lock and library["debian"] and not has_own_package(rctx, name):
+        library, build = library | library["debian"], _debian_build(rctx, name, build.shared)
     shared, text = build.shared, build.text
     companions = [] if static else [file for part, file in shared_files.items() if part not in wanted and _is_one_of(part, library["companions"])]
     if rctx.attr.lock and rctx.attr.cross and name == "hip_runtime":
         text, copies = as_siblings(shared + companions)
         shared, companions = copies[:len(shared)], copies[len(shared):]
-    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in build.deps]
+    deps = [dep + ("_static" if static and LIBRARIES[dep]["static"] and not LIBRARIES[dep]["implicit_in"] else "") for dep in library["deps"]]
     in_base = (["culibos"] if static else []) + (["cuda_driver_loader"] if library["may_call_driver"] else [])
     on_host = text + target(
         "vendor_library",
@@ -125,7 +125,7 @@ def library_target(rctx, name, static = False, shared_files = None):
         shared_libraries = repr(shared),
         static_libraries = repr(archives),
         companions = repr(companions),
-        data = glob_call(build.data),
+        data = glob_call(library["data"]),
         stub = repr(stub or None),
         when_absent = repr({} if static else library["when_absent"]),
         defines = repr(library["defines"]),

@@ -75,6 +75,7 @@ type place struct {
 	arch        string
 	container   string
 	compression blob.Method
+	packed      *packedBundle
 }
 
 func (u *unpacker) hostObject(r *io.SectionReader) error {
@@ -122,6 +123,9 @@ func (u *unpacker) sequence(r *io.SectionReader, at place) error {
 		if err != nil {
 			return err
 		}
+		if length >= r.Size() {
+			return nil
+		}
 		if r, err = skipPadding(blob.Tail(r, length)); err != nil {
 			return err
 		}
@@ -131,7 +135,7 @@ func (u *unpacker) sequence(r *io.SectionReader, at place) error {
 
 func skipPadding(r *io.SectionReader) (*io.SectionReader, error) {
 	for size := 16; r.Size() > 0; size = min(16*size, 1<<20) {
-		head, err := blob.Head(r, size)
+		head, err := blob.PeekHead(r, size)
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +155,7 @@ func (u *unpacker) part(r *io.SectionReader, at place) (int64, error) {
 	if err := u.count(1); err != nil {
 		return 0, err
 	}
-	head, err := blob.Head(r, len(container.BundleMagic))
+	head, err := blob.PeekHead(r, len(container.BundleMagic))
 	if err != nil {
 		return 0, err
 	}
@@ -167,7 +171,7 @@ func (u *unpacker) part(r *io.SectionReader, at place) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		at.compression = method
+		at.compression, at.packed = method, &packedBundle{size: length}
 		return length, u.sequence(data, at)
 	}
 	return u.bare(r, at)
@@ -299,6 +303,9 @@ func (u *unpacker) inLooseUnit(at place, origin Origin) place {
 }
 
 func (u *unpacker) add(at place, i Image) {
+	if i.packed = at.packed; i.packed != nil {
+		i.packed.images += cmp.Or(i.Stored, i.Data).Size()
+	}
 	unit := &u.Units[at.unit-1]
 	unit.Images = append(unit.Images, i)
 }
