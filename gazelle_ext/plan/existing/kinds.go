@@ -48,7 +48,7 @@ var (
 	// makesNoCode matches the kinds of other repositories that neither compile nor generate C++.
 	makesNoCode = regexp.MustCompile(`^((py|go|sh|java|rust|proto|bzl)_(library|binary|test)|licen[sc]e.*|gazelle.*|buildifier.*|` +
 		`.*_(flag|setting|setting_group)|stardoc|build_test|test_suite|constraint_value|platform|toolchain.*|package_group|` +
-		`offload_(check|check_test|targets|condition|variant))$`)
+		`offload_(budget_test|check|check_test|install|targets|condition|variant))$`)
 )
 
 // isGenuine reports whether a call is of the rule that its name suggests, and not of a namesake.
