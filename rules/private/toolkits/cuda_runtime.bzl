@@ -29,11 +29,12 @@ def runtime_targets(rctx, toolkit):
     """
     deps, linkopts = repr([toolkit + ":cuda_headers"]), repr(LIBRARIES["cuda_runtime"]["linkopts"])
     shared_file = shared_libraries(rctx).get("cudart")
-    static = dict(static_libraries = repr([_ARCHIVE]), linkopts = linkopts) if rctx.path(_ARCHIVE).exists else {}
+    static = dict(static_libraries = repr([_ARCHIVE])) if rctx.path(_ARCHIVE).exists else {}
     shared = dict(shared_libraries = repr([shared_file])) if shared_file else {}
 
+    # Headers need the linkopts too: CUB's call dlopen, through NVTX.
     def runtime(name, files, wanted, **more):
-        return target("vendor_library", name, deps = deps, **(files | more if files else {"missing": repr(lacks(rctx, wanted))}))
+        return target("vendor_library", name, deps = deps, linkopts = linkopts, **(files | more if files else {"missing": repr(lacks(rctx, wanted))}))
 
     return "".join(_driver_targets(rctx, toolkit, deps) + [
         # With both forms in one target, programs link the archive. Tests, whose libraries Bazel links as
