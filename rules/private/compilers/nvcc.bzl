@@ -71,17 +71,18 @@ def _source_args(job, source, prelude, pass_args, output):
 def _inputs(job, files):
     return depset(files, transitive = [job.headers, job.tools.cuda.nvcc_files, job.cc_toolchain.all_files])
 
-def _front_end(job, source, prelude, shared_args, virtual, extension):
+def _front_end(job, source, prelude, shared_args, virtual, extension, for_host = False):
     """Returns the `code`, and the `stubs` that launch and register its kernels. Each front end writes those, so that none runs again when another becomes the highest."""
     cuda = job.tools.cuda
-    code, stubs = [job.ctx.actions.declare_file("{}.{}.{}{}".format(source.stem, virtual, extension, ending)) for ending in ["", ".stub.c"]]
+    code, stubs = [job.ctx.actions.declare_file("{}.{}.{}{}".format(source.stem, "host" if for_host else virtual, extension, ending)) for ending in ["", ".stub.c"]]
     options = ["-arch", virtual, "-ptx"] if extension == "ptx" else ["-arch", virtual.replace("compute_", "sm_"), "-dlto", "-ltoir"]
     options += ["-Xcicc", "--stub_file_name=" + stubs.path, "-Xcicc", "--include_file_name=" + job.tools.external_image.path]
+    options += ["-fdevice-syntax-only"] if for_host else []
 
     # From CUDA 13 on, nvcc has ptxas check the PTX.
     inputs = _inputs(job, [source.file, prelude] + ([cuda.ptxas] if cuda.version[0] >= 13 else []))
     arguments = shared_args + [_source_args(job, source, prelude, options, code)]
-    run_compiler(job, cuda.nvcc, arguments, inputs, [code, stubs], mnemonic = "OffloadDevice", progress_message = compiling(source, virtual))
+    run_compiler(job, cuda.nvcc, arguments, inputs, [code, stubs], mnemonic = "OffloadStubs" if for_host else "OffloadDevice", progress_message = compiling(source, virtual))
     return struct(code = code, stubs = stubs)
 
 def _device(job, source, prelude, shared_args, ptxas_options):
@@ -96,8 +97,11 @@ def _device(job, source, prelude, shared_args, ptxas_options):
     return struct(images = images, stubs = by_virtual[virtual_architectures(job.targets)[-1]].stubs)
 
 def _host(job, source, prelude, shared_args, stubs, symbol):
-    tools = job.tools
-    options = ["-arch", virtual_architectures(job.targets)[-1], "-c", "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
+    tools, highest = job.tools, virtual_architectures(job.targets)[-1]
+    if job.host_copts:
+        # They may change what the host declares, and the stubs must compile beside that.
+        stubs = _front_end(job, source, prelude, shared_args, highest, "ptx", for_host = True).stubs
+    options = ["-arch", highest, "-c", "-Xcompiler", "-DOFFLOAD_IMAGE=" + symbol]
     options += ["-Xcompiler", "-idirafter."]  # for the stubs and what they include: only the root module's targets search the top folder
     options += ["-include", tools.stub_guard] + (["-include", tools.rdc_guard] if job.rdc else [])
     options += ["-Xcompiler=" + option for option in toolchain_coverage(source)]
