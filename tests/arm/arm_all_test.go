@@ -86,6 +86,29 @@ func TestInstalledTree(t *testing.T) {
 	bazeltest.Lacks(t, run(t, "", dir+"/bin/hip", "QEMU_SET_ENV=LD_PRELOAD="+dir+"/lib/libamd_comgr.so.3"), "cannot")
 }
 
+func TestHostThreads(t *testing.T) {
+	w := withApp(bazeltest.Shared(t))
+	w.Must("build", forArm, "//more:threads")
+	contains(t, run(t, "", w.Bin("more/threads")), "threads 3")
+	contains(t, w.MustFail("build", forArm, "--copt=-march=native", "//app:hip_whole"), "-march=")
+}
+
+func TestEachProcessorsMPI(t *testing.T) {
+	line := fmt.Sprintf("offload.mpi(path = %q)\n", testtools.MPICH(t))
+	w := withApp(bazeltest.Named(t, "arm", line))
+	contains(t, w.MustFail("build", forArm, "//more:mpi"), "the chosen MPI is for x86-64")
+
+	// The library is a stand-in.
+	w = withApp(bazeltest.Named(t, "arm", line+`offload.aarch64(toolkit = "mpi", path = "nodes")`))
+	w.Write("nodes/include/mpi.h", "int MPI_Get_version(int*, int*);")
+	w.Write("nodes/lib/mpi.c", "int MPI_Get_version(int* major, int* minor) { *major = 99; return 0; }")
+	tool(t, testtools.AArch64GCC(t)+"/bin/aarch64-conda-linux-gnu-gcc", "-shared", "-fPIC", "-Wl,-soname,libmpi.so", "-o", w.Path("nodes/lib/libmpi.so"), w.Path("nodes/lib/mpi.c"))
+	w.Must("build", forArm, "//more:mpi")
+	contains(t, run(t, "", w.Bin("more/mpi")), "MPI 99")
+	w.Must("build", "//more:mpi")
+	bazeltest.Lacks(t, tool(t, w.Bin("more/mpi")), "MPI 99")
+}
+
 func TestLongDoubleArithmeticIsRefused(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
 	contains(t, w.MustFail("build", forArm, "//more:wide"), "requires 128 bit size 'long double'")
@@ -151,7 +174,8 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 		fmt.Sprintf(`offload.cuda(path = %q, jetson = True)`, installed("jetson", "aarch64-linux")),
 	} {
 		w := withApp(bazeltest.Named(t, "arm", module))
-		w.Must("test", forArm, "--repository_cache=", flag("archs=sm_87"), "//app:cuda", "//more:check", "//more:launch", "//more:random")
+		w.Must("build", forArm, "--repository_cache=", flag("archs=sm_87"), "//app:cuda")
+		w.Must("test", forArm, "--repository_cache=", flag("archs=sm_90"), "//app:cuda", "//more:check", "//more:launch", "//more:random")
 		contains(t, run(t, "", w.Bin("app/cuda")), "runtime 12040")
 		contains(t, run(t, "", w.Bin("more/random")), "cuRAND 10305")
 		run(t, "", w.Bin("more/launch"))
@@ -163,7 +187,7 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 		`offload.cuda(version = "13.0")`:                             "this pinned version has no lib/libcudart.so for aarch64",
 		`offload.cuda(jetson = True)`:                                "the pinned libraries for aarch64 are for servers",
 		`offload.aarch64(toolkit = "cuda")`:                          "takes one of lock, path, archives and manifest",
-		`offload.aarch64(toolkit = "hip", path = "/")`:               "give one of cuda, llvm, opencl, rocm, sysroot",
+		`offload.aarch64(toolkit = "hip", path = "/")`:               "give one of cuda, llvm, mpi, opencl, rocm, sysroot",
 		`offload.aarch64(toolkit = "cuda", name = "a", path = "/")`:  "no offload.cuda has that name",
 		`offload.aarch64(toolkit = "cuda", path = "absent")`:         `offload.aarch64(path = "absent") names no folder`,
 	} {

@@ -33,6 +33,8 @@ func consume(t *testing.T, w *bazeltest.Workspace, tree, language, arch, otherGP
 		t.Errorf("a program for %s was linked", otherGPU)
 	}
 	contains(t, string(out), "_blur.a_has_no_code_for_"+language+"_ARCHITECTURES_"+otherGPU)
+	out, _ = exec.Command(testtools.CMake(t)+"/ninja", "-C", build, "unnamed_gpu").CombinedOutput()
+	contains(t, string(out), "_blur.a_has_no_code_for_"+language+"_ARCHITECTURES_OFF")
 
 	// Once it is allowed, the vendor's tools link it.
 	tool(t, testtools.CMake(t)+"/cmake", "-D"+strings.ToLower(language)+"_tree_ALLOW_OTHER_ARCHITECTURES=ON", build)
@@ -58,6 +60,11 @@ func TestCUDATree(t *testing.T) {
 	wantKernels(t, w, tree+"/lib/libcuda_filters.so", "sm_80", libraryKernels...)
 	contains(t, w.Must("test", "--test_output=all", "//kernels:cuda_check").Output, "host and device agree: kernels 3")
 	consumeCUDA(t, w, tree)
+}
+
+func TestALostKernelFailsTheCheckWhereverItIsInstalled(t *testing.T) {
+	out := bazeltest.Shared(t).With("lost").MustFail("test", "-c", "opt", "--keep_going", bazeltest.Flag("archs=sm_80"), "//lost:all")
+	contains(t, out, "OnlyOnTheHost<double>", "3 fail locally")
 }
 
 func TestHIPTree(t *testing.T) {

@@ -44,7 +44,7 @@ def link_probe(ctx, cc, name, target, direct):
         actions = ctx.actions,
         compilation_outputs = cc_common.create_compilation_outputs(objects = objects, pic_objects = objects),
         linking_contexts = [whole] + contexts,
-        # The library may lack a main, and call functions of the program that will hold it.
-        user_link_flags = ["-Wl,--unresolved-symbols=ignore-all", "-Wl,--no-as-needed"],
+        # The library may lack a main, and call functions of the program that will hold it. Nothing calls it, so collecting garbage would drop its launches.
+        user_link_flags = ["-Wl,--unresolved-symbols=ignore-all", "-Wl,--no-as-needed", "-Wl,--no-gc-sections"],
         **cc
     ).executable

@@ -1,9 +1,11 @@
 """Gives LLVM's OpenMP runtime to CUDA and HIP code that clang compiles with `-fopenmp`, and fetches it for no other."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:per_file_copt.bzl", "PerFileCoptInfo")
+load("//rules/private/toolkits:cc_toolchain.bzl", "PINNED_CC_ID")
 
 _OPTION = "-fopenmp"
 
@@ -45,6 +47,12 @@ flags_name_openmp = rule(
         "_per_file_copt": attr.label(default = "//rules/private/host:per_file_copt"),
     },
     fragments = ["cpp"],
+)
+
+cc_is_pinned = rule(
+    implementation = lambda ctx: [config_common.FeatureFlagInfo(value = "yes" if find_cc_toolchain(ctx).toolchain_id == PINNED_CC_ID else "no")],
+    doc = "A value for `flag_values`: `yes` under the pinned C++ toolchain, which has no OpenMP runtime of its own.",
+    toolchains = use_cc_toolchain(),
 )
 
 def _thread_runtime_impl(ctx):

@@ -3,7 +3,8 @@
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:aspect.bzl", "static_deps")
+load("//rules/private:aspect.bzl", "offload_aspect", "static_deps")
+load("//rules/private/check:contents.bzl", "ContentsInfo", "contents_aspect")
 load("//rules/private/prebuilt:loader.bzl", "LoaderWriterInfo")
 
 InstallableInfo = provider(
@@ -11,6 +12,7 @@ InstallableInfo = provider(
     fields = {
         "data": "A depset of the files that a `data` attribute in or below it names.",
         "headers": "The `CompilationContext` of a library, or None.",
+        "in_data": "A depset of the programs and shared libraries among the targets that those attributes name.",
         "label": "The label of the target that owns its linker input.",
         "prebuilt": "A depset of the prebuilt libraries below it. `_prebuilt` gives the fields.",
         "shared_library": "The file, if it is a shared library. Otherwise None.",
@@ -51,6 +53,10 @@ def is_shared_library(file):
     """Tells by its name whether a file is one."""
     return "so" in file.basename.split(".")[1:]
 
+def is_linked_file(target):
+    """Tells whether a target under this aspect is a program or a shared library that the build links."""
+    return type(target) == "Target" and ContentsInfo in target and bool(target[ContentsInfo].file)
+
 def _below(attrs, names):
     values = [getattr(attrs, name, None) for name in names]
     deps = [dep for value in values for dep in (value if type(value) == "list" else [value]) if type(dep) == "Target"]
@@ -73,6 +79,7 @@ def _installable_aspect_impl(target, ctx):
     return [InstallableInfo(
         data = depset(getattr(ctx.rule.files, "data", []), transitive = [info.data for info in below]),
         headers = headers,
+        in_data = depset([dep for dep in getattr(attrs, "data", []) if is_linked_file(dep)], transitive = [info.in_data for info in below]),
         label = target.label,
         prebuilt = depset(own, transitive = [info.prebuilt for info in below]),
         shared_library = target[DefaultInfo].files.to_list()[0] if is_shared else None,
@@ -82,4 +89,5 @@ installable_aspect = aspect(
     implementation = _installable_aspect_impl,
     doc = "Gives `InstallableInfo`.",
     attr_aspects = _EDGES,
+    requires = [offload_aspect, contents_aspect],
 )

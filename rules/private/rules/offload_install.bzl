@@ -3,13 +3,11 @@
 load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@bazel_skylib//lib:shell.bzl", "shell")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:aspect.bzl", "offload_aspect")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private/actions:install.bzl", "make_tar", "make_tree")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
-load("//rules/private/check:contents.bzl", "contents_aspect")
 load("//rules/private/install:archives.bzl", "archive_places", "describe_link")
-load("//rules/private/install:aspect.bzl", "InstallableInfo", "installable_aspect")
+load("//rules/private/install:aspect.bzl", "InstallableInfo", "installable_aspect", "is_linked_file")
 load("//rules/private/install:headers.bzl", "describe_headers")
 load("//rules/private/install:loaded.bzl", "copy", "describe_loaded", "describe_runfiles")
 
@@ -102,12 +100,14 @@ def _offload_install_impl(ctx):
 
     shared = [(target, target[InstallableInfo].shared_library) for target in ctx.attr.libraries]
     installed = [(target, struct(file = target[DefaultInfo].files_to_run.executable, folder = "bin")) for target in ctx.attr.programs]
+    plugins = depset([target for target in ctx.attr.files if is_linked_file(target)], transitive = [target[InstallableInfo].in_data for target, _ in described if InstallableInfo in target])
+    installed += [(target, None) for target in plugins.to_list()]
     return [
         DefaultInfo(executable = _launcher(ctx, tree), files = depset([tree]), runfiles = ctx.runfiles([tree, ctx.executable._linkwrapper])),
         InstalledInfo(targets = installed + [(target, file and struct(file = file, folder = "lib")) for target, file in shared], tree = tree),
     ]
 
-_ASPECTS = [offload_aspect, contents_aspect, installable_aspect]
+_ASPECTS = [installable_aspect]
 
 offload_install = rule(
     implementation = _offload_install_impl,
@@ -115,7 +115,7 @@ offload_install = rule(
           "`bazel run` copies it into the folder that is its argument, and `NAME.tar` and `NAME.tar.gz` are archives of it. See [install.md](install.md).",
     attrs = LINKWRAPPER_ATTRS | {
         "exclude": attr.string_list(doc = "Patterns, with `*` and `?`, for the file names of further shared libraries to leave to the machine."),
-        "files": attr.label_keyed_string_dict(doc = "From other files to the folder of the tree that they go in.", allow_files = True, aspects = [installable_aspect]),
+        "files": attr.label_keyed_string_dict(doc = "From other files to the folder of the tree that they go in.", allow_files = True, aspects = _ASPECTS),
         "libraries": attr.label_list(doc = "Static and shared libraries, for `lib`, with their headers and a CMake target each.", aspects = _ASPECTS),
         "programs": attr.label_list(doc = "Programs, for `bin`, with their `data`.", aspects = _ASPECTS, allow_files = True),
         "system_libraries": attr.bool(doc = "Whether to hold the copies of zlib, zstd, libnuma, libdrm and libelf that come with prebuilt libraries.", default = True),

@@ -18,6 +18,8 @@ CC_TOOLS = {
     "strip": "llvm-strip",
 }
 
+PINNED_CC_ID = "rules_offload_llvm"
+
 _COMPILE = ACTION_NAME_GROUPS.all_cc_compile_actions
 _CXX = ACTION_NAME_GROUPS.all_cpp_compile_actions
 _LINK = ACTION_NAME_GROUPS.all_cc_link_actions
@@ -38,6 +40,9 @@ def _features(triple, llvm, sysroot, cxx_folders):
         feature(name = "default_link_flags", enabled = True, flag_sets = [
             _flags(_LINK, ["--driver-mode=g++"] + driver + ["-fuse-ld=lld", "--ld-path={}/bin/ld.lld".format(llvm), "-Wl,-z,relro,-z,now,--build-id=sha1"]),
             _flags(_LINK, ["-B{}/gcc".format(sysroot), "-L{}/gcc".format(sysroot)]),
+
+            # From glibc 2.34 these are part of libc, so code that was written there does not ask for them.
+            _flags(_LINK, ["-Wl,--push-state,--as-needed", "-ldl", "-lpthread", "-lrt", "-Wl,--pop-state"]),
 
             # A prebuilt shared library may use a newer glibc than the sysroot's, which the loader then supplies.
             _flags(_LINK, ["-Wl,--allow-shlib-undefined"]),
@@ -76,7 +81,7 @@ def _config_impl(ctx):
         target_libc = "glibc",
         target_system_name = triple,
         tool_paths = [tool_path(name = name, path = "bin/" + tool) for name, tool in CC_TOOLS.items()],
-        toolchain_identifier = "rules_offload_llvm",
+        toolchain_identifier = PINNED_CC_ID,
     )
 
 _config = rule(

@@ -112,7 +112,7 @@ def _by_toolkit(aarch64, choices):
     for given in aarch64:
         kind = given.get("toolkit")
         if kind not in PINNED:
-            fail("offload.aarch64(toolkit = {}): give one of {}.".format(repr(kind), ", ".join(PINNED)))
+            fail("offload.aarch64(toolkit = {}): give one of {}.".format(repr(kind), ", ".join(sorted(PINNED.keys() + ["mpi"]))))
         names = [choice_name(kind, choice) for choice in choices.get(kind) or [{}]]
         name = given.get("name") or names[0]
         if name not in names:
@@ -120,6 +120,15 @@ def _by_toolkit(aarch64, choices):
         if found.setdefault((kind, name), given) != given:
             fail("offload.aarch64 is used twice for {} {}. Keep one.".format(kind, name))
     return found
+
+def _declare_mpi(mpi, for_aarch64):
+    """Declares the MPI of each processor. Without one of its own, aarch64 has the other, which serves on an Arm machine."""
+    if len(for_aarch64) > 1 or [given for given in for_aarch64 if [key for key in _FILE_KEYS if given.get(key)] != ["path"]]:
+        fail("offload.aarch64(toolkit = \"mpi\") takes a path, and is used once.")
+    mpi_repository(name = "offload_mpi", chosen = mpi != None, **(mpi or {}))
+    if for_aarch64:
+        mpi = {"is_copy": True, "path": for_aarch64[0]["path"]}
+    mpi_repository(name = "offload_mpi" + FOR_AARCH64, chosen = mpi != None, cross = True, **(mpi or {}))
 
 def declare_toolkits(choices, mirrors, aarch64, mpi):
     """Declares every repository. None is fetched until a target needs it.
@@ -130,7 +139,8 @@ def declare_toolkits(choices, mirrors, aarch64, mpi):
       aarch64: a list of dicts whose keys are among AARCH64_KEYS.
       mpi: the attributes of `offload.mpi`, or None if it is not used.
     """
-    mpi_repository(name = "offload_mpi", chosen = mpi != None, **(mpi or {}))
+    _declare_mpi(mpi, [given for given in aarch64 if given.get("toolkit") == "mpi"])
+    aarch64 = [given for given in aarch64 if given.get("toolkit") != "mpi"]
     index, defaults, cross = {}, {}, _by_toolkit(aarch64, choices)
     for kind in PINNED:
         index[kind] = []

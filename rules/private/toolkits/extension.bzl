@@ -64,7 +64,7 @@ offload = module_extension(
                 "manifest": attr.string_dict(doc = "For CUDA, from the URL of one of NVIDIA's redistribution manifests to its SHA-256."),
                 "name": attr.string(doc = "The name of the `offload.cuda` that they are for, if it is not the first."),
                 "path": attr.string(doc = "An installation for aarch64, or a copy of one: absolute, or relative to the root module."),
-                "toolkit": attr.string(doc = "`cuda`, `rocm`, `llvm` for OpenMP's runtimes, `opencl` or `sysroot`.", mandatory = True),
+                "toolkit": attr.string(doc = "`cuda`, `rocm`, `llvm` for OpenMP's runtimes, `opencl`, `sysroot`, or `mpi` with a `path`.", mandatory = True),
             },
         ),
         "cuda": _toolkit_tag(

@@ -63,13 +63,17 @@ def link_folders(rctx, roots, folders, output):
         elif found[0].exists:
             rctx.symlink(found[0], output + "/" + name)
 
+def is_for_x86(rctx, file):
+    """Reads the machine at byte 18 of an ELF file, which Starlark could only read whole. Returns None for any other file."""
+    header = [byte for byte in rctx.execute(["od", "-An", "-tu1", "-N19", file]).stdout.replace("\n", " ").split(" ") if byte]
+    return header[18:] == [_ELF_X86_64] if header[:4] == _ELF_MAGIC else None
+
 def _holds_x86_libraries(rctx, folder):
-    """Judges by the first shared library, whose ELF header has the machine at byte 18. Starlark can only read a file whole."""
+    """Judges by the first shared library."""
     for entry in children(rctx, folder):
-        if ".so" in entry.basename and entry.exists and not entry.is_dir:
-            header = [byte for byte in rctx.execute(["od", "-An", "-tu1", "-N19", entry]).stdout.replace("\n", " ").split(" ") if byte]
-            if header[:4] == _ELF_MAGIC:
-                return header[18:] == [_ELF_X86_64]
+        verdict = is_for_x86(rctx, entry) if ".so" in entry.basename else None
+        if verdict != None:
+            return verdict
     return False
 
 def library_folders(rctx, roots, folders):

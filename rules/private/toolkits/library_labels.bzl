@@ -1,7 +1,9 @@
 """Declares the labels of `//rules/libs` from the catalogue."""
 
+load("@rules_offload_toolkits//:toolkits.bzl", "in_toolkit")
 load("//rules/private/rules:offload_condition.bzl", "requires")
 load("//rules/private/rules:vendor_library.bzl", "neutral_library")
+load("//rules/private/toolchains:cpus.bzl", "FOR_AARCH64")
 load("//rules/private/toolchains:declared.bzl", "follow_toolkit", "for_target_cpu")
 load("//rules/private/toolchains:given_library.bzl", "given_library")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
@@ -36,7 +38,9 @@ def _from_toolkit(name, repository, toolkit, has_code):
 
 def _label(name, repository, toolkit, has_code = True):
     if toolkit == "mpi":  # which needs no GPU, and follows no toolchain
-        native.label_flag(name = name, build_setting_default = "@{}//:{}".format(repository, name), tags = ["manual"])
+        own, cross = [in_toolkit("@{}{}//:{}".format(repository, ending, name)) for ending in ["", FOR_AARCH64]]
+        native.alias(name = name + ".default", actual = select({Label("@platforms//cpu:aarch64"): cross, "//conditions:default": own}), tags = ["manual"])
+        _replaceable(name)
         return
     actual = _from_toolkit(name, repository, toolkit, has_code)
     if name == "hip_runtime":

@@ -1,7 +1,7 @@
 """The machine's own MPI as a repository. Programs link it where it is installed, and hold none of its files."""
 
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
-load(":layout.bzl", "find")
+load(":layout.bzl", "find", "is_for_x86")
 load(":library_targets.bzl", "BUILD_HEADER", "LINKABLE", "target")
 load(":mpi_options.bzl", "included_names", "parse_wrapper_options")
 
@@ -11,6 +11,7 @@ MPI_ATTRS = {
 }
 
 _NOT_CHOSEN = "@rules_offload//rules/libs:mpi is the machine's own MPI, and none has been chosen. Add offload.mpi() to the root MODULE.bazel (in a WORKSPACE file, offload_toolkits(mpi = {}))"
+_FOR_X86 = "the chosen MPI is for x86-64. Name the nodes' own, or a copy of it, with offload.aarch64(toolkit = \"mpi\", path = ...)"
 _CURE = "Load MPI's module, or name it with offload.mpi(wrapper = ...) or offload.mpi(path = ...)."
 
 # Open MPI, MPICH and those made from it answer the first. Cray's wrapper answers the second, and names its maths libraries too.
@@ -47,7 +48,9 @@ def _options(rctx):
         root = _from_root(rctx, rctx.attr.path)
         if not root.is_dir:
             fail("offload.mpi(path = \"{}\") names no folder. {}".format(rctx.attr.path, _CURE))
-        wrapper = find([root], ["bin/mpicc"])
+
+        # Another processor's wrapper does not run here, and a copy's would name the folders of the original.
+        wrapper = None if rctx.attr.is_copy else find([root], ["bin/mpicc"])
         return _ask(rctx, wrapper) if wrapper else parse_wrapper_options("-lmpi"), root
     name = rctx.attr.wrapper or ("cc" if rctx.getenv("CRAYPE_VERSION") else "mpicc")
     wrapper = _from_root(rctx, name) if "/" in name else rctx.which(name)
@@ -103,6 +106,8 @@ def _mpi_target(rctx):
     options, root = _options(rctx)
     headers = _link_headers(rctx, [rctx.path(folder) for folder in options.includes] + [root.get_child("include")])
     stubs, linkopts = _link_libraries(rctx, options, [rctx.path(folder) for folder in options.folders] or [root.get_child("lib64"), root.get_child("lib")])
+    if rctx.attr.cross and [stub for stub in stubs if is_for_x86(rctx, rctx.path(stub))]:
+        return target("vendor_library", "mpi", missing = repr(_FOR_X86))
     return target("filegroup", "libraries", srcs = repr(stubs)) + target(
         "vendor_library",
         "mpi",
@@ -116,7 +121,11 @@ def _mpi_target(rctx):
 mpi_repository = repository_rule(
     implementation = lambda rctx: rctx.file("BUILD.bazel", BUILD_HEADER + _mpi_target(rctx)),
     doc = "Holds links to MPI's headers and libraries.",
-    attrs = MPI_ATTRS | {"chosen": attr.bool(doc = "Whether the root module asked for MPI. If not, using the target is an error.")},
+    attrs = MPI_ATTRS | {
+        "chosen": attr.bool(doc = "Whether the root module asked for MPI. If not, using the target is an error."),
+        "is_copy": attr.bool(doc = "Whether `path` holds another machine's MPI."),
+        "cross": attr.bool(doc = "Whether it is for programs on aarch64."),
+    },
     configure = True,
     local = True,
 )

@@ -22,3 +22,7 @@ target_link_libraries(shared PRIVATE ${from}_filters)
 add_executable(other_gpu EXCLUDE_FROM_ALL fill.cc)
 set_target_properties(other_gpu PROPERTIES ${LANGUAGE}_ARCHITECTURES "${${name}_tree_${LANGUAGE}_ARCHITECTURES};${OTHER_GPU}" LINKER_LANGUAGE ${LANGUAGE})
 target_link_libraries(other_gpu PRIVATE ${from}_blur ${from}_fill)
+
+add_executable(unnamed_gpu EXCLUDE_FROM_ALL fill.cc)
+set_target_properties(unnamed_gpu PROPERTIES ${LANGUAGE}_ARCHITECTURES OFF LINKER_LANGUAGE ${LANGUAGE})
+target_link_libraries(unnamed_gpu PRIVATE ${from}_blur ${from}_fill)

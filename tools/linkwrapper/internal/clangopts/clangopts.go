@@ -110,8 +110,10 @@ func (c compilers) onDevice(device Pass) trial {
 
 // ofToolchain returns those of some options that the toolchain's compiler takes, alone or among all.
 func (c compilers) ofToolchain(some, all []option) []option {
+	// Without its --target, a cross toolchain's clang would answer for this machine.
+	cross := slices.DeleteFunc(split(c.Both), func(o option) bool { return !strings.HasPrefix(o[0], "--target=") })
 	takes := func(options ...option) bool {
-		ok, _ := c.compile(c.Compiler, options, "-x", c.Language, "-c")
+		ok, _ := c.compile(c.Compiler, slices.Concat(cross, options), "-x", c.Language, "-c")
 		return ok
 	}
 	if len(some) == 0 || takes(all...) {
