@@ -3,7 +3,9 @@
 package rules
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"rules_offload/tests/bazeltest"
 )
@@ -11,6 +13,7 @@ import (
 func TestThrustCanIgnoreTheArchList(t *testing.T) {
 	eachCompiler(t, func(t *testing.T, compiler string) {
 		w, options := workspace(t, "any_gpu"), []string{compiler, flag("thrust_ignores_arch_list"), "//any_gpu:all"}
+		options = append(options, fmt.Sprint("--copt=-DNO_EARLIER_RUN=", time.Now().UnixNano()))
 		w.Must(append([]string{"test", flag("archs=sm_80,sm_90")}, options...)...)
 		spawns := w.Spawns(append(options, flag("archs=sm_80,sm_89,sm_90"))...)
 		for part, want := range map[string]int{"sum.cu.compute_89": 1, "sum.cu.compute_80": 0, "sum.cu.compute_90": 0, "main.cu.compute_80": 1} {
