@@ -39,3 +39,6 @@ def _takes_32(_os, _inputs):
 
 # From a value of `compile_memory_gb` to a `resource_set`.
 RESOURCE_SETS = {0: _usual, 1: _takes_1, 2: _takes_2, 3: _takes_3, 4: _takes_4, 6: _takes_6, 8: _takes_8, 12: _takes_12, 16: _takes_16, 24: _takes_24, 32: _takes_32}
+
+# A compiler of a small source spends a fifth of its time in page faults. With these, glibc takes memory in large pages.
+ALLOCATOR_ENV = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=33554432"}

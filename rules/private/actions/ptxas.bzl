@@ -2,6 +2,7 @@
 
 load("//rules/private:names.bzl", "file_name")
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
+load(":memory.bzl", "ALLOCATOR_ENV")
 load(":undefined.bzl", "add_note")
 
 # What nvcc gives ptxas for -lineinfo and for -G.
@@ -53,6 +54,7 @@ def assemble(job, source, ptx, options):
             args,
             inputs = [ptx[target.virtual], job.tools.cuda.ptxas],
             outputs = [images[target.name]] + note,
+            env = ALLOCATOR_ENV,
             resource_set = job.resource_set,
             mnemonic = "OffloadPtxas",
             progress_message = "Assembling %{output}",

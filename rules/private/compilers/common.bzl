@@ -2,6 +2,7 @@
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//rules/private:targets.bzl", "nvidia_level")
+load("//rules/private/actions:memory.bzl", "ALLOCATOR_ENV")
 
 # From a CUDA toolkit's major version to the oldest GPU that it compiles for.
 _OLDEST_GPU = {12: 50, 13: 75}
@@ -41,7 +42,7 @@ def run_compiler(job, executable, arguments, inputs, outputs, **kwargs):
         inputs = inputs,
         outputs = outputs,
         # Compilers record the working directory by this name, which is the same in every sandbox.
-        env = job.commands[0].env | {"PWD": "/proc/self/cwd"},
+        env = ALLOCATOR_ENV | job.commands[0].env | {"PWD": "/proc/self/cwd"},
         use_default_shell_env = True,
         resource_set = job.resource_set,
         toolchain = None,
