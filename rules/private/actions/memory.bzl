@@ -1,4 +1,4 @@
-"""Tells Bazel's scheduler how much memory a compile takes."""
+"""Tells Bazel's scheduler how much memory a compile takes, and the compilers how to take it."""
 
 def _gigabytes(amount):
     return {"cpu": 1, "memory": int(amount * 1024)}
