@@ -22,7 +22,7 @@ const (
 
 // everyCompiler has the fewest builds that together use every compiler.
 var everyCompiler = map[string][]string{
-	"nvcc_HIP_OpenMP_OpenCL": {"//tiny:cuda", "//tiny:hip", "//tiny:openmp", "//tiny:opencl"},
+	"nvcc_HIP_OpenMP_OpenCL": {"//tiny:cuda", "//tiny:hip", "//tiny:precompiled", "//tiny:openmp", "//tiny:opencl"},
 	"clang_CUDA":             {"//tiny:cuda", bazeltest.Flag("cuda_compiler=clang")},
 }
 

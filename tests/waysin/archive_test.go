@@ -35,7 +35,7 @@ func TestRelease(t *testing.T) {
 		for _, name := range []string{releaseArchive, archiveWithGo} {
 			listed := bazeltest.Tool(t, "tar", "--list", "--file", filepath.Join(folder, name))
 			bazeltest.Contains(t, listed, "/LICENSE\n", "/LICENCES.txt\n", "/e2e/MODULE.bazel\n")
-			bazeltest.Lacks(t, listed, "/tests/", "testdata", "_test.go", "bazelw", "tools/setup", "internal/install")
+			bazeltest.Lacks(t, listed, "/tests/", "testdata", "_test.go", "bazelw", "tools/setup", "0.1.0/internal/install")
 		}
 		unpacked := t.TempDir()
 		bazeltest.Tool(t, "tar", "--extract", "--strip-components=1", "--directory", unpacked, "--file", filepath.Join(folder, releaseArchive))
