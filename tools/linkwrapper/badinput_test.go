@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"rules_offload/tools/linkwrapper/internal/container"
+	"rules_offload/tools/linkwrapper/internal/formats/container"
 )
 
 // refuses is fails for input that tries to take memory. The limit is on memory that is really asked for.

@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"rules_offload/internal/testtools"
-	"rules_offload/tools/linkwrapper/internal/occupancy"
-	"rules_offload/tools/linkwrapper/internal/report"
-	"rules_offload/tools/linkwrapper/internal/resources"
-	"rules_offload/tools/linkwrapper/internal/target"
+	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/examining/occupancy"
+	"rules_offload/tools/linkwrapper/internal/examining/report"
+	"rules_offload/tools/linkwrapper/internal/examining/resources"
 )
 
 const hungryKernels = 7

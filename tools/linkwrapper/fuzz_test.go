@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"testing"
 
-	"rules_offload/tools/linkwrapper/internal/ar"
-	"rules_offload/tools/linkwrapper/internal/bitcode"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/image"
-	"rules_offload/tools/linkwrapper/internal/input"
-	"rules_offload/tools/linkwrapper/internal/occupancy"
-	"rules_offload/tools/linkwrapper/internal/resources"
-	"rules_offload/tools/linkwrapper/internal/symbol"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/symbol"
+	"rules_offload/tools/linkwrapper/internal/examining/occupancy"
+	"rules_offload/tools/linkwrapper/internal/examining/resources"
+	"rules_offload/tools/linkwrapper/internal/formats/ar"
+	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
+	"rules_offload/tools/linkwrapper/internal/formats/image"
+	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
 // fuzzFormat seeds a fuzz test with the real samples whose names match. A parser may refuse its input, but

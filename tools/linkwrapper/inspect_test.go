@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"rules_offload/tools/linkwrapper/internal/inspect"
+	"rules_offload/tools/linkwrapper/internal/examining/inspect"
 )
 
 func (w *work) inspect(files string) []inspect.Image {

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"unicode"
 
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/report"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/examining/report"
 )
 
 func TestReportSortsChoosesAndCountsBytes(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"syscall"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/prelude"
-	"rules_offload/tools/linkwrapper/internal/target"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/compiling/prelude"
 )
 
 // The exit statuses.

@@ -6,12 +6,12 @@ import (
 	"os"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/clangopts"
-	"rules_offload/tools/linkwrapper/internal/folder"
-	"rules_offload/tools/linkwrapper/internal/gcov"
-	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/compiling/clangopts"
+	"rules_offload/tools/linkwrapper/internal/compiling/folder"
+	"rules_offload/tools/linkwrapper/internal/compiling/gcov"
 )
 
 const fitUsage = `--clang PATH --compiler PATH --language c|c++ --host OUT [--mode OPTION]... [--device OUT [--mode OPTION]...]... -- OPTION...

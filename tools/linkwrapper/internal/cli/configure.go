@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"rules_offload/internal/configure"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
 )
 
 const configureUsage = `-o OUT --template FILE --values FILE [--exact]

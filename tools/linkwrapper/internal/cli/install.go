@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/install"
-	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/shipping/install"
 )
 
 const treeUsage = `-o FOLDER --manifest FILE

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/check"
-	"rules_offload/tools/linkwrapper/internal/inspect"
-	"rules_offload/tools/linkwrapper/internal/install"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/target"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/examining/check"
+	"rules_offload/tools/linkwrapper/internal/examining/inspect"
+	"rules_offload/tools/linkwrapper/internal/shipping/install"
 )
 
 const inspectUsage = `[--json] [OPTION]... FILE...

@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/input"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/managed"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/formats/input"
+	"rules_offload/tools/linkwrapper/internal/linking/managed"
 )
 
 const managedUsage = `-o OUT --absent TARGET... ([--source SOURCE] FILE)...

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/nvcc"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/compiling/nvcc"
 )
 
 const nvccHostUsage = `--nvcc PATH --stubs FILE -- ARGUMENT...

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/link"
-	"rules_offload/tools/linkwrapper/internal/target"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
 const nvlinkUsage = `-arch TARGET [-o OUT] [OPTION]... INPUT...

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/opencl"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/openmp"
-	"rules_offload/tools/linkwrapper/internal/target"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/compiling/openmp"
 )
 
 const ompCompileUsage = `--clang PATH [--host-ir FILE] -- ARGUMENT...

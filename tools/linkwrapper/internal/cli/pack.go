@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/pack"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/linking/pack"
 )
 
 const archiveUsage = `--arch TARGET [--openmp] -o OUT.a (--source SOURCE FILE)...

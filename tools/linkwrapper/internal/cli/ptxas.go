@@ -5,10 +5,10 @@ import (
 	"regexp"
 	"slices"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/input"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/link"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/formats/input"
+	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
 const ptxasUsage = `--ptxas PATH --source SOURCE [--undefined-out NOTE] -- ARGUMENT...

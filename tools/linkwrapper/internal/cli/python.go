@@ -3,11 +3,11 @@ package cli
 import (
 	"fmt"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/dynamic"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/pymodule"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/formats/dynamic"
+	"rules_offload/tools/linkwrapper/internal/shipping/pymodule"
 )
 
 const pyInitUsage = `-o OUT --input FILE --module NAME [--allow-undefined] [LIBRARY]...

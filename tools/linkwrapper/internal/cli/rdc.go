@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/definitions"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/link"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/linking/definitions"
+	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
 const definedUsage = `--arch TARGET [--rdc] -o OUT (--source SOURCE FILE)...

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/args"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
-	"rules_offload/tools/linkwrapper/internal/occupancy"
-	"rules_offload/tools/linkwrapper/internal/report"
+	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
+	"rules_offload/tools/linkwrapper/internal/examining/occupancy"
+	"rules_offload/tools/linkwrapper/internal/examining/report"
 )
 
 const choiceUsage = `

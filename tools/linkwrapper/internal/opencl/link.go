@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/job"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/job"
 )
 
 // Format is a form of a program, as the rules' attribute spells it.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/bitcode"
-	"rules_offload/tools/linkwrapper/internal/blob"
-	"rules_offload/tools/linkwrapper/internal/symbol"
+	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/symbol"
+	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
 )
 
 // maxProblems limits the length of an explanation.
