@@ -1,7 +1,6 @@
-package main
-
-// These tests run the built program on inputs from the real compilers, with the real linkers,
-// and judge its outputs with the vendors' tools.
+// Package tests runs the built link wrapper on inputs from the real compilers, with the real linkers,
+// and judges its outputs with the vendors' tools.
+package tests
 
 import (
 	"errors"
@@ -31,7 +30,7 @@ func TestMain(m *testing.M) {
 }
 
 var buildProgram = sync.OnceValue(func() error {
-	if out, err := exec.Command("go", "build", "-o", filepath.Join(shared, "bin/linkwrapper"), ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", filepath.Join(shared, "bin/linkwrapper"), "..").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	return os.CopyFS(filepath.Join(shared, "fixtures"), os.DirFS("testdata/sources"))

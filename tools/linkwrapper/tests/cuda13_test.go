@@ -1,6 +1,6 @@
 //go:build all
 
-package main
+package tests
 
 import (
 	"testing"

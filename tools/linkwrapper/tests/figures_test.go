@@ -1,4 +1,4 @@
-package main
+package tests
 
 // These tests judge the figures of the report on each kernel with the vendors' tools.
 
