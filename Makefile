@@ -27,11 +27,11 @@ test-all:
 	go test -count=1 -p 3 -timeout 180m -tags all ./...
 	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
 
-# Builds the corpus of tests/stock with the rules and with stock nvcc, for a machine that has an sm_90 GPU.
+# Builds the corpus of tests/stock_compilers with the rules and with stock nvcc, for a machine that has an sm_90 GPU.
 .PHONY: gpu-corpus
 gpu-corpus:
 	rm -rf gpu-corpus
-	go test -count=1 -timeout 60m -tags all -run TestPackForGPU ./tests/stock -pack '$(CURDIR)/gpu-corpus'
+	go test -count=1 -timeout 60m -tags all -run TestPackForGPU ./tests/stock_compilers -pack '$(CURDIR)/gpu-corpus'
 	@echo "Copy gpu-corpus ($$(du -sh gpu-corpus | cut -f 1)) to the machine with the GPU, and run compare_on_gpu.sh in it."
 
 # Each benchmark is a target of its own, and a prerequisite of this one. They

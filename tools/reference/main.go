@@ -15,7 +15,7 @@ import (
 
 const introduction = `# Reference
 
-Made from the source by ` + "`make docs`" + `. [targets.md](targets.md) explains the terms and lists the flags, and [options.md](options.md) the features.
+Made from the source by ` + "`make docs`" + `. [gpus.md](gpus.md) explains the terms and lists the flags, and [options.md](options.md) the features.
 Every rule also takes Bazel's common attributes, and those that ` + "`cc_library`" + ` has mean what they mean there.
 `
 

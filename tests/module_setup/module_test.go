@@ -1,6 +1,6 @@
 //go:build all
 
-package waysin
+package modulesetup
 
 import (
 	"strings"

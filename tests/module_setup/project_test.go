@@ -1,5 +1,5 @@
-// Package waysin builds one program by each way in which a project can reach rules_offload.
-package waysin
+// Package modulesetup builds one program by each way in which a project can reach rules_offload.
+package modulesetup
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
 //go:build all
 
-package stock
+package stockcompilers
 
 import (
 	"testing"

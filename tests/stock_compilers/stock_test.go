@@ -1,6 +1,6 @@
-// Package stock builds a corpus of programs twice, with the rules and with the vendors' own drivers, and compares
+// Package stockcompilers builds a corpus of programs twice, with the rules and with the vendors' own drivers, and compares
 // what each hands to the GPU runtime.
-package stock
+package stockcompilers
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package waysin
+package modulesetup
 
 import (
 	"fmt"
