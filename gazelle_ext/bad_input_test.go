@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"rules_offload/gazelle_ext/scan"
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 // mustRefuse checks that Gazelle fails with a message and changes nothing.
@@ -19,7 +19,7 @@ func (tr *testTree) mustRefuse(parts ...string) {
 	if status != 1 {
 		tr.t.Errorf("exit status %d", status)
 	}
-	bazeltest.Contains(tr.t, output, parts...)
+	expect.Contains(tr.t, output, parts...)
 	compare(tr.t, before, tr.buildFiles())
 }
 
@@ -48,9 +48,9 @@ func TestDamagedFileWarnsAndLosesNothing(t *testing.T) {
 			want := sound.buildFiles()
 			for name := range callsAcross {
 				tr := newTree(t, callsAcross).write(onDevice).write(want).remove(name)
-				must(t, damage(tr.path(name)))
+				expect.NoError(t, damage(tr.path(name)))
 				output, _ := tr.run()
-				bazeltest.Contains(t, output, name+message)
+				expect.Contains(t, output, name+message)
 				compare(t, want, tr.buildFiles())
 			}
 		})
@@ -89,7 +89,7 @@ func TestUnresolvedIncludeCanFailAndItsCureWorks(t *testing.T) {
 	tr := newTree(t, files{"BUILD.bazel": strict, "shared/v1/lib/a.h": "", "shared/v2/lib/a.h": "", "p/k.cu": "\n#include <lib/a.h>"})
 	tr.mustRefuse("p/k.cu:2: nothing provides <lib/a.h>", "\t"+cure)
 	tr.write(files{"BUILD.bazel": strict + cure}).update()
-	bazeltest.Contains(t, tr.rules("p")+tr.rules("shared/v1/lib"), `deps = ["//shared/v1/lib"]`, `includes = [".."]`)
+	expect.Contains(t, tr.rules("p")+tr.rules("shared/v1/lib"), `deps = ["//shared/v1/lib"]`, `includes = [".."]`)
 }
 
 func TestCyclesEnd(t *testing.T) {
@@ -101,12 +101,12 @@ func TestCyclesEnd(t *testing.T) {
 		"r/r.cuh":       `#include "q/q.cuh"`,
 		"r/BUILD.bazel": "",
 	})
-	bazeltest.Contains(t, tr.update(), "//q and //r include one another")
-	bazeltest.Contains(t, tr.rules("p"), `hdrs = ["a.cuh", "b.cuh"]`, `srcs = ["k.cu"]`)
+	expect.Contains(t, tr.update(), "//q and //r include one another")
+	expect.Contains(t, tr.rules("p"), `hdrs = ["a.cuh", "b.cuh"]`, `srcs = ["k.cu"]`)
 }
 
 func TestOddNamesStayText(t *testing.T) {
 	tr := newTree(t, files{"my dir/a \"b\" #c.cu": "", "my dir/größe.cu": "", "my dir/a:b.cu": "", "my dir/k.h": "", "p/m.cu": `#include "my dir/k.h"`})
-	bazeltest.Contains(t, tr.update(), `"my dir/a:b.cu" is left out`)
-	bazeltest.Contains(t, tr.rules("my dir")+tr.rules("p"), `name = "a__b___c", srcs = ["a \"b\" #c.cu"]`, `name = "gr__e"`, `deps = ["//my dir:k"]`)
+	expect.Contains(t, tr.update(), `"my dir/a:b.cu" is left out`)
+	expect.Contains(t, tr.rules("my dir")+tr.rules("p"), `name = "a__b___c", srcs = ["a \"b\" #c.cu"]`, `name = "gr__e"`, `deps = ["//my dir:k"]`)
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bazelbuild/bazel-gazelle/rule"
+	"rules_offload/internal/expect"
 
-	"rules_offload/tests/bazeltest"
+	"github.com/bazelbuild/bazel-gazelle/rule"
 )
 
 const program = "int main() {}"
@@ -139,7 +139,7 @@ cc_binary(name = "m", srcs = ["m.cc"], deps = [
 			want := files{}
 			for name, text := range tr.buildFiles() {
 				f, err := rule.LoadData(name, "", []byte(text))
-				must(t, err)
+				expect.NoError(t, err)
 				want[name] = string(f.Format())
 			}
 			tr.write(want).update()
@@ -155,10 +155,10 @@ func TestNamesAloneDoNotDecide(t *testing.T) {
 		"größe/g.h": "", "user/u.cc": `#include "größe/g.h"`,
 	})
 	tr.update()
-	bazeltest.Contains(t, tr.rules("test"), `cc_test(name = "a_test"`, `cc_test(name = "b_test"`)
-	bazeltest.Contains(t, tr.rules("plain"), `cc_library(name = "plain", srcs = ["contest.cc"]`)
-	bazeltest.Contains(t, tr.rules("upper"), `offload_library(name = "F", srcs = ["F.CPP"]`)
-	bazeltest.Contains(t, tr.rules("")+tr.rules("user"), `hdrs = ["größe/g.h"]`, `"//:g"`)
+	expect.Contains(t, tr.rules("test"), `cc_test(name = "a_test"`, `cc_test(name = "b_test"`)
+	expect.Contains(t, tr.rules("plain"), `cc_library(name = "plain", srcs = ["contest.cc"]`)
+	expect.Contains(t, tr.rules("upper"), `offload_library(name = "F", srcs = ["F.CPP"]`)
+	expect.Contains(t, tr.rules("")+tr.rules("user"), `hdrs = ["größe/g.h"]`, `"//:g"`)
 }
 
 func TestFailedWriteLeavesEveryFileWhole(t *testing.T) {
@@ -171,7 +171,7 @@ func TestFailedWriteLeavesEveryFileWhole(t *testing.T) {
 	if err == nil {
 		t.Error("the run succeeded")
 	}
-	bazeltest.Contains(t, string(output), "p/BUILD.bazel cannot be written: file too large", "No BUILD file was changed.")
+	expect.Contains(t, string(output), "p/BUILD.bazel cannot be written: file too large", "No BUILD file was changed.")
 	compare(t, before, tr.buildFiles())
 	if left, _ := filepath.Glob(tr.path("*/BUILD.bazel?*")); left != nil {
 		t.Errorf("%v are left", left)
@@ -180,14 +180,14 @@ func TestFailedWriteLeavesEveryFileWhole(t *testing.T) {
 
 func TestWriteKeepsALinkAndItsMode(t *testing.T) {
 	tr := newTree(t, files{"p/a.cu": "", "real.txt": "# mine\n"})
-	must(t, os.Chmod(tr.path("real.txt"), 0o640))
-	must(t, os.Symlink("../real.txt", tr.path("p/BUILD.bazel")))
+	expect.NoError(t, os.Chmod(tr.path("real.txt"), 0o640))
+	expect.NoError(t, os.Symlink("../real.txt", tr.path("p/BUILD.bazel")))
 	tr.update()
-	bazeltest.Contains(t, tr.rules("p"), "# mine", "a.cu")
+	expect.Contains(t, tr.rules("p"), "# mine", "a.cu")
 	link, err := os.Lstat(tr.path("p/BUILD.bazel"))
-	must(t, err)
+	expect.NoError(t, err)
 	real, err := os.Stat(tr.path("real.txt"))
-	must(t, err)
+	expect.NoError(t, err)
 	if link.Mode().IsRegular() || real.Mode() != 0o640 {
 		t.Errorf("the link is %v, and its file %v", link.Mode(), real.Mode())
 	}
@@ -195,20 +195,20 @@ func TestWriteKeepsALinkAndItsMode(t *testing.T) {
 
 func TestSharedBuildFileIsLeftAlone(t *testing.T) {
 	tr := newTree(t, files{"a/a.cu": "", "b/b.cu": "", "a/BUILD.bazel": `filegroup(name="f")`})
-	must(t, os.Symlink("../a/BUILD.bazel", tr.path("b/BUILD.bazel")))
+	expect.NoError(t, os.Symlink("../a/BUILD.bazel", tr.path("b/BUILD.bazel")))
 	tr.update()
-	bazeltest.Lacks(t, tr.rules("a"), ".cu")
+	expect.Lacks(t, tr.rules("a"), ".cu")
 }
 
 func TestContinuedLineOfCRLFFileStaysContinued(t *testing.T) {
 	tr := newTree(t, files{"p/BUILD.bazel": "genrule(name = \"g\", cmd = \"\"\"echo a \\\r\n b\"\"\")\r\n"})
 	tr.update()
-	bazeltest.Contains(t, tr.buildFiles()["p/BUILD.bazel"], "echo a \\\n b")
+	expect.Contains(t, tr.buildFiles()["p/BUILD.bazel"], "echo a \\\n b")
 }
 
 func TestRemovedRuleThatIsStillNamedIsReported(t *testing.T) {
 	tr := newTree(t, files{"p/BUILD.bazel": `cc_library(name = "old", srcs = ["old.cc"])` + "\n" + `alias(name = "a", actual = ":old")`})
-	bazeltest.Contains(t, tr.update(), "//p:old goes with its files, but //p:a names it")
+	expect.Contains(t, tr.update(), "//p:old goes with its files, but //p:a names it")
 }
 
 func TestWarningsFitAScreen(t *testing.T) {
@@ -220,7 +220,7 @@ func TestWarningsFitAScreen(t *testing.T) {
 	}
 	tr := newTree(t, sources)
 	summary := tr.update()
-	bazeltest.Contains(t, summary, "(the same for 99 more)", "-offload_warnings=all prints them")
+	expect.Contains(t, summary, "(the same for 99 more)", "-offload_warnings=all prints them")
 	if lines := strings.Count(summary, "\n"); lines > 40 {
 		t.Errorf("%d lines of warnings", lines)
 	}
@@ -232,5 +232,5 @@ func TestWarningsFitAScreen(t *testing.T) {
 func TestLoadsAreWrittenWithNoIndex(t *testing.T) {
 	tr := newTree(t, files{"p/a.cu": ""})
 	tr.update("-index=false")
-	bazeltest.Contains(t, tr.rules("p"), `load("@rules_offload//rules:defs.bzl", "cuda_library")`)
+	expect.Contains(t, tr.rules("p"), `load("@rules_offload//rules:defs.bzl", "cuda_library")`)
 }

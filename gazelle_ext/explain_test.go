@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 func TestExplainingWritesNothing(t *testing.T) {
@@ -15,13 +15,13 @@ func TestExplainingWritesNothing(t *testing.T) {
 	t.Setenv("BUILD_WORKING_DIRECTORY", tr.path("maths"))
 	for _, name := range []string{"scale.cu", "maths/scale.cu", tr.path("maths/scale.cu"), ":scale"} {
 		output, status := tr.run("-offload_explain=" + name)
-		bazeltest.Contains(t, output, "It gets rdc, because kernel code in app/run.cu calls scale, which maths/scale.cu defines.")
+		expect.Contains(t, output, "It gets rdc, because kernel code in app/run.cu calls scale, which maths/scale.cu defines.")
 		if status != 0 {
 			t.Errorf("%s: exit status %d", name, status)
 		}
 	}
 	output, status := tr.run("-offload_explain=nope.cu", "-offload_explain=//app:check")
-	bazeltest.Contains(t, output, "-offload_explain=nope.cu: no file or rule", "//app:check is a new cuda_binary")
+	expect.Contains(t, output, "-offload_explain=nope.cu: no file or rule", "//app:check is a new cuda_binary")
 	if status == 0 {
 		t.Error("an unknown name does not fail the run")
 	}
@@ -47,7 +47,7 @@ func TestEveryGoldenDependencyHasItsReason(t *testing.T) {
 		tr := newTree(t, g.inputs)
 		for _, state := range []files{nil, g.want} {
 			output, _ := tr.write(state).run(args...)
-			bazeltest.Contains(t, output, ", because ")
+			expect.Contains(t, output, ", because ")
 			for _, vague := range []string{"panic", "because .", "uses a symbol of", "code needs it", "merged with another"} {
 				if i := strings.Index(output, vague); i >= 0 {
 					t.Errorf("%s: %s", g.name, output[max(0, i-300):min(len(output), i+300)])

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 // database writes a compilation database of some commands, each of which ends in its source. They ran in the
@@ -18,7 +18,7 @@ func (tr *testTree) database(name string, commands ...string) (flag string) {
 		entries = append(entries, map[string]string{"directory": tr.path(name + "/.."), "command": command, "file": command[strings.LastIndex(command, " ")+1:]})
 	}
 	text, err := json.Marshal(entries)
-	must(tr.t, err)
+	expect.NoError(tr.t, err)
 	tr.write(files{name: string(text)})
 	return "-offload_from=" + name
 }
@@ -254,10 +254,10 @@ func TestMovingInFromADatabase(t *testing.T) {
 				t.Errorf("it should have no warning:\n%s", output)
 			}
 			for pkg, parts := range c.has {
-				bazeltest.Contains(t, tr.rules(pkg), parts...)
+				expect.Contains(t, tr.rules(pkg), parts...)
 			}
 			for pkg, parts := range c.lacks {
-				bazeltest.Lacks(t, tr.rules(pkg), parts...)
+				expect.Lacks(t, tr.rules(pkg), parts...)
 			}
 		})
 	}
@@ -272,12 +272,12 @@ func TestSeveralBuildsBecomeSelects(t *testing.T) {
 		tr.database("threads.json", "g++ -fopenmp"+k, "g++"+main),
 		tr.database("serial.json", "g++"+k, "g++"+main),
 	)
-	bazeltest.Contains(t, strings.ReplaceAll(tr.rules(""), "@rules_offload//rules:", ""),
+	expect.Contains(t, strings.ReplaceAll(tr.rules(""), "@rules_offload//rules:", ""),
 		`language = select({ "backend_is_cuda": "cuda", "backend_is_hip": "hip", "//conditions:default": "cc", })`,
 		`copts = select({ "backend_is_cuda": [], "backend_is_hip": [], "backend_is_cpu": [], "//conditions:default": ["-fopenmp"], })`,
 		`cc_binary(name = "app", srcs = ["main.cc"], deps = [":k"])`,
 		`srcs = ["bench.cc"], target_compatible_with = select({ "backend_is_cuda": [], "//conditions:default": ["another_backend"], })`)
-	bazeltest.Contains(t, output, "common:hip --@rules_offload//rules:archs=gfx942 --@rules_offload//rules:backend=hip\n", "common:openmp ", "common:cpu ")
+	expect.Contains(t, output, "common:hip --@rules_offload//rules:archs=gfx942 --@rules_offload//rules:backend=hip\n", "common:openmp ", "common:cpu ")
 }
 
 func TestLaterRunsFollowTheUser(t *testing.T) {
@@ -287,17 +287,17 @@ func TestLaterRunsFollowTheUser(t *testing.T) {
 		"BUILD.bazel": "# gazelle:resolve cc mpi.h @mpi\n" + tr.buildFiles()["BUILD.bazel"],
 		"main.cc":     "#include <mpi.h>\n#include \"extra/e.h\"\n" + justMain, "tool/tool.cc": justMain,
 	}).update()
-	bazeltest.Contains(t, tr.rules(""), `deps = ["//extra", "@mpi"]`)
-	bazeltest.Contains(t, tr.rules("tool"), "cc_binary")
-	bazeltest.Lacks(t, tr.rules("extra"), "e.cc")
+	expect.Contains(t, tr.rules(""), `deps = ["//extra", "@mpi"]`)
+	expect.Contains(t, tr.rules("tool"), "cc_binary")
+	expect.Lacks(t, tr.rules("extra"), "e.cc")
 }
 
 func TestLaterRunsTellWhatTheyCannotKnow(t *testing.T) {
 	tr := newTree(t, files{"k.cu": justKernel + justMain, "k.hip": justKernel + justMain})
 	tr.moveIn(tr.database("cuda.json", "nvcc -DN=1 -o CMakeFiles/k.dir/a.o -c k.cu"), tr.database("hip.json", "hipcc -DN=1 -o CMakeFiles/k.dir/a.o -c k.hip"))
 	output := tr.write(files{"k.hip": "#include <hipblas/hipblas.h>\n" + justKernel + justMain, "new.cu": justKernel}).update()
-	bazeltest.Contains(t, output, "k.hip needs @rules_offload//rules/libs:hipblas, but //:k lists that file in a select()", "new.cu gets a rule of its own, without the options of //:k")
-	bazeltest.Lacks(t, tr.rules(""), "hipblas")
+	expect.Contains(t, output, "k.hip needs @rules_offload//rules/libs:hipblas, but //:k lists that file in a select()", "new.cu gets a rule of its own, without the options of //:k")
+	expect.Lacks(t, tr.rules(""), "hipblas")
 }
 
 func TestABadDatabaseChangesNothing(t *testing.T) {
@@ -322,7 +322,7 @@ func TestABadDatabaseChangesNothing(t *testing.T) {
 		}
 	}
 	diff, status := tr.run("-mode=diff", tr.database("db.json", "cc -DX -c main.cc"))
-	if bazeltest.Contains(t, diff, `+    local_defines = ["X"],`); status == 0 || len(tr.buildFiles()) > 0 {
+	if expect.Contains(t, diff, `+    local_defines = ["X"],`); status == 0 || len(tr.buildFiles()) > 0 {
 		t.Errorf("status %d, and it wrote %v", status, maps.Keys(tr.buildFiles()))
 	}
 }

@@ -1,12 +1,10 @@
 package offload
 
 import (
-	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 const fromRulesCUDA = "-offload_from=rules_cuda"
@@ -49,38 +47,18 @@ cuda_test(name = "check", srcs = ["check.cu"], archs = ["sm_80"], host_linkopts 
 `,
 }
 
-func TestAProjectOfRulesCUDABuildsAfterOneRun(t *testing.T) {
-	tr := newTree(t, ofRulesCUDA)
-	tr.update(fromRulesCUDA)
-	if diff, status := tr.run("-mode=diff"); status != 0 {
-		t.Errorf("a plain run is not idle:\n%s", diff)
-	}
-	bazeltest.Contains(t, tr.rules("app"), `offload_binary(name = "app"`, `offload_test(name = "app_test"`, `offload_binary(name = "libapp.so"`)
-
-	const name = "from_rules_cuda"
-	w := bazeltest.Named(t, "gazelle", fmt.Sprintf("bazel_dep(name = %q)\nlocal_path_override(module_name = %[1]q, path = \"trees/%[1]s\")\n", name))
-	for _, contents := range []files{ofRulesCUDA, tr.buildFiles(), {"MODULE.bazel": fmt.Sprintf("module(name = %q)\n%s", name, defaultModule)}} {
-		for file, text := range contents {
-			w.Write(filepath.Join("trees", name, file), text)
-		}
-	}
-	w.Must("build", "--@rules_offload//rules:archs=sm_80", "--aspects=@rules_offload//rules:defs.bzl%offload_check",
-		"@"+name+"//...", "@"+name+"//app:app", "@"+name+"//app:check")
-	bazeltest.Tool(t, w.Bin("external/"+name+"+/app/app"))
-}
-
 func TestRulesCUDAIsRewrittenOnlyOnRequest(t *testing.T) {
 	tr := newTree(t, ofRulesCUDA)
 	before := tr.buildFiles()
 	diff, _ := tr.run("-mode=diff", fromRulesCUDA)
-	bazeltest.Contains(t, diff, `-load("@rules_cuda//cuda:defs.bzl"`, `+offload_binary(`)
+	expect.Contains(t, diff, `-load("@rules_cuda//cuda:defs.bzl"`, `+offload_binary(`)
 	compare(t, before, tr.buildFiles())
 
 	tr.update()
-	bazeltest.Contains(t, tr.rules("maths"), `cuda_objects(name = "scale"`)
-	bazeltest.Contains(t, tr.update(fromRulesCUDA, "maths"), "app/BUILD.bazel:2: rules_cuda is still used here")
-	bazeltest.Contains(t, tr.rules("maths"), `cuda_library(name = "scale"`)
-	bazeltest.Contains(t, tr.rules("app"), `"@rules_cuda//cuda:defs.bzl"`)
+	expect.Contains(t, tr.rules("maths"), `cuda_objects(name = "scale"`)
+	expect.Contains(t, tr.update(fromRulesCUDA, "maths"), "app/BUILD.bazel:2: rules_cuda is still used here")
+	expect.Contains(t, tr.rules("maths"), `cuda_library(name = "scale"`)
+	expect.Contains(t, tr.rules("app"), `"@rules_cuda//cuda:defs.bzl"`)
 }
 
 func TestLinksThatRulesCUDALeavesWithoutADeviceLinkAreReported(t *testing.T) {
@@ -89,7 +67,7 @@ func TestLinksThatRulesCUDALeavesWithoutADeviceLinkAreReported(t *testing.T) {
 cc_shared_library(name = "shared", deps = [":run"])
 `})
 	output := tr.update(fromRulesCUDA)
-	bazeltest.Contains(t, output, "app/BUILD.bazel: //app:looped, a cc_binary, reaches code with rdc", "//app:shared, a cc_shared_library, reaches")
+	expect.Contains(t, output, "app/BUILD.bazel: //app:looped, a cc_binary, reaches code with rdc", "//app:shared, a cc_shared_library, reaches")
 	if count := strings.Count(output, "reaches code with rdc"); count != 2 {
 		t.Errorf("%d links are reported:\n%s", count, output)
 	}

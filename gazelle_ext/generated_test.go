@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 func TestGeneratedSourcesGetRules(t *testing.T) {
@@ -40,8 +40,8 @@ func TestGeneratedSourcesGetRules(t *testing.T) {
 				t.Errorf("it should say %q, and says:\n%s", c.says, output)
 			}
 			first := tr.rules("")
-			if bazeltest.Contains(t, first, c.has...); c.has == nil {
-				bazeltest.Lacks(t, first, "_library(")
+			if expect.Contains(t, first, c.has...); c.has == nil {
+				expect.Lacks(t, first, "_library(")
 			}
 			if output := tr.update(); output != "" && c.has != nil || tr.rules("") != first {
 				t.Errorf("a second run says %q, and writes:\n%s", output, tr.rules(""))

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"rules_offload/gazelle_ext/plan/focus"
+	"rules_offload/internal/expect"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected parts of the golden trees")
@@ -29,10 +30,10 @@ type golden struct {
 
 func goldens(t *testing.T, folder string) (all []*golden) {
 	names, err := filepath.Glob(filepath.Join("testdata", folder, "*.txtar"))
-	must(t, err)
+	expect.NoError(t, err)
 	for _, name := range names {
 		archive, err := txtar.ParseFile(name)
-		must(t, err)
+		expect.NoError(t, err)
 		g := &golden{name: strings.TrimSuffix(filepath.Base(name), ".txtar"), file: name, archive: archive, inputs: files{}, want: files{}}
 		for _, f := range archive.Files {
 			switch dir, base := path.Split(f.Name); base {
@@ -62,7 +63,7 @@ func (g *golden) rewrite(t *testing.T, got files, warnings string) {
 	if warnings != "" {
 		g.archive.Files = append(g.archive.Files, txtar.File{Name: "warnings", Data: []byte(warnings)})
 	}
-	must(t, os.WriteFile(g.file, txtar.Format(g.archive), 0o666))
+	expect.NoError(t, os.WriteFile(g.file, txtar.Format(g.archive), 0o666))
 	g.want, g.warnings = got, warnings
 }
 
@@ -126,10 +127,10 @@ func TestOneFolderOfALargeTreeGetsWhatAFullRunGives(t *testing.T) {
 			tr.write(want)
 		}
 		entries, err := os.ReadDir(tr.dir)
-		must(t, err)
+		expect.NoError(t, err)
 		for _, entry := range entries {
 			if entry.Name() != "padding" {
-				must(t, os.RemoveAll(tr.path(entry.Name())))
+				expect.NoError(t, os.RemoveAll(tr.path(entry.Name())))
 			}
 		}
 	})

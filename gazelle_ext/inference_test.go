@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 // TestNothingIsLostInSilence holds trees whose builds could pass with code left out, or with the wrong code in.
@@ -65,8 +65,8 @@ func TestNothingIsLostInSilence(t *testing.T) {
 			if output := tr.update(c.args...); !strings.Contains(output, c.says) || c.says == "" && output != "" {
 				t.Errorf("it should say %q, and says:\n%s", c.says, output)
 			}
-			if bazeltest.Contains(t, tr.rules(""), c.has); c.lacks != "" {
-				bazeltest.Lacks(t, tr.rules(""), c.lacks)
+			if expect.Contains(t, tr.rules(""), c.has); c.lacks != "" {
+				expect.Lacks(t, tr.rules(""), c.lacks)
 			}
 		})
 	}

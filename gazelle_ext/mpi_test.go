@@ -5,7 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 const mpiLines = `offload = use_extension("@rules_offload//rules:extensions.bzl", "offload")` + "\noffload.mpi()\n"
@@ -37,10 +37,10 @@ func TestMPI(t *testing.T) {
 			all := files{"MODULE.bazel": mpiLines, "a/a.cu": source}
 			maps.Copy(all, c.files)
 			tr := newTree(t, all)
-			bazeltest.Contains(t, tr.update(), c.says)
+			expect.Contains(t, tr.update(), c.says)
 			first := tr.rules("a")
-			if bazeltest.Contains(t, first, c.has); c.lacks != "" {
-				bazeltest.Lacks(t, first, c.lacks)
+			if expect.Contains(t, first, c.has); c.lacks != "" {
+				expect.Lacks(t, first, c.lacks)
 			}
 			if tr.update(); tr.rules("a") != first {
 				t.Errorf("a second run writes:\n%s", tr.rules("a"))

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 func TestPythonModulesAndOperators(t *testing.T) {
@@ -92,8 +92,8 @@ func TestPythonModulesAndOperators(t *testing.T) {
 				t.Errorf("it should say %q, and says:\n%s", c.says, output)
 			}
 			first := tr.rules("p")
-			bazeltest.Contains(t, first, c.has...)
-			bazeltest.Lacks(t, first, c.lacks...)
+			expect.Contains(t, first, c.has...)
+			expect.Lacks(t, first, c.lacks...)
 			if output := tr.update(); output != "" || tr.rules("p") != first {
 				t.Errorf("a second run says %q, and writes:\n%s", output, tr.rules("p"))
 			}

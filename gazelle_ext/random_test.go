@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
+
 	"github.com/bazelbuild/bazel-gazelle/label"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 )
@@ -56,7 +58,7 @@ func (tr *testTree) checkSound(sources files, warnings string) {
 	for name := range tr.buildFiles() {
 		pkg := strings.TrimSuffix(strings.TrimSuffix(name, "BUILD.bazel"), "/")
 		f, err := rule.LoadFile(tr.path(name), pkg) // which refuses two rules of one name
-		must(tr.t, err)
+		expect.NoError(tr.t, err)
 		for _, r := range f.Rules {
 			rules[label.New("", pkg, r.Name())] = r
 			for _, file := range slices.Concat(r.AttrStrings("srcs"), r.AttrStrings("hdrs")) {
@@ -84,7 +86,7 @@ func (tr *testTree) checkSound(sources files, warnings string) {
 	for from, r := range rules {
 		for _, dep := range slices.Concat(r.AttrStrings("deps"), r.AttrStrings("implementation_deps")) {
 			to, err := label.Parse(dep)
-			must(tr.t, err)
+			expect.NoError(tr.t, err)
 			if found := rules[to.Abs("", from.Pkg)]; to.Repo == "" && (found == nil || !strings.HasSuffix(found.Kind(), "_library")) {
 				tr.t.Errorf("%s depends on %s, which is no library", from, dep)
 			}

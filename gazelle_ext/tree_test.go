@@ -15,19 +15,19 @@ import (
 
 	"github.com/pmezard/go-difflib/difflib"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/gazellebin"
 	"rules_offload/internal/install/cache"
-	"rules_offload/tests/bazeltest"
 )
-
-func TestMain(m *testing.M) { bazeltest.Main(m) }
 
 var programs sync.Map
 
-// gazelle returns a Gazelle with some languages. Its folder lasts, so that go need not link it again.
-func gazelle(t *testing.T, languages ...string) string {
+// builtGazelle returns a Gazelle with some languages. Its folder lasts, so that go need not link it again.
+func builtGazelle(t *testing.T, languages ...string) string {
 	t.Helper()
-	name := strings.ReplaceAll(bazeltest.Checkout()+strings.Join(languages, "+"), "/", "_")
+	here, err := os.Getwd()
+	expect.NoError(t, err)
+	name := strings.ReplaceAll(here+strings.Join(languages, "+"), "/", "_")
 	build, _ := programs.LoadOrStore(name, sync.OnceValues(func() (string, error) {
 		store, err := cache.Default()
 		if err != nil {
@@ -36,15 +36,17 @@ func gazelle(t *testing.T, languages ...string) string {
 		return gazellebin.Build(filepath.Join(store.Dir, "tests", "gazelle", name), languages...)
 	}))
 	program, err := build.(func() (string, error))()
-	must(t, err)
+	expect.NoError(t, err)
 	return program
 }
 
-func must(t *testing.T, err error) {
+// gazelle returns a Gazelle with our language alone. Under Bazel it is the one that users run.
+func gazelle(t *testing.T) string {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
+	if fromBazel := os.Getenv("OFFLOAD_GAZELLE"); fromBazel != "" {
+		return filepath.Join(os.Getenv("TEST_SRCDIR"), fromBazel)
 	}
+	return builtGazelle(t, gazellebin.Offload)
 }
 
 // files maps paths to contents.
@@ -62,7 +64,7 @@ type testTree struct {
 
 func newTree(t *testing.T, contents files) *testTree {
 	t.Helper()
-	tr := &testTree{t, t.TempDir(), gazelle(t, gazellebin.Offload)}
+	tr := &testTree{t, t.TempDir(), gazelle(t)}
 	return tr.write(files{"MODULE.bazel": defaultModule}).write(contents)
 }
 
@@ -71,8 +73,8 @@ func (tr *testTree) path(name string) string { return filepath.Join(tr.dir, name
 func (tr *testTree) write(contents files) *testTree {
 	tr.t.Helper()
 	for name, text := range contents {
-		must(tr.t, os.MkdirAll(filepath.Dir(tr.path(name)), 0o777))
-		must(tr.t, os.WriteFile(tr.path(name), []byte(text), 0o666))
+		expect.NoError(tr.t, os.MkdirAll(filepath.Dir(tr.path(name)), 0o777))
+		expect.NoError(tr.t, os.WriteFile(tr.path(name), []byte(text), 0o666))
 	}
 	return tr
 }
@@ -80,7 +82,7 @@ func (tr *testTree) write(contents files) *testTree {
 func (tr *testTree) remove(names ...string) *testTree {
 	tr.t.Helper()
 	for _, name := range names {
-		must(tr.t, os.Remove(tr.path(name)))
+		expect.NoError(tr.t, os.Remove(tr.path(name)))
 	}
 	return tr
 }
@@ -92,7 +94,7 @@ func (tr *testTree) run(args ...string) (output string, status int) {
 	command.Dir = tr.dir
 	out, err := command.CombinedOutput()
 	if !errors.As(err, new(*exec.ExitError)) {
-		must(tr.t, err)
+		expect.NoError(tr.t, err)
 	}
 	return string(out), command.ProcessState.ExitCode()
 }
@@ -113,7 +115,7 @@ func (tr *testTree) update(args ...string) (output string) {
 func (tr *testTree) buildFiles() files {
 	tr.t.Helper()
 	found := files{}
-	must(tr.t, fs.WalkDir(os.DirFS(tr.dir), ".", func(name string, _ fs.DirEntry, err error) error {
+	expect.NoError(tr.t, fs.WalkDir(os.DirFS(tr.dir), ".", func(name string, _ fs.DirEntry, err error) error {
 		if path.Base(name) == "BUILD.bazel" {
 			data, readErr := os.ReadFile(tr.path(name))
 			found[name], err = string(data), readErr

@@ -1,11 +1,9 @@
 package offload
 
 import (
-	"maps"
 	"testing"
 
-	"rules_offload/internal/gazellebin"
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 // callsAcross is a program over two libraries, of which one calls the other on the host.
@@ -22,38 +20,38 @@ var onDevice = files{"high/high.cu": callsAcross["high/high.cu"] + "\n__global__
 func TestRDCComesAndGoesWithTheCall(t *testing.T) {
 	tr := newTree(t, callsAcross).write(files{"app/BUILD.bazel": `cc_binary(name = "mine", srcs = ["app.cc"], linkopts = ["-lm"])`})
 	tr.update()
-	bazeltest.Lacks(t, tr.rules("low")+tr.rules("high")+tr.rules("app"), "rdc", "offload_binary")
+	expect.Lacks(t, tr.rules("low")+tr.rules("high")+tr.rules("app"), "rdc", "offload_binary")
 
 	// The callee's folder learns of the call without the caller's BUILD file.
 	tr.write(onDevice).update("low")
-	bazeltest.Contains(t, tr.rules("low"), "rdc = True")
-	bazeltest.Lacks(t, tr.rules("high"), "rdc")
+	expect.Contains(t, tr.rules("low"), "rdc = True")
+	expect.Lacks(t, tr.rules("high"), "rdc")
 	tr.update()
-	bazeltest.Contains(t, tr.rules("high"), "rdc = True")
-	bazeltest.Contains(t, tr.rules("app"), `offload_binary(name = "mine", srcs = ["app.cc"], linkopts = ["-lm"], deps = ["//high"])`)
+	expect.Contains(t, tr.rules("high"), "rdc = True")
+	expect.Contains(t, tr.rules("app"), `offload_binary(name = "mine", srcs = ["app.cc"], linkopts = ["-lm"], deps = ["//high"])`)
 
 	tr.write(callsAcross).update()
-	bazeltest.Lacks(t, tr.rules("low")+tr.rules("high"), "rdc")
-	bazeltest.Contains(t, tr.rules("app"), "offload_binary(")
+	expect.Lacks(t, tr.rules("low")+tr.rules("high"), "rdc")
+	expect.Contains(t, tr.rules("app"), "offload_binary(")
 }
 
 func TestRDCDirective(t *testing.T) {
 	tr := newTree(t, callsAcross).write(files{"low/BUILD.bazel": "# gazelle:offload_rdc on"})
 	tr.update()
-	bazeltest.Contains(t, tr.rules("low")+tr.rules("app"), "rdc = True", "offload_binary(")
-	bazeltest.Lacks(t, tr.rules("high"), "rdc")
+	expect.Contains(t, tr.rules("low")+tr.rules("app"), "rdc = True", "offload_binary(")
+	expect.Lacks(t, tr.rules("high"), "rdc")
 
 	tr = newTree(t, callsAcross).write(onDevice).write(files{"BUILD.bazel": "# gazelle:offload_rdc off"})
 	tr.update()
-	bazeltest.Lacks(t, tr.rules("low")+tr.rules("high")+tr.rules("app"), "rdc", "offload_binary(")
+	expect.Lacks(t, tr.rules("low")+tr.rules("high")+tr.rules("app"), "rdc", "offload_binary(")
 }
 
 func TestRootPackageIsUpdated(t *testing.T) {
 	tr := newTree(t, files{"a.cu": "", "b.cu": ""})
 	tr.update()
 	tr.write(files{"a.cu": "#include <nvrtc.h>"}).remove("b.cu").update()
-	bazeltest.Contains(t, tr.rules(""), "libs:nvrtc")
-	bazeltest.Lacks(t, tr.rules(""), "b.cu")
+	expect.Contains(t, tr.rules(""), "libs:nvrtc")
+	expect.Lacks(t, tr.rules(""), "b.cu")
 }
 
 func TestDiffModeFailsOnStaleFilesAndWritesNothing(t *testing.T) {
@@ -64,7 +62,7 @@ func TestDiffModeFailsOnStaleFilesAndWritesNothing(t *testing.T) {
 	if status != 1 {
 		t.Errorf("exit status %d", status)
 	}
-	bazeltest.Contains(t, diff, "+    rdc = True,")
+	expect.Contains(t, diff, "+    rdc = True,")
 	compare(t, before, tr.buildFiles())
 }
 
@@ -217,8 +215,8 @@ func TestEdits(t *testing.T) {
 			tr := newTree(t, c.first)
 			tr.update()
 			tr.write(c.next).remove(c.gone...).update()
-			bazeltest.Contains(t, tr.rules("p"), c.has...)
-			bazeltest.Lacks(t, tr.rules("p"), c.lacks...)
+			expect.Contains(t, tr.rules("p"), c.has...)
+			expect.Lacks(t, tr.rules("p"), c.lacks...)
 		})
 	}
 }
@@ -243,25 +241,6 @@ var plainTree = files{
 	"app/main.cc":          "#include \"messages/frame.pb.h\"\n#include \"nested/include/n.h\"\nint main() {}",
 }
 
-func TestPlainCodeGetsGazelleCCsRules(t *testing.T) {
-	theirs, ours := newTree(t, plainTree), newTree(t, plainTree)
-	theirs.program = gazelle(t, gazellebin.Proto, gazellebin.CC)
-	ours.program = gazelle(t, gazellebin.Proto, gazellebin.Offload)
-	theirs.update()
-	ours.update()
-	want := theirs.buildFiles()
-	compare(t, want, ours.buildFiles())
-	bazeltest.Contains(t, ours.rules("app")+ours.rules("ports"), "//messages:frame_cc_proto", "select(")
-
-	// A project that changes over keeps its files, and its GPU code may use their rules.
-	theirs.program = ours.program
-	theirs.write(files{"gpu/k.cu": "#include \"u/a.h\"\n#include \"messages/frame.pb.h\"\n#include <far/far.h>"}).update()
-	got := theirs.buildFiles()
-	maps.DeleteFunc(got, func(name, _ string) bool { return name == "gpu/BUILD.bazel" })
-	compare(t, want, got)
-	bazeltest.Contains(t, theirs.rules("gpu"), `deps = ["//messages:frame_cc_proto", "//units:a", "@far"]`)
-}
-
 func TestAnIndexFileMayListSeveralTargets(t *testing.T) {
 	tr := newTree(t, files{
 		"BUILD.bazel": "# gazelle:cc_indexfile index.json",
@@ -269,14 +248,6 @@ func TestAnIndexFileMayListSeveralTargets(t *testing.T) {
 			"rivals.h": ["@left//:a", "@right//:a"], "none.h": []}`,
 		"p/k.cu": "#include <old.h>\n#include <one.h>\n#include <two.h>\n#include <rivals.h>\n#include <none.h>",
 	})
-	bazeltest.Contains(t, tr.update(), "rivals.h", "none.h")
-	bazeltest.Contains(t, tr.rules("p"), `deps = ["@old//:a", "@one//:a", "@two//:a"]`)
-}
-
-func TestGazelleCCBesideUsIsRefused(t *testing.T) {
-	for _, languages := range [][]string{{gazellebin.CC, gazellebin.Offload}, {gazellebin.Offload, gazellebin.CC}} {
-		tr := newTree(t, callsAcross)
-		tr.program = gazelle(t, languages...)
-		tr.mustRefuse(`Take "@gazelle_cc//language/cc" out of the languages`)
-	}
+	expect.Contains(t, tr.update(), "rivals.h", "none.h")
+	expect.Contains(t, tr.rules("p"), `deps = ["@old//:a", "@one//:a", "@two//:a"]`)
 }

@@ -3,7 +3,7 @@ package offload
 import (
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 func TestLibrariesThatAProjectMayHaveItsOwnCopyOf(t *testing.T) {
@@ -54,8 +54,8 @@ func TestLibrariesThatAProjectMayHaveItsOwnCopyOf(t *testing.T) {
 			tr := newTree(t, c.files)
 			tr.update()
 			first := tr.rules("a")
-			bazeltest.Contains(t, first, c.has...)
-			bazeltest.Lacks(t, first, c.lacks...)
+			expect.Contains(t, first, c.has...)
+			expect.Lacks(t, first, c.lacks...)
 			if tr.update(); tr.rules("a") != first {
 				t.Errorf("a second run writes:\n%s", tr.rules("a"))
 			}

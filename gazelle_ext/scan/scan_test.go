@@ -243,3 +243,28 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+// translateAll scans some of a tree's files in order, and lexes each file when it is first needed.
+func translateAll(t testing.TB, texts map[string]string, lang Language, sources []string) map[string]*Unit {
+	t.Helper()
+	var s *Scanner
+	files := map[string]*File{}
+	lex := func(name string) *File {
+		if text, ok := texts[name]; ok && files[name] == nil {
+			var err error
+			if files[name], err = s.Lex(name, []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return files[name]
+	}
+	s = New(func(inc *Include) *File { return lex(inc.Path) })
+	units := map[string]*Unit{}
+	for _, name := range sources {
+		var err error
+		if units[name], err = s.Translate(lex(name), lang, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return units
+}

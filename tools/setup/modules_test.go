@@ -82,13 +82,6 @@ func TestStubsCloseTheGraph(t *testing.T) {
 	}
 }
 
-func TestGoModuleWithAnotherSumIsRefused(t *testing.T) {
-	m := goModules[0]
-	m.sum = "h1:other"
-	_, err := m.download(t.TempDir())
-	wantError(t, err, "has the sum "+goModules[0].sum)
-}
-
 // Users of the registry get what MODULE.bazel names, so bazelw must test that and no other.
 func TestLocalModulesAreThoseOfTheCheckout(t *testing.T) {
 	module, sums := read(t, checkout, "MODULE.bazel"), read(t, checkout, "go.sum")

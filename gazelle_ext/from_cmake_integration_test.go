@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/internal/gazellebin"
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -16,8 +16,8 @@ import (
 // TestCMakeProjectMovesIn configures a project with the real CMake for three back ends, and builds each with Bazel.
 func TestCMakeProjectMovesIn(t *testing.T) {
 	w := bazeltest.Named(t, "gazelle", "")
-	must(t, os.RemoveAll(w.Path("wave")))
-	t.Cleanup(func() { must(t, os.RemoveAll(w.Path("wave"))) })
+	expect.NoError(t, os.RemoveAll(w.Path("wave")))
+	t.Cleanup(func() { expect.NoError(t, os.RemoveAll(w.Path("wave"))) })
 	w.Copy("wave", "testdata/cmake")
 	cmake, cuda, rocm := filepath.Join(testtools.CMake(t), "cmake"), testtools.CUDA(t), testtools.ROCm(t)
 	ninja := []string{"-GNinja", "-DCMAKE_MAKE_PROGRAM=" + filepath.Join(testtools.CMake(t), "ninja")}
@@ -41,9 +41,9 @@ func TestCMakeProjectMovesIn(t *testing.T) {
 
 	// The databases come first, while no reply of the file API lies beside them.
 	for _, within := range []string{"compile_commands.json", ""} {
-		tr := &testTree{t, w.Dir, gazelle(t, gazellebin.Offload)}
+		tr := &testTree{t, w.Dir, gazelle(t)}
 		for _, name := range []string{"wave/BUILD.bazel", "wave/src/BUILD.bazel"} {
-			must(t, os.RemoveAll(tr.path(name)))
+			expect.NoError(t, os.RemoveAll(tr.path(name)))
 		}
 		var args []string
 		for _, name := range []string{"CUDA", "HIP", "SERIAL"} {
@@ -53,7 +53,7 @@ func TestCMakeProjectMovesIn(t *testing.T) {
 		if later, status := tr.run("-mode=diff", "wave"); status != 0 || later != "" {
 			t.Errorf("a run with no database is not idle:\n%s", later)
 		}
-		bazeltest.Contains(t, tr.rules("wave/src"), `name = "wave"`, `name = "names"`, `rdc = True`, `"cuda_extended_lambda"`, `defines = ["WAVE_WIDTH=4"]`)
+		expect.Contains(t, tr.rules("wave/src"), `name = "wave"`, `name = "names"`, `rdc = True`, `"cuda_extended_lambda"`, `defines = ["WAVE_WIDTH=4"]`)
 		lines := regexp.MustCompile(`(?m)^\tcommon:(\w+) (.*)$`).FindAllStringSubmatch(output, -1)
 		if len(lines) != 3 || strings.Count(output, "\n") != 4 {
 			t.Fatalf("it should print the three lines of .bazelrc alone:\n%s", output)
@@ -62,7 +62,7 @@ func TestCMakeProjectMovesIn(t *testing.T) {
 			name := strings.Replace(strings.ToUpper(line[1]), "CPU", "SERIAL", 1)
 			w.Must(append([]string{"test", "//wave/...", "--aspects=@rules_offload//rules:defs.bzl%offload_check"}, strings.Fields(line[2])...)...)
 			memory := map[bool]string{true: "host", false: "device"}[name == "SERIAL"]
-			bazeltest.Contains(t, bazeltest.Tool(t, w.Bin("wave/ripple")), "it's $5, or so: wave 1.4 on "+name+", in "+memory+" memory")
+			expect.Contains(t, bazeltest.Tool(t, w.Bin("wave/ripple")), "it's $5, or so: wave 1.4 on "+name+", in "+memory+" memory")
 			if name == "CUDA" && (len(want) != 2 || !slices.Equal(kernels(w.Bin("wave/ripple")), want)) {
 				t.Errorf("the kernels are %q, and under CMake %q", kernels(w.Bin("wave/ripple")), want)
 			}

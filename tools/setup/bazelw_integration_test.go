@@ -141,3 +141,10 @@ use_repo(go_sdk, "served", "unserved")
 	w.run(0, "using this machine's own Go, as the go command could not get Go 1.99.2", "fetch", "--repo=@unserved")
 	w.run(0, fmt.Sprintf("version = %q", strings.TrimSpace(string(machine))[len("go"):]), "query", "--output=build", "@unserved//:go_sdk")
 }
+
+func TestGoModuleWithAnotherSumIsRefused(t *testing.T) {
+	m := goModules[0]
+	m.sum = "h1:other"
+	_, err := m.download(t.TempDir())
+	wantError(t, err, "has the sum "+goModules[0].sum)
+}

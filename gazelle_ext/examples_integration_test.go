@@ -10,7 +10,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"rules_offload/gazelle_ext/plan/existing"
-	"rules_offload/internal/gazellebin"
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -18,7 +18,7 @@ var exampleModules = []string{"examples", "examples/mpi", "examples/python"}
 
 func TestExamplesAreCurrent(t *testing.T) {
 	for _, module := range exampleModules {
-		examples := &testTree{t, filepath.Join(bazeltest.Checkout(), module), gazelle(t, gazellebin.Offload)}
+		examples := &testTree{t, filepath.Join(bazeltest.Checkout(), module), gazelle(t)}
 		if output, status := examples.run("-mode=diff"); status != 0 || output != "" {
 			t.Errorf("In %s, run \"bazelw run @rules_offload//gazelle_ext:gazelle\".\n%s", module, output)
 		}
@@ -34,7 +34,7 @@ func TestExamplesAreGenerated(t *testing.T) {
 
 func regenerate(t *testing.T, module string) {
 	examples, tr := os.DirFS(filepath.Join(bazeltest.Checkout(), module)), newTree(t, nil)
-	must(t, fs.WalkDir(examples, ".", func(name string, entry fs.DirEntry, err error) error {
+	expect.NoError(t, fs.WalkDir(examples, ".", func(name string, entry fs.DirEntry, err error) error {
 		if slices.Contains(exampleModules, module+"/"+name) {
 			return fs.SkipDir
 		}
@@ -48,7 +48,7 @@ func regenerate(t *testing.T, module string) {
 	want := tr.buildFiles()
 	for name := range want {
 		f, err := rule.LoadFile(tr.path(name), "")
-		must(t, err)
+		expect.NoError(t, err)
 		for _, r := range f.Rules {
 			if _, ours := existing.Kinds[r.Kind()]; ours {
 				// No code calls for a library of operators, so only a new rule is given one.
@@ -64,7 +64,7 @@ func regenerate(t *testing.T, module string) {
 				}
 			}
 		}
-		must(t, f.Save(f.Path))
+		expect.NoError(t, f.Save(f.Path))
 	}
 	tr.update()
 	compare(t, want, tr.buildFiles())

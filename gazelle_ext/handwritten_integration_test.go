@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -225,7 +226,7 @@ func TestHandWrittenBuildsStillWork(t *testing.T) {
 			program := fmt.Sprintf("t%d/app/app", seed)
 			listing := bazeltest.Tool(t, filepath.Join(testtools.CUDA(t), "bin", "cuobjdump"), "--dump-elf-symbols", w.Bin(program))
 			found[program] = strings.Join(slices.Sorted(slices.Values(kernelName.FindAllString(listing, -1))), "\n")
-			bazeltest.Contains(t, found[program], "kernel_registered", "_l4")
+			expect.Contains(t, found[program], "kernel_registered", "_l4")
 		}
 		return found
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -67,17 +68,17 @@ func TestGoldenTreesBuild(t *testing.T) {
 	}
 	for program, want := range map[string]bool{"includes//driver/calls": true, "includes//driver/types_only": false} {
 		file, err := elf.Open(output(program))
-		must(t, err)
+		expect.NoError(t, err)
 		defer file.Close()
 		needed, err := file.ImportedLibraries()
-		must(t, err)
+		expect.NoError(t, err)
 		if slices.Contains(needed, "libcuda.so.1") != want {
 			t.Errorf("%s needs %v", program, needed)
 		}
 	}
 	for _, backend := range []string{"cuda", "hip", "cpu"} {
 		w.Must("build", "--@rules_offload//rules:backend="+backend, "@backends//multi", "@backends//...")
-		bazeltest.Contains(t, bazeltest.Tool(t, output("backends//multi/multi")), backend)
+		expect.Contains(t, bazeltest.Tool(t, output("backends//multi/multi")), backend)
 	}
 }
 
@@ -93,7 +94,7 @@ local_path_override(module_name = "rules_offload", path = %q)
 		}
 	}
 	const gazelle = "@rules_offload//gazelle_ext:gazelle"
-	bazeltest.Contains(t, w.MustFail("run", gazelle, "--", "-mode=diff"), "+offload_binary(")
+	expect.Contains(t, w.MustFail("run", gazelle, "--", "-mode=diff"), "+offload_binary(")
 	w.Must("run", gazelle)
 	w.Must("build", "//app", "//plain")
 	w.Must("run", gazelle, "--", "-mode=diff")
@@ -104,3 +105,25 @@ local_path_override(module_name = "rules_offload", path = %q)
 		t.Errorf("Gazelle and the link wrapper should share one standard library:\n%s", actions)
 	}
 }
+
+func TestAProjectOfRulesCUDABuildsAfterOneRun(t *testing.T) {
+	tr := newTree(t, ofRulesCUDA)
+	tr.update(fromRulesCUDA)
+	if diff, status := tr.run("-mode=diff"); status != 0 {
+		t.Errorf("a plain run is not idle:\n%s", diff)
+	}
+	expect.Contains(t, tr.rules("app"), `offload_binary(name = "app"`, `offload_test(name = "app_test"`, `offload_binary(name = "libapp.so"`)
+
+	const name = "from_rules_cuda"
+	w := bazeltest.Named(t, "gazelle", fmt.Sprintf("bazel_dep(name = %q)\nlocal_path_override(module_name = %[1]q, path = \"trees/%[1]s\")\n", name))
+	for _, contents := range []files{ofRulesCUDA, tr.buildFiles(), {"MODULE.bazel": fmt.Sprintf("module(name = %q)\n%s", name, defaultModule)}} {
+		for file, text := range contents {
+			w.Write(filepath.Join("trees", name, file), text)
+		}
+	}
+	w.Must("build", "--@rules_offload//rules:archs=sm_80", "--aspects=@rules_offload//rules:defs.bzl%offload_check",
+		"@"+name+"//...", "@"+name+"//app:app", "@"+name+"//app:check")
+	bazeltest.Tool(t, w.Bin("external/"+name+"+/app/app"))
+}
+
+func TestMain(m *testing.M) { bazeltest.Main(m) }
