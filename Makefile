@@ -106,7 +106,7 @@ docs:
 	go run ./tools/reference >docs/reference.md.new && mv docs/reference.md.new docs/reference.md
 
 # The folders that hold other workspaces. .bazelignore takes no patterns.
-OTHER_WORKSPACES = { echo e2e; echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort
+OTHER_WORKSPACES = printf '%s\n' e2e examples tests/*/testdata | LC_ALL=C sort
 
 # Writes the BUILD files of the Go packages, and .bazelignore.
 .PHONY: gazelle

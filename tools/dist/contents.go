@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bazelbuild/buildtools/build"
+
 	"rules_offload/internal/install/command"
 )
 
@@ -63,7 +65,22 @@ func withGo(sources, programs tree) (tree, error) {
 		if !found {
 			return nil, fmt.Errorf(`the commit has no %s: run "make gazelle"`, name)
 		}
+		if path.Base(name) == "BUILD.bazel" {
+			if f.data, err = withoutTests(name, f.data); err != nil {
+				return nil, err
+			}
+		}
 		files[name] = f
 	}
 	return files, nil
+}
+
+// withoutTests takes the Go tests out of a BUILD file, since the archive lacks their sources and data.
+func withoutTests(name string, text []byte) ([]byte, error) {
+	parsed, err := build.ParseBuild(name, text)
+	if err != nil {
+		return nil, err
+	}
+	parsed.DelRules("go_test", "")
+	return build.Format(parsed), nil
 }
