@@ -1,13 +1,13 @@
 """Decides what a program's device link holds, and makes it."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("//rules/private:archs.bzl", "link_plan")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "OffloadTargetsInfo")
-load("//rules/private:targets.bzl", "link_plan")
 load("//rules/private/actions:link.bzl", "link_libraries")
 load("//rules/private/actions:linkwrapper.bzl", "rule_name")
 load("//rules/private/actions:register.bzl", "register")
-load("//rules/private/rules:offload_targets.bzl", "checked_targets")
+load("//rules/private/rules:offload_targets.bzl", "checked_archs")
 
 _TWO_LINKS = """\
 {library} is in two device links of one program: {first} and {second}.
@@ -65,22 +65,22 @@ def unlinked_libraries(ctx, libraries, device_links):
     return unlinked
 
 def link_images(ctx, stem, libraries, everything):
-    """Links one vendor's libraries for each target that one of them has.
+    """Links one vendor's libraries for each architecture that one of them has.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS and TARGET_ATTRS.
+      ctx: the context of a rule with LINKWRAPPER_ATTRS and ARCH_ATTRS.
       stem: the start of the outputs' names.
       libraries: `DeviceLibraryInfo` with RDC.
       everything: all of the program's `DeviceLibraryInfo`, for errors.
 
     Returns:
-      A dict from a target's name to the result of `link_libraries`.
+      A dict from an architecture's name to the result of `link_libraries`.
     """
-    plan = link_plan([library.targets for library in libraries], ctx.attr._configured_targets[OffloadTargetsInfo].targets)
+    plan = link_plan([library.archs for library in libraries], ctx.attr._configured_archs[OffloadTargetsInfo].targets)
     without_rdc = [library for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
     return {
-        target.name: link_libraries(ctx, stem, libraries, target, plan[target.name], without_rdc)
-        for target in checked_targets(plan, "the libraries of " + rule_name(ctx))
+        arch.name: link_libraries(ctx, stem, libraries, arch, plan[arch.name], without_rdc)
+        for arch in checked_archs(plan, "the libraries of " + rule_name(ctx))
     }
 
 def link_always(ctx, cc, name, objects, **kwargs):

@@ -5,10 +5,10 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load(":archs.bzl", "virtual_architectures")
 load(":cc.bzl", "compile_command", "configure_cc", "expand")
-load(":languages.bzl", "reachable_targets")
+load(":languages.bzl", "reachable_archs")
 load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
-load(":targets.bzl", "virtual_architectures")
 
 _EDGES = ["actual", "deps", "implementation_deps"]
 _CPP_EXTENSIONS = ["cc", "cpp", "cxx", "c++", "C"]
@@ -32,7 +32,7 @@ def _language_options(attrs, compiler, missing_header):
     common = ["--offload-host-only", "-nogpulib"] + (["-fgpu-rdc"] if attrs.rdc else [])
     if compiler.linker.vendor == "amd":
         return ["-x", "hip", "--rocm-path=" + compiler.tools.rocm.root] + common
-    virtual = virtual_architectures(reachable_targets(struct(attr = attrs), "cuda", attrs.only_archs, "only_archs", attrs.specific_archs))[-1]
+    virtual = virtual_architectures(reachable_archs(struct(attr = attrs), "cuda", attrs.only_archs, "only_archs", attrs.specific_archs))[-1]
     return common + [
         "-x",
         "cuda",

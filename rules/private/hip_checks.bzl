@@ -2,20 +2,20 @@
 
 load("//rules/private/actions:linkwrapper.bzl", "rule_name", "run_linkwrapper")
 load(":hip_runtimes.bzl", "cannot_load")
-load(":languages.bzl", "reachable_targets")
+load(":languages.bzl", "reachable_archs")
 load(":providers.bzl", "VendorLibraryInfo")
 
-def check_runtime_loads(ctx, targets):
-    """Fails if the HIP runtime is known not to load a target. A runtime of the user's own is not judged.
+def check_runtime_loads(ctx, archs):
+    """Fails if the HIP runtime is known not to load an architecture. A runtime of the user's own is not judged.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS and a `_runtime`.
-      targets: the rule's targets.
+      archs: the rule's architectures.
     """
     runtime = ctx.attr._runtime
     if VendorLibraryInfo in runtime and runtime[VendorLibraryInfo].hip_version:
-        for target in targets:
-            problem = cannot_load(runtime[VendorLibraryInfo].hip_version, target.processor)
+        for arch in archs:
+            problem = cannot_load(runtime[VendorLibraryInfo].hip_version, arch.processor)
             if problem:
                 fail("{}: {}".format(rule_name(ctx), problem))
 
@@ -35,17 +35,17 @@ def check_managed_variables(ctx, libraries):
     """Declares the actions that refuse `__managed__` variables in the HIP libraries that lack one of a program's GPUs.
 
     Args:
-      ctx: the context of a rule with LINKWRAPPER_ATTRS, TARGET_ATTRS and `only_archs`.
+      ctx: the context of a rule with LINKWRAPPER_ATTRS, ARCH_ATTRS and `only_archs`.
       libraries: the program's `DeviceLibraryInfo`.
 
     Returns:
       The files for the output group `_validation`.
     """
-    wanted = reachable_targets(ctx, "amd", ctx.attr.only_archs, "only_archs of " + rule_name(ctx))
+    wanted = reachable_archs(ctx, "amd", ctx.attr.only_archs, "only_archs of " + rule_name(ctx))
     return [
         _refuse_managed_variables(ctx, index, library, absent)
         for index, library in enumerate(libraries)
         if library.linker.vendor == "amd"
-        for absent in [[target.name for target in wanted if target not in library.targets]]
+        for absent in [[arch.name for arch in wanted if arch not in library.archs]]
         if absent
     ]

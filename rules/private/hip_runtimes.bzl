@@ -36,7 +36,7 @@ def cannot_load(version, processor):
       A message, or "" if the runtime is not known to lack the processor.
     """
     problem = "HIP runtime {}.{} cannot load code for {}.".format(version[0], version[1], processor)
-    cure = "Name the GPUs of that family in its place" if processor.endswith("-generic") else "Leave it out, with only_archs or from the targets"
+    cure = "Name the GPUs of that family in its place" if processor.endswith("-generic") else "Leave it out, with only_archs or from the configured architectures"
     if processor in _TOO_NEW and version <= _TOO_NEW[processor]:
         newer = "or use a runtime later than {}.{}: name a ROCm with offload.rocm(path = ...), or point --@rules_offload//rules/libs:hip_runtime at a target of your own."
         return "{} {}, {}".format(problem, cure, newer.format(*_TOO_NEW[processor]))

@@ -13,7 +13,7 @@ load("//rules/private/host:threads.bzl", "THREADS_ATTRS", "threads")
 load("//rules/private/toolchains:cpus.bzl", "EXEC_CPU_ATTRS")
 load("//rules/private/toolchains:resolved.bzl", "check_runs_here")
 load(":cc.bzl", "COMPILE_ATTRS", "compile_command", "expand", "runtime")
-load(":languages.bzl", "COMPILER_ATTR", "RUNTIME_ATTR", "TARGET_ATTRS", "reachable_targets")
+load(":languages.bzl", "ARCH_ATTRS", "COMPILER_ATTR", "RUNTIME_ATTR", "reachable_archs")
 load(":names.bzl", "identifier", "user_label")
 load(":per_file_copt.bzl", "PerFileCoptInfo", "per_file_options")
 load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
@@ -21,7 +21,7 @@ load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
 def _flag(name):
     return attr.label(default = "//rules:" + name, providers = [BuildSettingInfo])
 
-JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | THREADS_ATTRS | {
+JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | ARCH_ATTRS | THREADS_ATTRS | {
     "clang_copts": attr.string_list(doc = "Options for clang, in its own spelling. Ignored under nvcc."),
     "compile_memory_gb": attr.int(
         doc = "The memory that one compile takes, so that Bazel starts no more at once than fit: 1, 2, 3, 4, 6, 8, 12, 16, 24 or 32. With 0, half a gigabyte.",
@@ -29,10 +29,10 @@ JOB_ATTRS = COMPILE_ATTRS | EXEC_CPU_ATTRS | LINKWRAPPER_ATTRS | TARGET_ATTRS | 
     ),
     "cxxopts": attr.string_list(doc = "As `copts`, for C++ alone."),
     "nvcc_copts": attr.string_list(doc = "Options for nvcc, in its own spelling. Those that act in ptxas are forwarded to it. Ignored under clang."),
-    "only_archs": attr.string_list(doc = "Builds only the configured targets that match one of these: `sm_90` (also `sm_90a`), `>=sm_80`, `gfx9*`."),
+    "only_archs": attr.string_list(doc = "Builds only the configured architectures that match one of these: `sm_90` (also `sm_90a`), `>=sm_80`, `gfx9*`."),
     "ptxas_opts": attr.string_list(doc = "Options for ptxas, which makes NVIDIA machine code."),
     "rdc": attr.bool(doc = "Whether device code here may call, or be called from, other files. OpenMP's always may."),
-    "specific_archs": attr.string_list(doc = "Forms such as `sm_90a` or `sm_100f`, each built in the place of its GPU's configured target. They add no GPU."),
+    "specific_archs": attr.string_list(doc = "Forms such as `sm_90a` or `sm_100f`, each built in the place of its GPU's configured architecture. They add no GPU."),
     "srcs_per_folder": attr.int(doc = "The most sources that a generated folder in `srcs` may hold. Bazel plans that many compiles before the folder is made.", default = 8),
     "_clang_copts": _flag("clang_copts"),
     "_compiler": COMPILER_ATTR,
@@ -86,7 +86,7 @@ def _toolkit_folders(ctx, compiler):
 def _options(ctx, name):
     return getattr(ctx.attr, "_" + name)[BuildSettingInfo].value + expand(ctx, name)
 
-def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = False):
+def make_job(ctx, cc, sources, context, rdc, archs = None, names_definers = False):
     """Describes the compiles of a rule with JOB_ATTRS and a `language`.
 
     Args:
@@ -95,7 +95,7 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
       sources: the files and generated folders to compile.
       context: the target's `CompilationContext`.
       rdc: whether to make relocatable device code.
-      targets: the offload targets, if not all that the rule reaches.
+      archs: the GPU architectures, if not all that the rule reaches.
       names_definers: whether, without `rdc`, an undefined symbol is left for `device_library` to report.
 
     Returns:
@@ -125,19 +125,19 @@ def make_job(ctx, cc, sources, context, rdc, targets = None, names_definers = Fa
     if ctx.attr.language != "openmp" and compiler.linker.vendor == "nvidia":
         context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + compiler.neutral_libraries.values())
 
-    targets = targets or reachable_targets(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + rule_name(ctx), ctx.attr.specific_archs)
-    if not targets:
-        fail("only_archs of {} matches no configured target.".format(rule_name(ctx)))
+    archs = archs or reachable_archs(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + rule_name(ctx), ctx.attr.specific_archs)
+    if not archs:
+        fail("only_archs of {} matches no configured architecture.".format(rule_name(ctx)))
     return struct(
         ctx = ctx,
         name = rule_name(ctx),
         sources = sources,
-        targets = targets,
+        archs = archs,
         rdc = rdc,
-        undefined = declare_notes(ctx, sources, targets, below.definitions) if names_definers and not rdc else None,
+        undefined = declare_notes(ctx, sources, archs, below.definitions) if names_definers and not rdc else None,
         lto = rdc and ctx.attr._device_lto[BuildSettingInfo].value,
         # Thrust's namespace keeps the kernels of a narrowed library apart from those that the others have for more GPUs.
-        thrust_ignores_arch_list = ctx.attr._thrust_ignores_arch_list[BuildSettingInfo].value and targets == reachable_targets(ctx, ctx.attr.language, [], ""),
+        thrust_ignores_arch_list = ctx.attr._thrust_ignores_arch_list[BuildSettingInfo].value and archs == reachable_archs(ctx, ctx.attr.language, [], ""),
         features = [feature for feature in ctx.features if feature not in ctx.disabled_features],
         context = context,
         declared_headers = declared_headers,

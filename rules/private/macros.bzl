@@ -35,9 +35,9 @@ def _omit(attrs, names):
     return {name: value for name, value in attrs.items() if name not in names}
 
 def offload_library(name, language = "cc", **kwargs):
-    """Compiles sources for the host and for each configured target that their language reaches.
+    """Compiles sources for the host and for each configured architecture that their language reaches.
 
-    Any C++ rule may depend on it. With no such target it is incompatible, and `bazel build //...` skips it.
+    Any C++ rule may depend on it. With no such architecture it is incompatible, and `bazel build //...` skips it.
 
     Args:
       name: the library's name.

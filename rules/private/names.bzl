@@ -21,9 +21,9 @@ def identifier(text):
         return text
     return "".join([character if character in _IDENTIFIER else "_x%x_" % hash(character) for character in text.elems()])
 
-def file_name(target_name):
-    """Spells an offload target without the colons that some tools read as separators."""
-    return target_name.replace(":", "_")
+def file_name(arch_name):
+    """Spells a GPU architecture without the colons that some tools read as separators."""
+    return arch_name.replace(":", "_")
 
 def user_label(label, name = ""):
     """Spells a label as its author would.

@@ -1,8 +1,8 @@
 """The providers of rules_offload."""
 
 OffloadTargetsInfo = provider(
-    doc = "A checked set of offload targets.",
-    fields = {"targets": "A list of parsed targets, each with `name`, `kind`, `vendor` and `processor`."},
+    doc = "A checked set of GPU architectures.",
+    fields = {"targets": "A list of parsed architectures, each with `name`, `kind`, `vendor` and `processor`."},
 )
 
 OffloadInfo = provider(
@@ -19,7 +19,7 @@ OffloadInfo = provider(
 DeviceLibraryInfo = provider(
     doc = "The device code of one library. It is an element of a depset, so its fields hold no list or dict.",
     fields = {
-        "archives": "With RDC, a tuple of the device archives, one for each of `targets`, or None where the target needs no link.",
+        "archives": "With RDC, a tuple of the device archives, one for each of `archs`, or None where the architecture needs no link.",
         "definitions": "For CUDA and HIP sources, a file that lists the symbols that they define, for errors. Otherwise None.",
         "host_inputs": "A tuple of the host objects or archives that register the device code.",
         "label": "The `Label` of the library.",
@@ -29,22 +29,22 @@ DeviceLibraryInfo = provider(
         "only_referenced": "Whether the host link, and with RDC the device link, take a member only when another needs it.",
         "prebuilt": "Whether the archive was built elsewhere.",
         "rdc": "Whether the code needs a device link.",
-        "sources": "A tuple with each compiled source's `file`, its tuple of host `objects`, and its tuple of `images`, one for each of `targets`.",
-        "targets": "A tuple of the targets that the library is built for.",
+        "sources": "A tuple with each compiled source's `file`, its tuple of host `objects`, and its tuple of `images`, one for each of `archs`.",
+        "archs": "A tuple of the architectures that the library is built for.",
     },
 )
 
 DeviceLinkerInfo = provider(
     doc = "The tools of one vendor's device link. Libraries carry them, so that a link fetches no other vendor's toolkit.",
     fields = {
-        "by_kind": "For OpenMP alone, a struct with a field for each kind of target: its `linker`, `linker_files`, `device_runtime`, `libc` (pairs of a target's name and an archive) and the `options` of `linkwrapper link`.",
+        "by_kind": "For OpenMP alone, a struct with a field for each kind of architecture: its `linker`, `linker_files`, `device_runtime`, `libc` (pairs of an architecture's name and an archive) and the `options` of `linkwrapper link`.",
         "device_runtime": "An archive that joins the link where it is referenced, or None.",
         "link_stub": "The `CompilationContext` of the registration source, or None if there is no such source.",
         "linker": "The linker.",
         "linker_files": "A depset of what the linker loads.",
         "packer": "The tool that packs images, or None if the link wrapper does.",
         "toolkit": "For NVIDIA, the toolkit's name and version, on which a program's libraries must agree. Otherwise None.",
-        "vendor": "`nvidia`, `amd`, or `openmp`, whose one registration serves every kind of target.",
+        "vendor": "`nvidia`, `amd`, or `openmp`, whose one registration serves every kind of architecture.",
     },
 )
 
@@ -52,7 +52,7 @@ OffloadCompilerInfo = provider(
     doc = "One compiler for one language.",
     fields = {
         "compile": "A function from a job (see job.bzl) to a struct of `link_args` and of `units`, one for each source, " +
-                   "each with its host `objects` and with `images`, a dict from a target's name to a file. " +
+                   "each with its host `objects` and with `images`, a dict from an architecture's name to a file. " +
                    "CUDA's and HIP's also have `defining`, the files whose symbols show all that the source defines. " +
                    "CUDA's have the `notes` of their fatbin.",
         "linker": "A `DeviceLinkerInfo`.",

@@ -1,4 +1,4 @@
-"""Reads lists of targets as PyTorch and CMake spell them. Loads nothing, for the sake of its Go tests.
+"""Reads lists of architectures as PyTorch and CMake spell them. Loads nothing, for the sake of its Go tests.
 
 The link wrapper has a reader of its own, and one table of cases tests both.
 """
@@ -25,7 +25,7 @@ def split_archs(text):
       text: the user's list.
 
     Returns:
-      A list of strings. A word of any other shape is left for `parse_target` to judge.
+      A list of strings. A word of any other shape is left for `parse_arch` to judge.
     """
     for separator in ",;\t\n".elems():
         text = text.replace(separator, " ")

@@ -159,10 +159,10 @@ offload_binary(name = "over_amd", deps = [":amd"])
 `)
 	archs := flag("archs=sm_72,sm_89")
 	contains(t, w.Must("build", archs, "//skipped/...").Output,
-		`//skipped:hopper, and all that depends on it, is skipped: its only_archs are [">=sm_90"], and the configured targets are: sm_72, sm_89`,
+		`//skipped:hopper, and all that depends on it, is skipped: its only_archs are [">=sm_90"], and the configured architectures are: sm_72, sm_89`,
 		`//skipped:chosen, and all that depends on it, is skipped: its only_archs are ["sm_100"]`,
-		"HIP code, and all that depends on it, is skipped: it needs a gfx target")
+		"HIP code, and all that depends on it, is skipped: it needs a gfx architecture")
 	out := w.MustFail("build", "-k", archs, "//skipped:over_hopper", "//skipped:over_amd")
-	contains(t, out, "//skipped:hopper.needs_a_configured_GPU_that_matches_>=sm_90", "//skipped:amd", "an_AMD_GPU_among_the_configured_targets")
+	contains(t, out, "//skipped:hopper.needs_a_configured_GPU_that_matches_>=sm_90", "//skipped:amd", "an_AMD_GPU_among_the_configured_architectures")
 	lacks(t, out, "@platforms//:incompatible")
 }

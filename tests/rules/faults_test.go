@@ -60,8 +60,8 @@ func TestBadTargetsFailDuringAnalysis(t *testing.T) {
 	w := workspace(t, "faults")
 	analyse := func(args ...string) string { return w.MustFail(append([]string{"build", "--nobuild"}, args...)...) }
 	const library = "//faults:cuda_callee"
-	contains(t, analyse(flag("archs=sm80"), library), "--@rules_offload//rules:archs", `"sm80" is not an offload target`, "sm_80")
-	contains(t, analyse(flag("archs=native"), library), `"native" is not an offload target`)
+	contains(t, analyse(flag("archs=sm80"), library), "--@rules_offload//rules:archs", `"sm80" is not a GPU architecture`, "sm_80")
+	contains(t, analyse(flag("archs=native"), library), `"native" is not a GPU architecture`)
 	contains(t, analyse(flag("archs=sm_100f"), withClang, library), library, "sm_100f", "cuda_compiler=nvcc")
 	contains(t, analyse(flag("device_lto"), withClang, library), library, "device_lto off")
 	contains(t, analyse("//faults:gencode"), "nvcc_copts of //faults:gencode", "-gencode is not allowed", "only_archs")
@@ -72,7 +72,7 @@ offload_targets(name = "both", archs = ["gfx90a:xnack+"], deps = [":any"])
 hip_library(name = "narrow", only_archs = ["gfx9x"])
 `)
 	contains(t, analyse("//sets:both"), "//sets:both", "gfx90a and gfx90a:xnack+ conflict", "keep one")
-	contains(t, analyse("//sets:narrow"), "//sets:narrow", `"gfx9x" is not a target or a pattern`)
+	contains(t, analyse("//sets:narrow"), "//sets:narrow", `"gfx9x" is not an architecture or a pattern`)
 }
 
 func TestTheCompilerJudgesANewGPU(t *testing.T) {

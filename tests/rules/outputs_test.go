@@ -22,7 +22,7 @@ func TestDeviceImages(t *testing.T) {
 	holds(t, w.Bin("images/hip_linked.hsaco"), "gfx1100,gfx90a", "linked_kernel", "base_table")
 
 	out := w.MustFail("build", "-k", archs, "//images:which_cubin", "//images:linked_ptx", "//images:wrong_vendor")
-	contains(t, out, "//images:which_cubin: a cubin holds one target", "//images:linked_ptx: PTX (compute_90) cannot be linked", "AMD code can be hsaco")
+	contains(t, out, "//images:which_cubin: a cubin holds one architecture", "//images:linked_ptx: PTX (compute_90) cannot be linked", "AMD code can be hsaco")
 }
 
 func TestSharedLibraries(t *testing.T) {

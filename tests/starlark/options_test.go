@@ -75,7 +75,7 @@ func TestCombinations(t *testing.T) {
 
 func TestSpecificForms(t *testing.T) {
 	plan := func(configured string, libraries ...string) string {
-		return `{link: [target and target.name for target in chosen] for link, chosen in link_plan([parsed(text) for text in ["` +
+		return `{link: [arch and arch.name for arch in chosen] for link, chosen in link_plan([parsed(text) for text in ["` +
 			strings.Join(libraries, `", "`) + `"]], parsed("` + configured + `")).items()}`
 	}
 	expect(t, map[string]string{

@@ -18,17 +18,17 @@ import (
 )
 
 const helpers = `
-def names(targets):
-    return " ".join([target.name for target in targets])
+def names(archs):
+    return " ".join([arch.name for arch in archs])
 
 def parsed(text):
-    return parse_targets(text.split(" "))[0]
+    return parse_archs(text.split(" "))[0]
 `
 
 // evaluator returns a function that evaluates an expression among the helpers' globals, and prints the result.
 func evaluator(t *testing.T) func(format string, args ...any) string {
 	loader, globals := bzl.Loader{Root: "../.."}, starlark.StringDict{}
-	for _, file := range []string{"targets.bzl", "names.bzl", "combinations.bzl", "per_file_copt.bzl", "regex.bzl", "spellings.bzl", "compilers/host_abi.bzl", "compilers/nvcc_options.bzl", "toolkits/mpi_options.bzl"} {
+	for _, file := range []string{"archs.bzl", "names.bzl", "combinations.bzl", "per_file_copt.bzl", "regex.bzl", "spellings.bzl", "compilers/host_abi.bzl", "compilers/nvcc_options.bzl", "toolkits/mpi_options.bzl"} {
 		loaded, err := loader.Load("rules/private/" + file)
 		if err != nil {
 			t.Fatal(err)
@@ -64,7 +64,7 @@ func expect(t *testing.T, cases map[string]string) {
 	}
 }
 
-func TestTargetsParseAsInTheLinkWrapper(t *testing.T) {
+func TestArchitecturesParseAsInTheLinkWrapper(t *testing.T) {
 	text, err := os.ReadFile("../../tools/linkwrapper/internal/base/target/testdata/cases.json")
 	if err != nil {
 		t.Fatal(err)
@@ -79,23 +79,23 @@ func TestTargetsParseAsInTheLinkWrapper(t *testing.T) {
 	}
 	eval := evaluator(t)
 	for _, c := range cases.Valid {
-		if got := eval(`[t.name + " " + t.kind if t else why for t, why in [parse_target(%q)]][0]`, c.Spelling); got != c.Canonical+" "+c.Kind {
+		if got := eval(`[t.name + " " + t.kind if t else why for t, why in [parse_arch(%q)]][0]`, c.Spelling); got != c.Canonical+" "+c.Kind {
 			t.Errorf("%s: %s, want %s %s", c.Spelling, got, c.Canonical, c.Kind)
 		}
 	}
 	for _, spelling := range cases.Invalid {
-		if eval(`parse_target(%q)[1]`, spelling) == "" {
+		if eval(`parse_arch(%q)[1]`, spelling) == "" {
 			t.Errorf("%q is accepted", spelling)
 		}
 	}
 	for list, want := range cases.Lists {
-		if got := eval(`" ".join(sorted([t.name for t in parse_targets(split_archs(%q))[0] or []]))`, list); got != want {
+		if got := eval(`" ".join(sorted([t.name for t in parse_archs(split_archs(%q))[0] or []]))`, list); got != want {
 			t.Errorf("%q gives %q, want %q", list, got, want)
 		}
 	}
 }
 
-func TestSetsOfTargets(t *testing.T) {
+func TestSetsOfArchitectures(t *testing.T) {
 	expect(t, map[string]string{
 		`names(parsed("sm_100 gfx90a sm_80 compute_90 sm_80:compute_80"))`:        "gfx90a sm_80 sm_100 compute_90",
 		`names(parsed("gfx90a:xnack+ gfx90a:xnack- gfx1100 gfx11-generic"))`:      "gfx11-generic gfx1100 gfx90a:xnack+ gfx90a:xnack-",

@@ -9,7 +9,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [
     Args:
       ctx: the context of a rule with JOB_ATTRS.
       linker: the vendor's `DeviceLinkerInfo`.
-      images: a dict from a target's name to its image.
+      images: a dict from an architecture's name to its image.
       output: the file to make.
       definition: the arguments that say which symbol an object defines. Without them, `output` is the bare container.
       rdc: whether the images are relocatable.

@@ -43,7 +43,7 @@ def add_images(ctx, args, linker, images):
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
       args: the result of `linkwrapper_args`.
       linker: the vendor's `DeviceLinkerInfo`.
-      images: a dict from a target's name to its image.
+      images: a dict from an architecture's name to its image.
 
     Returns:
       The files that those arguments name.

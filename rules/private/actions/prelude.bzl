@@ -1,6 +1,6 @@
 """Writes the header that pins `__CUDA_ARCH_LIST__` and nvcc's generated names in every pass."""
 
-load("//rules/private:targets.bzl", "cuda_arch_list")
+load("//rules/private:archs.bzl", "cuda_arch_list")
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 
 def write_preludes(job, compiler_options):
@@ -16,7 +16,7 @@ def write_preludes(job, compiler_options):
     ctx = job.ctx
     preludes = {source.id: ctx.actions.declare_file(source.stem + ".prelude.h") for source in job.sources}
     args = linkwrapper_args(ctx)
-    args.add("--arch-list", cuda_arch_list(job.targets))
+    args.add("--arch-list", cuda_arch_list(job.archs))
     args.add_all(job.toolkit_folders if job.thrust_ignores_arch_list else [], before_each = "--hide-from")
     for source in job.sources:
         args.add_all(["--source", source.file, "--id", source.id, "--output", preludes[source.id]])

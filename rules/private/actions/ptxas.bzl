@@ -24,7 +24,7 @@ def fatbin_notes(source, options):
     return notes + (["--source", source.file] if debug or LINE_INFO[0] in options else [])
 
 def assemble(job, source, ptx, options):
-    """Makes a source's image for each NVIDIA target.
+    """Makes a source's image for each NVIDIA architecture.
 
     Args:
       job: the result of `make_job`.
@@ -33,27 +33,27 @@ def assemble(job, source, ptx, options):
       options: for ptxas.
 
     Returns:
-      A dict from a target's name to a cubin, or to PTX.
+      A dict from an architecture's name to a cubin, or to PTX.
     """
     ctx = job.ctx
     images = {}
-    for target in job.targets:
-        if target.kind == "ptx":
-            images[target.name] = ptx[target.virtual]
+    for arch in job.archs:
+        if arch.kind == "ptx":
+            images[arch.name] = ptx[arch.virtual]
             continue
-        images[target.name] = ctx.actions.declare_file("{}.{}.cubin".format(source.stem, file_name(target.name)))
+        images[arch.name] = ctx.actions.declare_file("{}.{}.cubin".format(source.stem, file_name(arch.name)))
         args = linkwrapper_args(ctx)
-        note = add_note(job, source, target, args)
-        args.add_all(["--source", source.file, "--ptxas", job.tools.cuda.ptxas, "--", "-arch", target.processor, "-m64"])
+        note = add_note(job, source, arch, args)
+        args.add_all(["--source", source.file, "--ptxas", job.tools.cuda.ptxas, "--", "-arch", arch.processor, "-m64"])
         args.add_all(["--compile-only"] if job.rdc else [])
         args.add_all(options)
-        args.add_all([ptx[target.virtual], "-o", images[target.name]])
+        args.add_all([ptx[arch.virtual], "-o", images[arch.name]])
         run_linkwrapper(
             ctx,
             "ptxas",
             args,
-            inputs = [ptx[target.virtual], job.tools.cuda.ptxas],
-            outputs = [images[target.name]] + note,
+            inputs = [ptx[arch.virtual], job.tools.cuda.ptxas],
+            outputs = [images[arch.name]] + note,
             env = ALLOCATOR_ENV,
             resource_set = job.resource_set,
             mnemonic = "OffloadPtxas",

@@ -11,7 +11,7 @@ def register(ctx, cc, name, libraries, links):
       cc: the result of `configure_cc`.
       name: a name that no other registration in the package has.
       libraries: the `DeviceLibraryInfo` that were linked.
-      links: a dict from a target's name to the result of `link_libraries`.
+      links: a dict from an architecture's name to the result of `link_libraries`.
 
     Returns:
       A list of position-independent objects.
@@ -27,7 +27,7 @@ def register(ctx, cc, name, libraries, links):
     args = linkwrapper_args(ctx)
     args.add_all(["-o", output] + language_args(linker))
     args.add_all(sources, before_each = "--source-out")
-    packed = add_images(ctx, args, linker, {target: link.image for target, link in links.items()})
+    packed = add_images(ctx, args, linker, {arch: link.image for arch, link in links.items()})
     args.add_all(["--debug"] if any(["-g" in library.link_args for library in libraries]) else [])
     args.add_all(reports, before_each = "--report")
     for library in libraries:

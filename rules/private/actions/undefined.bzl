@@ -8,39 +8,39 @@ packs the library's images until it has passed.
 load("//rules/private:names.bzl", "file_name")
 load(":linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 
-def declare_notes(ctx, sources, targets, below):
+def declare_notes(ctx, sources, archs, below):
     """Declares the files through which a library without RDC reports undefined symbols.
 
     Args:
       ctx: the rule context.
       sources: the sources of its job.
-      targets: the targets of its job.
+      archs: the architectures of its job.
       below: a depset of the definitions of its dependencies.
 
     Returns:
-      A struct of the `notes` by a source's ID and a target's name, the empty file `passed`, and `below`.
+      A struct of the `notes` by a source's ID and an architecture's name, the empty file `passed`, and `below`.
       It is None if there is no other source to name, and the tool that finds the symbol then fails by itself.
     """
-    finished = [target for target in targets if target.kind != "ptx"]
+    finished = [arch for arch in archs if arch.kind != "ptx"]
     if not finished or (len(sources) == 1 and not below):
         return None
     return struct(
         notes = {
-            (source.id, target.name): ctx.actions.declare_file("{}.{}.undefined".format(source.stem, file_name(target.name)))
+            (source.id, arch.name): ctx.actions.declare_file("{}.{}.undefined".format(source.stem, file_name(arch.name)))
             for source in sources
-            for target in finished
+            for arch in finished
         },
         passed = ctx.actions.declare_file("_offload/{}.passed".format(ctx.label.name)),
         below = below,
     )
 
-def add_note(job, source, target, args):
+def add_note(job, source, arch, args):
     """Has the verb `ptxas` or `link` leave a note, if the job takes them.
 
     Args:
       job: the result of `make_job`.
       source: one of its sources.
-      target: one of its targets.
+      arch: one of its architectures.
       args: the verb's arguments.
 
     Returns:
@@ -48,7 +48,7 @@ def add_note(job, source, target, args):
     """
     if not job.undefined:
         return []
-    note = job.undefined.notes[(source.id, target.name)]
+    note = job.undefined.notes[(source.id, arch.name)]
     args.add("--undefined-out", note)
     return [note]
 
@@ -71,7 +71,7 @@ def list_definitions(job, units):
     ctx = job.ctx
     output = ctx.actions.declare_file("_offload/{}.defined".format(ctx.label.name))
     args = linkwrapper_args(ctx)
-    args.add_all(["--arch", job.targets[0].name, "-o", output] + (["--rdc"] if job.rdc else []))
+    args.add_all(["--arch", job.archs[0].name, "-o", output] + (["--rdc"] if job.rdc else []))
     for source, unit in zip(job.sources, units):
         for file in unit.defining:
             args.add_all(["--source", source.file, file])
@@ -91,7 +91,7 @@ def refuse_undefined(job, own):
     notes = job.undefined.notes.values()
     definitions = depset([own] if len(job.sources) > 1 else [], transitive = [job.undefined.below])
     args = linkwrapper_args(job.ctx)
-    args.add_all(["--arch", job.targets[0].name, "-o", job.undefined.passed])
+    args.add_all(["--arch", job.archs[0].name, "-o", job.undefined.passed])
     args.add_all(definitions, before_each = "--definitions")
     args.add_all(notes)
     run_linkwrapper(

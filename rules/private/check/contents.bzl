@@ -2,16 +2,16 @@
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private:archs.bzl", "matches", "specialize")
 load("//rules/private:aspect.bzl", "static_deps")
-load("//rules/private:languages.bzl", "TARGET_ATTRS")
+load("//rules/private:languages.bzl", "ARCH_ATTRS")
 load("//rules/private:providers.bzl", "OffloadInfo", "OffloadTargetsInfo", "VendorLibraryInfo")
-load("//rules/private:targets.bzl", "matches", "specialize")
 
 ContentsInfo = provider(
     doc = "Everything below a target that may hold device code, in the target's own file or in a shared library that it loads.",
     fields = {
         "allow": "A depset of the patterns in tags.",
-        "archs": "The names of the offload targets that it is meant to run on.",
+        "archs": "The names of the GPU architectures that it is meant to run on.",
         "direct": "The labels that a dependency on this target asks for by name.",
         "file": "The program or shared library that it is, or None.",
         "gives_linked_files": "Whether its outputs are its `linked_files`, and not made from them.",
@@ -60,7 +60,7 @@ def _contents_aspect_impl(target, ctx):
     is_link = file or kind in ["device_link", "shared_library_roots"]
     is_part = is_link or OffloadInfo in target and getattr(attrs, "macro_name", "")
 
-    configured = ctx.attr._configured_targets[OffloadTargetsInfo].targets
+    configured = ctx.attr._configured_archs[OffloadTargetsInfo].targets
     patterns = getattr(attrs, "only_archs", []) if OffloadInfo in target else []
     specific = getattr(attrs, "specific_archs", []) if OffloadInfo in target else []
     if kind == "device_link" and attrs.macro_name:
@@ -90,5 +90,5 @@ contents_aspect = aspect(
     implementation = _contents_aspect_impl,
     doc = "Gives `ContentsInfo`.",
     attr_aspects = ["actual", "deps", "dynamic_deps", "implementation_deps", "shared_library", "srcs", "_runtime"],
-    attrs = {"_configured_targets": TARGET_ATTRS["_configured_targets"]},
+    attrs = {"_configured_archs": ARCH_ATTRS["_configured_archs"]},
 )

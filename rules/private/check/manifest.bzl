@@ -14,7 +14,7 @@ def _paths(files, inputs):
     return [file.path for file in files]
 
 def _offload_library(library, direct, inputs):
-    entry = {"archs": [target.name for target in library.targets], "label": library.name}
+    entry = {"archs": [arch.name for arch in library.archs], "label": library.name}
     if library.prebuilt:
         return entry | {"archives": _paths(library.host_inputs, inputs), "direct": direct and not library.only_referenced}
     return entry | {
@@ -58,6 +58,6 @@ def describe_link(contents, runfiles):
             "shared": _paths(shared, inputs),
         })
 
-    # A vendor's library, and what it loads, is wanted for no target.
+    # A vendor's library, and what it loads, is wanted for no architecture.
     shared = [file for file in runfiles + list(linked) if _is_shared(file) and wanted.get(file.owner) != {}]
     return struct(manifest = {"archs": contents.archs, "libraries": entries, "shared": _paths(shared, inputs)}, inputs = inputs)

@@ -132,7 +132,7 @@ def front_end(job, source, passes, options, inputs, stem, name):
       options: the language's own.
       inputs: what those options name.
       stem: the output's name less its suffix.
-      name: the target, as clang spells it.
+      name: the architecture, as clang spells it.
 
     Returns:
       The bitcode.
@@ -148,7 +148,7 @@ def back_end(job, source, bitcode, options, inputs, output, contraction = None):
       job: the result of `make_job`.
       source: one of its sources.
       bitcode: the result of `front_end`.
-      options: those that name the target and the kind of output.
+      options: those that name the architecture and the kind of output.
       inputs: what those options name.
       output: the file to make.
       contraction: the language's default for `-ffp-contract`, where the code generator is to obey that option.

@@ -1,24 +1,24 @@
 """Compiles CUDA with clang, and NVIDIA's ptxas."""
 
-load("//rules/private:targets.bzl", "virtual_architectures")
+load("//rules/private:archs.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
 load(":clang.bzl", "back_end", "front_end", "host_pass", "plan_passes")
-load(":common.bzl", "check_cuda_flags", "check_cuda_targets")
+load(":common.bzl", "check_cuda_archs", "check_cuda_flags")
 
 _USE_NVCC = "or set --@rules_offload//rules:cuda_compiler=nvcc."
 
 def _check(job):
-    check_cuda_targets(job)
+    check_cuda_archs(job)
     check_cuda_flags(job)
     if job.lto:
         fail("{}: clang cannot make the LTO code that nvlink reads. Turn --@rules_offload//rules:device_lto off, {}".format(job.name, _USE_NVCC))
-    for target in job.targets:
-        if target.virtual.endswith("f") and job.tools.llvm.version[0] <= 22:
-            fail("{}: clang {} has no family targets such as {}. Drop the f, {}".format(job.name, job.tools.llvm.version[0], target.name, _USE_NVCC))
+    for arch in job.archs:
+        if arch.virtual.endswith("f") and job.tools.llvm.version[0] <= 22:
+            fail("{}: clang {} has no family architectures such as {}. Drop the f, {}".format(job.name, job.tools.llvm.version[0], arch.name, _USE_NVCC))
 
 def _processor(virtual):
     return virtual.replace("compute_", "sm_")
@@ -39,7 +39,7 @@ def _compile_device(job, source, passes, pinned, inputs, virtual):
 def _host(job, source, passes, pinned, inputs, symbol):
     """Compiles around a placeholder and then points the object at the images, so that the compile need not wait for them."""
     ctx, tools = job.ctx, job.tools
-    options = ["--offload-arch=" + _processor(virtual_architectures(job.targets)[-1])]
+    options = ["--offload-arch=" + _processor(virtual_architectures(job.archs)[-1])]
     options += ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", tools.placeholder, '-DOFFLOAD_IMAGE="{}"'.format(symbol)]
     options += pinned + (["-include", tools.rdc_guard] if job.rdc else [])
     empty = ctx.actions.declare_file(source.stem + ".empty.o")
@@ -75,7 +75,7 @@ def compile_cuda_with_clang(job):
     for source in job.sources:
         passes = planned[source.command.number]
         pinned, inputs = ["-include", preludes[source.id]], [preludes[source.id]]
-        code = {virtual: _compile_device(job, source, passes, pinned, inputs, virtual) for virtual in virtual_architectures(job.targets)}
+        code = {virtual: _compile_device(job, source, passes, pinned, inputs, virtual) for virtual in virtual_architectures(job.archs)}
         images = assemble(job, source, {virtual: made.ptx for virtual, made in code.items()}, ptxas_options)
         symbol = "offload_image_" + source.id
         notes = fatbin_notes(source, ptxas_options)

@@ -22,11 +22,11 @@ def _wavefront_size(job, processor):
     wave32 = processor.startswith("gfx1") and "-mwavefrontsize64" not in job.clang_copts
     return ["-D__AMDGCN_WAVEFRONT_SIZE=" + ("32" if wave32 else "64")]
 
-def _stem(source, target):
-    return "{}.{}".format(source.stem, file_name(target.name))
+def _stem(source, arch):
+    return "{}.{}".format(source.stem, file_name(arch.name))
 
-def _device_options(job, target):
-    return ["--no-gpu-bundle-output"] + _wavefront_size(job, target.processor)
+def _device_options(job, arch):
+    return ["--no-gpu-bundle-output"] + _wavefront_size(job, arch.processor)
 
 def _host_options(job):
     return ["-nogpulib"] + _wavefront_size(job, "")
@@ -39,23 +39,23 @@ def _precompile(job, command, passes):
         return {}
     stem = "_offload/{}.options/{}.".format(job.ctx.label.name, command.number)
     made = {"host": precompile(job, passes["host"], ["--offload-host-only"] + _host_options(job), [], stem + "host")}
-    for target in job.targets:
-        options = device_pass_options(job, target.name) + _device_options(job, target)
-        made[target.name] = precompile(job, passes["device"], options, job.tools.rocm.device_libraries.to_list(), stem + file_name(target.name))
+    for arch in job.archs:
+        options = device_pass_options(job, arch.name) + _device_options(job, arch)
+        made[arch.name] = precompile(job, passes["device"], options, job.tools.rocm.device_libraries.to_list(), stem + file_name(arch.name))
     return made
 
-def _bitcode(job, source, passes, precompiled, target):
+def _bitcode(job, source, passes, precompiled, arch):
     inputs = job.tools.rocm.device_libraries.to_list() + precompiled.inputs
-    return front_end(job, source, passes, _device_options(job, target) + precompiled.options, inputs, _stem(source, target), target.name)
+    return front_end(job, source, passes, _device_options(job, arch) + precompiled.options, inputs, _stem(source, arch), arch.name)
 
-def _image(job, source, target, bitcode):
-    stem = _stem(source, target)
-    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-c"]
+def _image(job, source, arch, bitcode):
+    stem = _stem(source, arch)
+    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + arch.name, "-nogpulib", "-c"]
     if job.rdc:
         # Linked as machine code, a kernel that calls another file would get a dynamic stack and more registers.
         return back_end(job, source, bitcode, options + ["-emit-llvm"], [], job.ctx.actions.declare_file(stem + ".bc"))
     code = back_end(job, source, bitcode, options + ["-mllvm", "-amdgpu-internalize-symbols"], [], job.ctx.actions.declare_file(stem + ".elf"), contraction = "fast-honor-pragmas")
-    return link_source(job, source, target, code)
+    return link_source(job, source, arch, code)
 
 def compile_hip_with_clang(job):
     """Implements `OffloadCompilerInfo.compile`.
@@ -67,7 +67,7 @@ def compile_hip_with_clang(job):
       A struct of `units` and `link_args`.
     """
     ctx, tools = job.ctx, job.tools
-    check_runtime_loads(ctx, job.targets)
+    check_runtime_loads(ctx, job.archs)
 
     # The new driver's host objects leave their registration to a linker wrapper of LLVM's.
     language = ["-x", "hip", "--no-offload-new-driver"]
@@ -78,8 +78,8 @@ def compile_hip_with_clang(job):
     units = []
     for source in job.sources:
         passes, headers = planned[source.command.number], precompiled[source.command.number]
-        bitcode = [_bitcode(job, source, passes, headers.get(target.name, _NOT_PRECOMPILED), target) for target in job.targets]
-        images = {target.name: _image(job, source, target, code) for target, code in zip(job.targets, bitcode)}
+        bitcode = [_bitcode(job, source, passes, headers.get(arch.name, _NOT_PRECOMPILED), arch) for arch in job.archs]
+        images = {arch.name: _image(job, source, arch, code) for arch, code in zip(job.archs, bitcode)}
         host = ctx.actions.declare_file(source.stem + ".o")
         for_host = headers.get("host", _NOT_PRECOMPILED)
         objects = [host_pass(job, source, passes, host_options + for_host.options, [tools.rdc_guard] + for_host.inputs, host)]

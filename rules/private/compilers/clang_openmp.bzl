@@ -9,7 +9,7 @@ load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO")
 load("//rules/private/host:coverage.bzl", "clang_coverage")
 load(":clang.bzl", "back_end", "device_options", "host_triple", "plan_passes")
-load(":common.bzl", "check_cuda_targets", "compiling", "run_compiler")
+load(":common.bzl", "check_cuda_archs", "compiling", "run_compiler")
 
 # clang takes any number, and gives an unknown one the meaning of its default.
 _VERSIONS = ["31", "40", "45", "50", "51", "52", "60", "61"]
@@ -27,22 +27,22 @@ def _check(job):
     for option in [flag for command in job.commands for flag in command.flags] + job.host_copts + job.clang_copts:
         if option.startswith("-fopenmp-version=") and option.partition("=")[2] not in _VERSIONS:
             fail("{}: {} names no version of OpenMP. Give one of {}.".format(job.name, option, ", ".join(_VERSIONS)))
-    for target in job.targets:
-        runtime = {"amdgpu": tools.amd_runtime, "cubin": tools.nvidia_runtime}.get(target.kind)
+    for arch in job.archs:
+        runtime = {"amdgpu": tools.amd_runtime, "cubin": tools.nvidia_runtime}.get(arch.kind)
         if runtime and not runtime.file:
-            _lacks(job, target, "{} has no {}".format(tools.origin, runtime.name), "remove offload.llvm to use the pinned toolkit")
-        if target.kind == "amdgpu":
-            name = "oclc_isa_version_{}.bc".format(target.processor.removeprefix("gfx"))
+            _lacks(job, arch, "{} has no {}".format(tools.origin, runtime.name), "remove offload.llvm to use the pinned toolkit")
+        if arch.kind == "amdgpu":
+            name = "oclc_isa_version_{}.bc".format(arch.processor.removeprefix("gfx"))
             if name not in [file.basename for file in tools.rocm.device_libraries.to_list()]:
-                _lacks(job, target, "ROCm {}.{} has no {}".format(tools.rocm.version[0], tools.rocm.version[1], name), "choose a newer ROCm with offload.rocm")
-        if target.processor.endswith("f") and target.kind == "cubin" and tools.llvm.version[0] <= 22:
-            _lacks(job, target, "clang {} has no family targets".format(tools.llvm.version[0]), "drop the f")
-    nvidia = [target for target in job.targets if target.kind == "cubin"]
+                _lacks(job, arch, "ROCm {}.{} has no {}".format(tools.rocm.version[0], tools.rocm.version[1], name), "choose a newer ROCm with offload.rocm")
+        if arch.processor.endswith("f") and arch.kind == "cubin" and tools.llvm.version[0] <= 22:
+            _lacks(job, arch, "clang {} has no family architectures".format(tools.llvm.version[0]), "drop the f")
+    nvidia = [arch for arch in job.archs if arch.kind == "cubin"]
     if nvidia:
-        check_cuda_targets(struct(name = job.name, targets = nvidia, tools = tools))
+        check_cuda_archs(struct(name = job.name, archs = nvidia, tools = tools))
 
-def _lacks(job, target, reason, cure):
-    fail("{}: there is no OpenMP device runtime for {}: {}. Leave {} out, with only_archs or from the targets, or {}.".format(job.name, target.name, reason, target.name, cure))
+def _lacks(job, arch, reason, cure):
+    fail("{}: there is no OpenMP device runtime for {}: {}. Leave {} out, with only_archs or from the configured architectures, or {}.".format(job.name, arch.name, reason, arch.name, cure))
 
 def _front_end(job, source, shared, options, inputs, stem, half, host_ir = None):
     """Runs through the link wrapper, which keeps inodes out of the kernels' names."""
@@ -81,20 +81,20 @@ def _host_object(job, source, bitcode, fitted, coverage):
     run_compiler(job, llvm.clang, [args], inputs, [output] + coverage.outputs, mnemonic = "OffloadCodegen", progress_message = "Optimizing %{output}")
     return output
 
-def _cpu_image(job, source, device, stem, target):
+def _cpu_image(job, source, device, stem, arch):
     triple = host_triple(job.ctx)
-    bitcode = device(target, stem, ["-fopenmp-targets=" + triple, "-fPIC"], [])
+    bitcode = device(arch, stem, ["-fopenmp-targets=" + triple, "-fPIC"], [])
     return back_end(job, source, bitcode, ["--target=" + triple, "-fPIC", "-c"], [], job.ctx.actions.declare_file(stem + ".o"))
 
-def _amd_image(job, source, device, stem, target):
+def _amd_image(job, source, device, stem, arch):
     rocm = job.tools.rocm
-    bitcode = device(target, stem, _UNFORTIFIED + ["--offload-arch=" + target.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
+    bitcode = device(arch, stem, _UNFORTIFIED + ["--offload-arch=" + arch.name, "--rocm-path=" + rocm.root], [rocm.version_file] + rocm.device_libraries.to_list())
 
     # The device link brings in the runtime, and finishes the optimization.
-    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "-nogpulib", "-flto=full", "-c"]
+    options = ["--target=amdgcn-amd-amdhsa", "-mcpu=" + arch.name, "-nogpulib", "-flto=full", "-c"]
     return back_end(job, source, bitcode, options, [], job.ctx.actions.declare_file(stem + ".bc"))
 
-def _nvidia_image(job, source, device, stem, target):
+def _nvidia_image(job, source, device, stem, arch):
     cuda = job.tools.cuda
     libdevice = cuda.libdevice.to_list()
 
@@ -107,28 +107,28 @@ def _nvidia_image(job, source, device, stem, target):
 
     # Of the two libraries that -nogpulib leaves out, the runtime must be linked only once, in the device link.
     math = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", libdevice[0]]
-    bitcode = device(target, stem, _UNFORTIFIED + options + math + ["--offload-arch=" + target.processor], marks)
-    options += ["--target=nvptx64-nvidia-cuda", "-march=" + target.processor, "-flto=full", "-c"]
+    bitcode = device(arch, stem, _UNFORTIFIED + options + math + ["--offload-arch=" + arch.processor], marks)
+    options += ["--target=nvptx64-nvidia-cuda", "-march=" + arch.processor, "-flto=full", "-c"]
     return back_end(job, source, bitcode, options, marks, job.ctx.actions.declare_file(stem + ".bc"))
 
 _IMAGES = {"amdgpu": _amd_image, "cpu": _cpu_image, "cubin": _nvidia_image}
 
 def _plan(job, command):
     cpu = "-fopenmp-targets=" + host_triple(job.ctx)
-    devices = {target.kind: _UNINSTRUMENTED + [cpu if target.kind == "cpu" else "--offload-arch=" + target.processor] for target in reversed(job.targets)}
+    devices = {arch.kind: _UNINSTRUMENTED + [cpu if arch.kind == "cpu" else "--offload-arch=" + arch.processor] for arch in reversed(job.archs)}
     return plan_passes(job, command, ["-x", command.language, "-fopenmp"], [], devices)
 
 def _unit(job, source, passes):
     coverage = clang_coverage(job, source)
 
-    # The host half is the same for any targets, so it names the one that needs no toolkit.
+    # The host half is the same for any architectures, so it names the one that needs no toolkit.
     options = ["-fopenmp-targets=" + host_triple(job.ctx), "--offload-host-only", "-include", job.tools.rdc_guard] + coverage.options
     host_ir = _front_end(job, source, passes["host"], options, [job.tools.rdc_guard], source.stem, "the host")
 
-    def device(target, stem, options, inputs):
-        return _front_end(job, source, passes[target.kind], ["--offload-device-only"] + device_options(job) + _UNINSTRUMENTED + options, inputs, stem, target.name, host_ir)
+    def device(arch, stem, options, inputs):
+        return _front_end(job, source, passes[arch.kind], ["--offload-device-only"] + device_options(job) + _UNINSTRUMENTED + options, inputs, stem, arch.name, host_ir)
 
-    images = {target.name: _IMAGES[target.kind](job, source, device, source.stem + "." + file_name(target.name), target) for target in job.targets}
+    images = {arch.name: _IMAGES[arch.kind](job, source, device, source.stem + "." + file_name(arch.name), arch) for arch in job.archs}
     return struct(images = images, objects = [_host_object(job, source, host_ir, passes["host"].fitted, coverage)])
 
 def compile_openmp_with_clang(job):

@@ -1,7 +1,7 @@
 """What every compiler's actions share."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-load("//rules/private:targets.bzl", "nvidia_level")
+load("//rules/private:archs.bzl", "nvidia_level")
 load("//rules/private/actions:memory.bzl", "ALLOCATOR_ENV")
 
 # From a CUDA toolkit's major version to the oldest GPU that it compiles for.
@@ -49,21 +49,21 @@ def run_compiler(job, executable, arguments, inputs, outputs, **kwargs):
         **kwargs
     )
 
-def check_cuda_targets(job):
-    """Refuses the targets that the CUDA toolkit is known to have dropped. Of newer targets the compiler is the judge.
+def check_cuda_archs(job):
+    """Refuses the architectures that the CUDA toolkit is known to have dropped. Of newer architectures the compiler is the judge.
 
     Args:
       job: the result of `make_job`.
     """
     version = job.tools.cuda.version
     oldest = _OLDEST_GPU.get(min(version[0], max(_OLDEST_GPU)), 0)
-    for target in job.targets:
-        if nvidia_level(target.virtual)[0] < oldest:
-            fail("{}: CUDA {}.{} cannot compile for {}: its oldest target is sm_{}. Drop that target, or choose an older toolkit with offload.cuda.".format(
+    for arch in job.archs:
+        if nvidia_level(arch.virtual)[0] < oldest:
+            fail("{}: CUDA {}.{} cannot compile for {}: its oldest architecture is sm_{}. Drop that architecture, or choose an older toolkit with offload.cuda.".format(
                 job.name,
                 version[0],
                 version[1],
-                target.name,
+                arch.name,
                 oldest,
             ))
 

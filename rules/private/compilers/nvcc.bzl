@@ -1,13 +1,13 @@
 """Compiles CUDA with nvcc: a front end for each virtual architecture, ptxas for each GPU, and a host pass."""
 
-load("//rules/private:targets.bzl", "virtual_architectures")
+load("//rules/private:archs.bzl", "virtual_architectures")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:linkwrapper.bzl", "host_cpu", "linkwrapper_args")
 load("//rules/private/actions:prelude.bzl", "write_preludes")
 load("//rules/private/actions:ptxas.bzl", "DEVICE_DEBUG", "LINE_INFO", "assemble", "fatbin_notes")
 load("//rules/private/actions:undefined.bzl", "before_packing")
 load("//rules/private/host:coverage.bzl", "toolchain_coverage")
-load(":common.bzl", "add_include_folders", "check_cuda_flags", "check_cuda_targets", "compiling", "run_compiler")
+load(":common.bzl", "add_include_folders", "check_cuda_archs", "check_cuda_flags", "compiling", "run_compiler")
 load(":host_abi.bzl", "nvcc_types")
 load(":nvcc_options.bzl", "device_arithmetic", "is_plain_define", "quote_for_gcc", "read_nvcc_options", "translate_flags")
 
@@ -87,17 +87,17 @@ def _front_end(job, source, prelude, shared_args, virtual, extension, for_host =
 
 def _device(job, source, prelude, shared_args, ptxas_options):
     """Returns the `images`, and the `stubs` of the highest architecture. Below it, guarded kernels would have none."""
-    kinds = {target.name: (target.virtual, "ltoir" if job.lto and target.kind != "ptx" else "ptx") for target in job.targets}
+    kinds = {arch.name: (arch.virtual, "ltoir" if job.lto and arch.kind != "ptx" else "ptx") for arch in job.archs}
     made = {kind: _front_end(job, source, prelude, shared_args, *kind) for kind in {kind: None for kind in kinds.values()}}
     by_virtual = {virtual: made[(virtual, extension)] for virtual, extension in made}
     if job.lto:
         images = {name: made[kind].code for name, kind in kinds.items()}
     else:
         images = assemble(job, source, {virtual: files.code for virtual, files in by_virtual.items()}, ptxas_options)
-    return struct(images = images, stubs = by_virtual[virtual_architectures(job.targets)[-1]].stubs)
+    return struct(images = images, stubs = by_virtual[virtual_architectures(job.archs)[-1]].stubs)
 
 def _host(job, source, prelude, shared_args, stubs, symbol):
-    tools, highest = job.tools, virtual_architectures(job.targets)[-1]
+    tools, highest = job.tools, virtual_architectures(job.archs)[-1]
     if job.host_copts:
         # They may change what the host declares, and the stubs must compile beside that.
         stubs = _front_end(job, source, prelude, shared_args, highest, "ptx", for_host = True).stubs
@@ -143,7 +143,7 @@ def compile_with_nvcc(job):
     Returns:
       A struct of `units` and `link_args`.
     """
-    check_cuda_targets(job)
+    check_cuda_archs(job)
     check_cuda_flags(job)
     _check_paths(job)
     given = [option for feature, option in _FEATURES.items() if feature in job.features] + job.nvcc_copts

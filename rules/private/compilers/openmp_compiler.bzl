@@ -4,7 +4,7 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//rules/private:cc.bzl", "compile_command", "configure_cc")
-load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
+load("//rules/private:languages.bzl", "ARCH_ATTRS", "reachable_archs")
 load("//rules/private:providers.bzl", "DeviceLinkerInfo", "OffloadCompilerInfo")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "host_cpu")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
@@ -48,8 +48,8 @@ def _openmp_compiler_impl(ctx):
     llvm, runtimes = ctx.attr._llvm[platform_common.ToolchainInfo], ctx.attr._runtimes[platform_common.ToolchainInfo].openmp
     cuda, rocm = [toolkit[platform_common.ToolchainInfo] if toolkit else None for toolkit in [ctx.attr.cuda, ctx.attr.rocm]]
     amd_runtime, nvidia_runtime = [struct(name = name, file = runtimes.device.get(name)) for name in ["libompdevice.a", "libomptarget-nvptx.bc"]]
-    targets = reachable_targets(ctx, "openmp", [], "")
-    amd_libc, nvidia_libc = [libc_archives(ctx, llvm, ctx.files._libc, kind, targets) for kind in ["amdgpu", "cubin"]]
+    archs = reachable_archs(ctx, "openmp", [], "")
+    amd_libc, nvidia_libc = [libc_archives(ctx, llvm, ctx.files._libc, kind, archs) for kind in ["amdgpu", "cubin"]]
     linker = DeviceLinkerInfo(
         by_kind = struct(
             amdgpu = _kind_linker(llvm.lld, [llvm.clang], [llvm.shared_libraries], device_runtime = amd_runtime.file, libc = amd_libc, options = ["--clang", llvm.clang.path]),
@@ -73,8 +73,8 @@ def _openmp_compiler_impl(ctx):
 openmp_compiler = rule(
     implementation = _openmp_compiler_impl,
     doc = "clang, for OpenMP.",
-    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
-        "cuda": attr.label(doc = "The CUDA toolkit, if a configured target needs it.", providers = [platform_common.ToolchainInfo]),
+    attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | {
+        "cuda": attr.label(doc = "The CUDA toolkit, if a configured architecture needs it.", providers = [platform_common.ToolchainInfo]),
         "rocm": attr.label(doc = "The ROCm toolkit, likewise.", providers = [platform_common.ToolchainInfo]),
         "_libc": attr.label_list(default = ["//rules/private/compilers:device/" + name for name in ["host_print.h", "openmp_libc.c"]], allow_files = True),
         "_llvm": attr.label(default = "//rules/private/toolchains:llvm"),

@@ -10,7 +10,7 @@ _OPTIONS = {
 }
 _ALWAYS = ["--no-default-config", "-no-canonical-prefixes", "-nogpulib", "-nostdinc", "-ffreestanding", "-fvisibility=hidden", "-O2", "-flto=full", "-c"]
 
-def libc_archives(ctx, llvm, sources, kind, targets):
+def libc_archives(ctx, llvm, sources, kind, archs):
     """Declares the actions, each of which runs only if a device link needs it.
 
     Args:
@@ -18,10 +18,10 @@ def libc_archives(ctx, llvm, sources, kind, targets):
       llvm: the LLVM toolkit.
       sources: one C source, and the headers that it includes.
       kind: `amdgpu` or `cubin`.
-      targets: the configured targets.
+      archs: the configured architectures.
 
     Returns:
-      A tuple with a pair for each target of that kind: its name, and a device archive.
+      A tuple with a pair for each architecture of that kind: its name, and a device archive.
     """
     source = [file for file in sources if file.extension == "c"][0]
     bitcode = ctx.actions.declare_file("libc.{}.bc".format(kind))
@@ -35,10 +35,10 @@ def libc_archives(ctx, llvm, sources, kind, targets):
         toolchain = None,
     )
     archives = []
-    for target in [target for target in targets if target.kind == kind]:
-        archive = ctx.actions.declare_file("libc.{}.a".format(file_name(target.name)))
+    for arch in [arch for arch in archs if arch.kind == kind]:
+        archive = ctx.actions.declare_file("libc.{}.a".format(file_name(arch.name)))
         args = linkwrapper_args(ctx)
-        args.add_all(["--openmp", "--arch", target.name, "-o", archive, "--source", source.basename, bitcode])
+        args.add_all(["--openmp", "--arch", arch.name, "-o", archive, "--source", source.basename, bitcode])
         run_linkwrapper(ctx, "archive", args, inputs = [bitcode], outputs = [archive], mnemonic = "OffloadLibc", progress_message = "Archiving %{output}")
-        archives.append((target.name, archive))
+        archives.append((arch.name, archive))
     return tuple(archives)

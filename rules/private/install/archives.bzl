@@ -61,7 +61,7 @@ def _archive(ctx, library, device, places, inputs):
     if device and device.rdc and device.linker.vendor == "nvidia" and not device.prebuilt and ctx.attr._drop_relocatable_cubins[BuildSettingInfo].value:
         fail(_NO_CUBINS.format(install = user_label(ctx.label), library = device.name))
     if device and device.rdc:
-        entry |= {"archs": [target.name for target in device.targets], "rdc": device.linker.vendor}
+        entry |= {"archs": [arch.name for arch in device.archs], "rdc": device.linker.vendor}
     if device and not device.prebuilt:
         return entry | {"objects": _objects(library, device, inputs)}
     inputs.append(file)

@@ -1,10 +1,10 @@
 """Compiles OpenCL with clang: each source to unoptimized bitcode, and all of a program's bitcode to code.
 
-A back end is a struct that says how that is done for one target.
+A back end is a struct that says how that is done for one architecture.
 """
 
+load("//rules/private:archs.bzl", "nvidia_level")
 load("//rules/private:names.bzl", "file_name")
-load("//rules/private:targets.bzl", "nvidia_level")
 load("//rules/private/actions:linkwrapper.bzl", "linkwrapper_args", "run_linkwrapper")
 load("//rules/private/compilers:common.bzl", "add_include_folders", "compiling")
 
@@ -28,12 +28,12 @@ def _back_end(name, format, options, front_end = [], inputs = [], link = []):
 # LLVM's optimizer makes integers of odd widths, on which its own SPIR-V back end crashes.
 SPIRV = _back_end("spirv64", "spirv", ["--target=spirv64v1.2"], front_end = ["-Xclang", "-disable-lifetime-markers"], link = ["-O0"])
 
-def amd_back_end(rocm, target):
-    """Returns the back end of an AMD target."""
+def amd_back_end(rocm, arch):
+    """Returns the back end of an AMD architecture."""
     return _back_end(
-        target.name,
+        arch.name,
         "hsaco",
-        ["--target=amdgcn-amd-amdhsa", "-mcpu=" + target.name, "--rocm-path=" + rocm.root],
+        ["--target=amdgcn-amd-amdhsa", "-mcpu=" + arch.name, "--rocm-path=" + rocm.root],
         inputs = [rocm.version_file] + rocm.device_libraries.to_list(),
         link = ["-O3", "-mllvm", "-amdgpu-internalize-symbols"],
     )
@@ -45,7 +45,7 @@ def _ptx_version(virtual):
 def ptx_back_end(virtual):
     """Returns the back end of a virtual architecture, such as `compute_80`."""
 
-    # clang has no family targets. The plain one's PTX runs on the whole family.
+    # clang has no family architectures. The plain one's PTX runs on the whole family.
     plain = virtual.removesuffix("f")
     options = ["--target=nvptx64-nvidia-nvcl", "-march=" + plain.replace("compute_", "sm_"), "--cuda-feature=+ptx%d" % _ptx_version(plain)]
     return _back_end(virtual, "ptx", options, link = ["-O3"])
@@ -58,7 +58,7 @@ def compile_unit(ctx, tools, unit, std, back_end, stem):
       tools: an `OpenCLToolsInfo`.
       unit: the source's `file`, `context`, `options` and further `inputs`.
       std: the language version.
-      back_end: the target's.
+      back_end: the architecture's.
       stem: the start of the output's name.
 
     Returns:
@@ -100,7 +100,7 @@ def link_modules(ctx, tools, back_end, modules, output):
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
       tools: an `OpenCLToolsInfo`.
-      back_end: the target's.
+      back_end: the architecture's.
       modules: a dict from bitcode to the way that errors name it.
       output: SPIR-V, PTX, or for AMD a relocatable object.
 
@@ -123,12 +123,12 @@ def link_modules(ctx, tools, back_end, modules, output):
     return output
 
 def finish_code_object(ctx, tools, back_end, code, output):
-    """Turns the relocatable object of an AMD target into a file that the driver loads.
+    """Turns the relocatable object of an AMD architecture into a file that the driver loads.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
       tools: an `OpenCLToolsInfo`.
-      back_end: the target's.
+      back_end: the architecture's.
       code: the result of `link_modules`.
       output: the code object.
 

@@ -50,7 +50,7 @@ def embed_program(ctx, cc, options, spirv, source, binaries):
       options: those for `clBuildProgram`.
       spirv: the SPIR-V, or None.
       source: the inlined source, or None.
-      binaries: a dict from a target's name to its native code.
+      binaries: a dict from an architecture's name to its native code.
 
     Returns:
       A `CcInfo`.

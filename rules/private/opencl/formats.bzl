@@ -1,4 +1,4 @@
-"""The forms of an OpenCL program, and the offload targets that each is for."""
+"""The forms of an OpenCL program, and the GPU architectures that each is for."""
 
 # The source suits any device.
 _PATTERNS = {
@@ -11,7 +11,7 @@ _PATTERNS = {
 FORMATS = _PATTERNS.keys()
 
 def patterns_of(formats):
-    """Returns the patterns, as in `only_archs`, of the targets that some formats are for."""
+    """Returns the patterns, as in `only_archs`, of the architectures that some formats are for."""
     return [pattern for format in formats for pattern in _PATTERNS[format]]
 
 def compiler_name(formats):

@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "COMPILE_ATTRS", "HEADER_EXTENSIONS", "expand", "header_context")
-load("//rules/private:languages.bzl", "TARGET_ATTRS")
+load("//rules/private:languages.bzl", "ARCH_ATTRS")
 load("//rules/private:names.bzl", "identifier", "user_label")
 load(":compile.bzl", "SPIRV", "compile_unit")
 
@@ -17,7 +17,7 @@ OpenCLInfo = provider(
 # Oldest first.
 _VERSIONS = ["CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0", "CLC++1.0", "CLC++2021"]
 
-UNIT_ATTRS = TARGET_ATTRS | {
+UNIT_ATTRS = ARCH_ATTRS | {
     name: COMPILE_ATTRS[name]
     for name in ["additional_compiler_inputs", "data", "defines", "includes", "local_defines", "textual_hdrs"]
 } | {

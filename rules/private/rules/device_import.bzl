@@ -5,7 +5,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "COMPILE_ATTRS", "HEADER_ATTRS", "configure_cc", "expand", "header_context", "runfiles", "runtime")
 load("//rules/private:hip_checks.bzl", "check_runtime_loads")
-load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
+load("//rules/private:languages.bzl", "ARCH_ATTRS", "reachable_archs")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
@@ -16,11 +16,11 @@ _RUNTIMES = {"amd": Label("//rules/libs:hip_runtime"), "nvidia": Label("//rules/
 def _device_import_impl(ctx):
     cc = configure_cc(ctx)
     archive, name = ctx.file.static_library, user_label(ctx.label)
-    targets = reachable_targets(ctx, ctx.attr.vendor, ctx.attr.only_archs, "only_archs of " + name)
+    archs = reachable_archs(ctx, ctx.attr.vendor, ctx.attr.only_archs, "only_archs of " + name)
     if ctx.attr.vendor == "amd":
-        check_runtime_loads(ctx, targets)
+        check_runtime_loads(ctx, archs)
     library = DeviceLibraryInfo(
-        archives = tuple([None if target.kind == "ptx" else archive for target in targets]),
+        archives = tuple([None if arch.kind == "ptx" else archive for arch in archs]),
         definitions = None,
         host_inputs = (archive,),
         label = ctx.label,
@@ -31,7 +31,7 @@ def _device_import_impl(ctx):
         prebuilt = True,
         rdc = True,
         sources = (),
-        targets = tuple(targets),
+        archs = tuple(archs),
     )
     own = CcInfo(
         compilation_context = header_context(ctx, cc),
@@ -51,9 +51,9 @@ def _device_import_impl(ctx):
 device_import = rule(
     implementation = _device_import_impl,
     doc = "Gives an archive from `nvcc -dc` or `clang -fgpu-rdc` to both the device link and the host link.",
-    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | HEADER_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines", "deps"]} | {
+    attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | HEADER_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines", "deps"]} | {
         "linkopts": attr.string_list(doc = "Options for the host link of each program that holds this library."),
-        "only_archs": attr.string_list(doc = "The configured targets that the archive has code for, if not all. As in `offload_library`."),
+        "only_archs": attr.string_list(doc = "The configured architectures that the archive has code for, if not all. As in `offload_library`."),
         "only_referenced": attr.bool(doc = "Takes a member only when device code needs it. By default all are taken, so that no kernel is lost."),
         "static_library": attr.label(doc = "The archive.", allow_single_file = [".a", ".lo"], mandatory = True),
         "vendor": attr.string(doc = "Whose GPUs the code is for, or `openmp` for target regions on any.", values = _COMPILERS.keys(), mandatory = True),

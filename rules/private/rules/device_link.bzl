@@ -8,7 +8,7 @@ load("//rules/private:aspect.bzl", "deps_attr")
 load("//rules/private:cc.bzl", "configure_cc", "without_owners")
 load("//rules/private:device_links.bzl", "check_one_runtime", "device_linking_context", "link_always", "unlinked_libraries")
 load("//rules/private:hip_checks.bzl", "check_managed_variables")
-load("//rules/private:languages.bzl", "TARGET_ATTRS")
+load("//rules/private:languages.bzl", "ARCH_ATTRS")
 load("//rules/private:providers.bzl", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "rule_name")
 
@@ -60,10 +60,10 @@ device_link = rule(
     implementation = _device_link_impl,
     doc = "Links all relocatable device code below `deps`, and gives it and `deps` as one C++ library: for a plain " +
           "`cc_binary`, another module's rule or cgo. The output group `device_images` holds the linked images.",
-    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
+    attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | {
         "deps": deps_attr("The program's libraries, plain C++ ones too."),
         "dynamic_deps": attr.label_list(doc = "The program's `dynamic_deps`, whose device code is left out.", providers = [CcSharedLibraryInfo]),
-        "only_archs": attr.string_list(doc = "The configured targets that the program is meant for, if not all. As in `offload_library`."),
+        "only_archs": attr.string_list(doc = "The configured architectures that the program is meant for, if not all. As in `offload_library`."),
         "whole_deps": attr.label_list(doc = "Offload libraries in or below `deps` that are linked whole though nothing refers to them, as a shared library's should be."),
     },
     fragments = ["cpp"],

@@ -2,7 +2,7 @@
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("//rules/private:aspect.bzl", "offload_aspect")
-load("//rules/private:languages.bzl", "TARGET_ATTRS")
+load("//rules/private:languages.bzl", "ARCH_ATTRS")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 load("//rules/private/actions:report.bzl", "hold_budget")
@@ -40,7 +40,7 @@ offload_budget_test = rule(
     implementation = _offload_budget_test_impl,
     doc = "Holds kernels to bounds on registers, spills, memory, code size and occupancy, without a GPU. A bound of -1 is none. " +
           "It also fails on a figure that the images do not hold, and on a pattern that picks no kernel. See [kernel_report.md](kernel_report.md#budgets).",
-    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {name: attr.int(doc = doc, default = _NO_BOUND) for name, doc in _BOUNDS.items()} | {
+    attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | {name: attr.int(doc = doc, default = _NO_BOUND) for name, doc in _BOUNDS.items()} | {
         "allow_unknown": attr.bool(doc = "Lists the bounded figures that are not known, and does not fail on them."),
         "archs": attr.string_list(doc = "The GPUs to judge, such as `sm_90` or `gfx*`. By default, all."),
         "block_size": attr.int(doc = "The threads in a block, for `min_occupancy`. With 0, the size that is best for each kernel."),

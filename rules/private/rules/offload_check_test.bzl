@@ -3,7 +3,7 @@
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "offload_aspect")
-load("//rules/private:languages.bzl", "TARGET_ATTRS")
+load("//rules/private:languages.bzl", "ARCH_ATTRS")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private/actions:check.bzl", "check")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
@@ -37,8 +37,8 @@ offload_check_test = rule(
     implementation = _offload_check_test_impl,
     doc = "Checks without a GPU that a built file holds its kernels, that it registers them, and that each configured GPU finds every one. " +
           "It reads the file, and runs none of it. See [linking.md](linking.md#checking-without-a-gpu).",
-    attrs = LINKWRAPPER_ATTRS | TARGET_ATTRS | {
-        "allow": attr.string_list(doc = "Regular expressions for the demangled names of kernels that some targets lack on purpose. " +
+    attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | {
+        "allow": attr.string_list(doc = "Regular expressions for the demangled names of kernels that some architectures lack on purpose. " +
                                         "One that starts with `//` or `@` is for the labels of libraries that are not to be judged."),
         "deps": attr.label_list(
             doc = "Libraries, programs or shared libraries, each checked on its own. An `offload_install` stands for those that it installs.",

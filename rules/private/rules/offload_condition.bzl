@@ -1,27 +1,27 @@
-"""Conditions on the configured targets, for `select()` and `target_compatible_with`."""
+"""Conditions on the configured architectures, for `select()` and `target_compatible_with`."""
 
-load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
+load("//rules/private:languages.bzl", "ARCH_ATTRS", "reachable_archs")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "OffloadTargetsInfo")
 
-def _any_target_impl(ctx):
-    where = "the targets named by " + user_label(ctx.label, ctx.attr.macro_name)
-    found = reachable_targets(ctx, ctx.attr.language, ctx.attr.archs, where, ctx.attr.specific_archs)
+def _any_arch_impl(ctx):
+    where = "the architectures named by " + user_label(ctx.label, ctx.attr.macro_name)
+    found = reachable_archs(ctx, ctx.attr.language, ctx.attr.archs, where, ctx.attr.specific_archs)
     return [config_common.FeatureFlagInfo(value = "yes" if found or ctx.attr.language == "cc" else "no")]
 
-any_target = rule(
-    implementation = _any_target_impl,
-    doc = "A value for `flag_values`: `yes` when a configured target matches, else `no`.",
-    attrs = TARGET_ATTRS | {
-        "archs": attr.string_list(doc = "Patterns. With none, every target matches."),
-        "language": attr.string(doc = "Counts only the targets that this language reaches."),
+any_arch = rule(
+    implementation = _any_arch_impl,
+    doc = "A value for `flag_values`: `yes` when a configured architecture matches, else `no`.",
+    attrs = ARCH_ATTRS | {
+        "archs": attr.string_list(doc = "Patterns. With none, every architecture matches."),
+        "language": attr.string(doc = "Counts only the architectures that this language reaches."),
         "macro_name": attr.string(doc = "The name that errors give."),
         "specific_archs": attr.string_list(doc = "As in `offload_library`."),
     },
 )
 
 def offload_condition(name, archs, **kwargs):
-    """A condition for `select()`, true when a configured target matches.
+    """A condition for `select()`, true when a configured architecture matches.
 
     Args:
       name: the condition's name.
@@ -30,16 +30,16 @@ def offload_condition(name, archs, **kwargs):
     """
     if not archs:
         fail("offload_condition {} needs at least one pattern in archs.".format(name))
-    any_target(name = name + ".matches", archs = archs, macro_name = name, tags = ["manual"], visibility = ["//visibility:private"])
+    any_arch(name = name + ".matches", archs = archs, macro_name = name, tags = ["manual"], visibility = ["//visibility:private"])
     native.config_setting(name = name, flag_values = {name + ".matches": "yes"}, **kwargs)
 
 def _unmet_need_impl(ctx):
-    configured = [target.name for target in ctx.attr._configured_targets[OffloadTargetsInfo].targets]
+    configured = [arch.name for arch in ctx.attr._configured_archs[OffloadTargetsInfo].targets]
     reason = ctx.attr.reason + (" " + json.encode(ctx.attr.archs) if ctx.attr.archs else "")
 
     # `bazel build //...` passes over an incompatible target with no word of why.
     # buildifier: disable=print
-    print("{}, and the configured targets are: {}. See --@rules_offload//rules:archs.".format(reason, ", ".join(configured) or "none"))
+    print("{}, and the configured architectures are: {}. See --@rules_offload//rules:archs.".format(reason, ", ".join(configured) or "none"))
     return [ctx.attr.constraint[platform_common.ConstraintValueInfo]]
 
 _unmet_need = rule(
@@ -49,7 +49,7 @@ _unmet_need = rule(
         "archs": attr.string_list(doc = "Patterns to list after the reason."),
         "constraint": attr.label(doc = "The `constraint_value`.", providers = [platform_common.ConstraintValueInfo]),
         "reason": attr.string(doc = "What is skipped, and what it needs."),
-        "_configured_targets": TARGET_ATTRS["_configured_targets"],
+        "_configured_archs": ARCH_ATTRS["_configured_archs"],
     },
 )
 
@@ -78,10 +78,10 @@ def requires(condition, device):
     Returns:
       A `select()`.
     """
-    return _requires(condition, Label("//rules/private/needs:an_{}_among_the_configured_targets.unmet".format(device)))
+    return _requires(condition, Label("//rules/private/needs:an_{}_among_the_configured_architectures.unmet".format(device)))
 
 def narrowed(name, language, attrs):
-    """Makes a rule incompatible when its `only_archs` leaves it no target.
+    """Makes a rule incompatible when its `only_archs` leaves it no architecture.
 
     Args:
       name: the rule's name.
@@ -95,7 +95,7 @@ def narrowed(name, language, attrs):
         return attrs
     patterns, shown = attrs["only_archs"], attrs.get("macro_name", name)
     private = {"visibility": ["//visibility:private"]}
-    any_target(name = name + ".matches", archs = patterns, language = language, specific_archs = attrs.get("specific_archs"), macro_name = shown, tags = ["manual"], **private)
+    any_arch(name = name + ".matches", archs = patterns, language = language, specific_archs = attrs.get("specific_archs"), macro_name = shown, tags = ["manual"], **private)
     native.config_setting(name = name + ".reachable", flag_values = {name + ".matches": "yes"}, tags = ["manual"], **private)
 
     wanted = "_or_".join(patterns) if type(patterns) == "list" else "its_only_archs"

@@ -94,7 +94,7 @@ def _offload_library_impl(ctx):
 
 offload_library = rule(
     implementation = _offload_library_impl,
-    doc = "Compiles sources for the host and for each configured target that their language reaches. Any C++ rule may depend on it.",
+    doc = "Compiles sources for the host and for each configured architecture that their language reaches. Any C++ rule may depend on it.",
     attrs = LIBRARY_ATTRS,
     fragments = ["cpp"],
     provides = [CcInfo, OffloadInfo],

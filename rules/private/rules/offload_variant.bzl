@@ -1,16 +1,16 @@
-"""Builds a target for another set of offload targets, or with another CUDA."""
+"""Builds a target for another set of GPU architectures, or with another CUDA."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "offload_aspect")
 load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "OffloadInfo")
 
-_TARGETS = str(Label("//rules/private:variant"))
+_ARCHS = str(Label("//rules/private:variant"))
 _CUDA_VERSION = str(Label("//rules/private:variant_cuda_version"))
-_NO_VARIANT = {_TARGETS: Label("//rules/private:no_variant"), _CUDA_VERSION: ""}
+_NO_VARIANT = {_ARCHS: Label("//rules/private:no_variant"), _CUDA_VERSION: ""}
 
 def _to_variant_impl(settings, attr):
-    return {_TARGETS: attr.targets or settings[_TARGETS], _CUDA_VERSION: attr.cuda_version or settings[_CUDA_VERSION]}
+    return {_ARCHS: attr.targets or settings[_ARCHS], _CUDA_VERSION: attr.cuda_version or settings[_CUDA_VERSION]}
 
 _to_variant = transition(implementation = _to_variant_impl, inputs = _NO_VARIANT.keys(), outputs = _NO_VARIANT.keys())
 _to_no_variant = transition(implementation = lambda _settings, _attr: _NO_VARIANT, inputs = [], outputs = _NO_VARIANT.keys())
@@ -46,7 +46,7 @@ def _offload_variant_impl(ctx):
 
 offload_variant = rule(
     implementation = _offload_variant_impl,
-    doc = "A program, library or file, built for a declared set of offload targets, or with a given CUDA, whatever the flags say.",
+    doc = "A program, library or file, built for a declared set of GPU architectures, or with a given CUDA, whatever the flags say.",
     attrs = {
         "actual": attr.label(doc = "The target to build.", cfg = _to_variant, aspects = [offload_aspect], mandatory = True),
         "cuda_version": attr.string(doc = "The name of a CUDA toolkit, as for the flag."),

@@ -1,7 +1,7 @@
 """The rules that fit one of Debian's ROCm libraries to a build."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:languages.bzl", "TARGET_ATTRS", "reachable_targets")
+load("//rules/private:languages.bzl", "ARCH_ATTRS", "reachable_archs")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS", "linkwrapper_args", "run_linkwrapper")
 
 def _for_older_glibc_impl(ctx):
@@ -31,7 +31,7 @@ for_older_glibc = rule(
 )
 
 def _kernels_for_impl(ctx):
-    lacking = [target.name for target in reachable_targets(ctx, "amd", [], "") if target.processor not in ctx.attr.archs]
+    lacking = [arch.name for arch in reachable_archs(ctx, "amd", [], "") if arch.processor not in ctx.attr.archs]
     if lacking:
         fail(("the pinned {} has no kernels for {}, so a program would fail on that GPU. It has them for {}. " +
               "Use AMD's own build, with offload.rocm(path = ...) or (archives = ...), or build this program for fewer GPUs, with offload_variant.").format(
@@ -44,7 +44,7 @@ def _kernels_for_impl(ctx):
 kernels_for = rule(
     implementation = _kernels_for_impl,
     doc = "An empty library, which fails when the build is for an AMD GPU that a prebuilt one has no kernels for.",
-    attrs = TARGET_ATTRS | {
+    attrs = ARCH_ATTRS | {
         "archs": attr.string_list(doc = "The GPUs that it has kernels for.", mandatory = True),
         "library": attr.string(doc = "The library's label, for the error.", mandatory = True),
     },

@@ -1,4 +1,4 @@
-"""Parses and matches offload targets.
+"""Parses and matches GPU architectures.
 
 This file loads nothing, so that Go tests can run it through go.starlark.net. The link wrapper has a
 parser of its own, and one table of cases tests both.
@@ -9,14 +9,14 @@ _AMD_FEATURES = ["sramecc", "xnack"]
 _SPELLINGS = "sm_80, sm_90a, compute_80, sm_86:compute_80, gfx90a, gfx90a:sramecc+:xnack-, gfx11-generic, spirv64 or cpu"
 _SUFFIX_RANK = {"": 0, "a": 2, "f": 1}
 
-# Of the GPUs that have family targets, the one that is not in the family of its major version.
+# Of the GPUs that have family architectures, the one that is not in the family of its major version.
 _LONER = 101
 
 def _made_of(text, alphabet):
     return text != "" and text.strip(alphabet) == ""
 
-def _target(name, kind, vendor, processor, virtual = "", features = ()):
-    """Describes a target.
+def _arch(name, kind, vendor, processor, virtual = "", features = ()):
+    """Describes an architecture.
 
     Args:
       name: the canonical spelling.
@@ -53,9 +53,9 @@ def _parse_nvidia(text):
     if processor.startswith("compute_"):
         if colon:
             return None, "the machine code comes first, as in sm_86:compute_80"
-        return _target(text, "ptx", "nvidia", processor, virtual = text), ""
+        return _arch(text, "ptx", "nvidia", processor, virtual = text), ""
     if not colon or virtual == own_virtual:
-        return _target(processor, "cubin", "nvidia", processor, virtual = own_virtual), ""
+        return _arch(processor, "cubin", "nvidia", processor, virtual = own_virtual), ""
 
     source = nvidia_level(virtual) if virtual.startswith("compute_") else None
     if not source:
@@ -65,7 +65,7 @@ def _parse_nvidia(text):
         return None, "PTX for {} cannot be compiled for {}".format(virtual, processor)
 
     # As with nvcc, what is compiled from a family's PTX is code for that family.
-    return _target(text, "cubin", "nvidia", processor + ("" if level[1] else source[1]), virtual = virtual), ""
+    return _arch(text, "cubin", "nvidia", processor + ("" if level[1] else source[1]), virtual = virtual), ""
 
 def _is_amd_processor(name):
     parts = name[len("gfx"):].split("-")
@@ -86,19 +86,19 @@ def _parse_amd(text):
             return None, "{} is given twice".format(setting[:-1])
         settings[setting[:-1]] = setting
     features = tuple(sorted(settings.values()))
-    return _target(":".join((parts[0],) + features), "amdgpu", "amd", parts[0], features = features), ""
+    return _arch(":".join((parts[0],) + features), "amdgpu", "amd", parts[0], features = features), ""
 
-def parse_target(text):
-    """Parses one target by its shape, so that a GPU newer than these rules is accepted.
+def parse_arch(text):
+    """Parses one architecture by its shape, so that a GPU newer than these rules is accepted.
 
     Args:
       text: the user's spelling.
 
     Returns:
-      A pair: the target and "", or None and the reason.
+      A pair: the architecture and "", or None and the reason.
     """
     if text in ["cpu", "spirv64"]:
-        return _target(text, "cpu" if text == "cpu" else "spirv", "", text), ""
+        return _arch(text, "cpu" if text == "cpu" else "spirv", "", text), ""
     if text.startswith("gfx"):
         return _parse_amd(text)
     if text.startswith("sm_") or text.startswith("compute_"):
@@ -106,46 +106,46 @@ def parse_target(text):
     return None, "expected a name such as " + _SPELLINGS
 
 def _conflict(a, b):
-    """Says why two different targets cannot share one program, or returns ""."""
+    """Says why two different architectures cannot share one program, or returns ""."""
     if a.kind == "amdgpu" and a.processor == b.processor:
         if [feature[:-1] for feature in a.features] != [feature[:-1] for feature in b.features]:
-            return "a feature must be set in all targets of a processor or in none. Spell it out in both, or keep one"
+            return "a feature must be set in all architectures of a processor or in none. Spell it out in both, or keep one"
     if a.kind == "cubin" and b.kind == "cubin" and a.processor.removesuffix("f") == b.processor.removesuffix("f"):
         return "both make machine code for one GPU. Keep one"
     return ""
 
-def parse_targets(texts):
-    """Parses a set of targets and checks that one program can hold them all.
+def parse_archs(texts):
+    """Parses a set of architectures and checks that one program can hold them all.
 
     Args:
       texts: the user's spellings. Repeats and surrounding spaces are ignored.
 
     Returns:
-      A pair: the targets in a fixed order and "", or None and the reason.
+      A pair: the architectures in a fixed order and "", or None and the reason.
     """
     found = {}
     for text in texts:
-        target, reason = parse_target(text.strip())
-        if not target:
-            return None, "{} is not an offload target: {}".format(repr(text), reason)
-        found[target.name] = target
-    targets = sorted(found.values(), key = lambda target: (target.kind, nvidia_level(target.processor) or (0, ""), target.name))
-    for index, a in enumerate(targets):
-        for b in targets[index + 1:]:
+        arch, reason = parse_arch(text.strip())
+        if not arch:
+            return None, "{} is not a GPU architecture: {}".format(repr(text), reason)
+        found[arch.name] = arch
+    archs = sorted(found.values(), key = lambda arch: (arch.kind, nvidia_level(arch.processor) or (0, ""), arch.name))
+    for index, a in enumerate(archs):
+        for b in archs[index + 1:]:
             reason = _conflict(a, b)
             if reason:
                 return None, "{} and {} conflict: {}".format(a.name, b.name, reason)
-    return targets, ""
+    return archs, ""
 
-def specialize(targets, names):
+def specialize(archs, names):
     """Puts a GPU's specific form, such as `sm_90a`, in the place of its plain one.
 
     Args:
-      targets: parsed targets.
-      names: the forms that are asked for. One whose GPU has no plain or family target among `targets` changes nothing.
+      archs: parsed architectures.
+      names: the forms that are asked for. One whose GPU has no plain or family architecture among `archs` changes nothing.
 
     Returns:
-      A pair: the targets and "", or None and the reason.
+      A pair: the architectures and "", or None and the reason.
     """
     wanted = {}
     for name in names:
@@ -155,59 +155,59 @@ def specialize(targets, names):
         if wanted.setdefault(level[0], name) != name:
             return None, "{} and {} are forms of one GPU. Keep one".format(wanted[level[0]], name)
     if not wanted:
-        return targets, ""
-    return parse_targets([
-        wanted.get(nvidia_level(target.processor)[0], target.name) if target.kind == "cubin" and not target.processor.endswith("a") else target.name
-        for target in targets
+        return archs, ""
+    return parse_archs([
+        wanted.get(nvidia_level(arch.processor)[0], arch.name) if arch.kind == "cubin" and not arch.processor.endswith("a") else arch.name
+        for arch in archs
     ])
 
 def link_plan(libraries, configured):
-    """Decides which of each library's targets goes into which device link.
+    """Decides which of each library's architectures goes into which device link.
 
     A GPU loads one image of a link. So a form that only some libraries have asked for takes the place of the GPU's
     plainer ones, and their code joins it.
 
     Args:
-      libraries: for each library, its targets.
-      configured: the build's targets.
+      libraries: for each library, its architectures.
+      configured: the build's architectures.
 
     Returns:
-      A dict from the name of each link's target to a list with, for each library, one of its targets or None.
+      A dict from the name of each link's architecture to a list with, for each library, one of its architectures or None.
     """
-    everything = {target: None for targets in libraries for target in targets if target.kind != "ptx"}
+    everything = {arch: None for archs in libraries for arch in archs if arch.kind != "ptx"}
     joined = {
         link: sorted([other for other in everything if link not in configured and _is_plainer(other, link)], key = _rank, reverse = True)
         for link in everything
     }
     replaced = [other for others in joined.values() for other in others]
     return {
-        link.name: [([target for target in [link] + others if target in targets] + [None])[0] for targets in libraries]
+        link.name: [([arch for arch in [link] + others if arch in archs] + [None])[0] for archs in libraries]
         for link, others in joined.items()
         if link not in replaced
     }
 
-def _rank(target):
-    return _SUFFIX_RANK[nvidia_level(target.processor)[1]]
+def _rank(arch):
+    return _SUFFIX_RANK[nvidia_level(arch.processor)[1]]
 
 def _is_plainer(a, b):
-    """Tells whether two targets are machine code for one GPU, and the first has fewer of its instructions."""
+    """Tells whether two architectures are machine code for one GPU, and the first has fewer of its instructions."""
     return a.kind == "cubin" and b.kind == "cubin" and a.processor.rstrip("af") == b.processor.rstrip("af") and _rank(a) < _rank(b)
 
-def virtual_architectures(targets):
-    """Lists the PTX that NVIDIA targets are made from, the one with the most features last.
+def virtual_architectures(archs):
+    """Lists the PTX that NVIDIA architectures are made from, the one with the most features last.
 
     Args:
-      targets: NVIDIA targets.
+      archs: NVIDIA architectures.
 
     Returns:
       Names such as `compute_80`, each once.
     """
-    levels = {target.virtual: nvidia_level(target.virtual) for target in targets}
+    levels = {arch.virtual: nvidia_level(arch.virtual) for arch in archs}
     return sorted(levels, key = lambda name: (levels[name][0], _SUFFIX_RANK[levels[name][1]]))
 
-def cuda_arch_list(targets):
-    """Returns the value that nvcc gives `__CUDA_ARCH_LIST__` for these NVIDIA targets."""
-    return ",".join({str(nvidia_level(name)[0] * 10): None for name in virtual_architectures(targets)})
+def cuda_arch_list(archs):
+    """Returns the value that nvcc gives `__CUDA_ARCH_LIST__` for these NVIDIA architectures."""
+    return ",".join({str(nvidia_level(name)[0] * 10): None for name in virtual_architectures(archs)})
 
 _COMPARISONS = {
     "<": [-1],
@@ -224,7 +224,7 @@ def pattern_error(pattern):
     """Says why a pattern of `only_archs` or `offload_condition` is malformed, or returns "".
 
     Args:
-      pattern: a target, a comparison such as `>=sm_80`, or a prefix such as `gfx9*`.
+      pattern: an architecture, a comparison such as `>=sm_80`, or a prefix such as `gfx9*`.
 
     Returns:
       A string.
@@ -237,13 +237,13 @@ def pattern_error(pattern):
         stem = pattern[:-1]
         known = [prefix for prefix in ["sm_", "compute_", "gfx"] if stem.startswith(prefix) or prefix.startswith(stem)]
         return "" if known and "*" not in stem else "expected a prefix such as gfx9* or sm_*"
-    return parse_target(pattern)[1]
+    return parse_arch(pattern)[1]
 
-def matches(target, pattern):
-    """Tells whether a target matches a well-formed pattern.
+def matches(arch, pattern):
+    """Tells whether an architecture matches a well-formed pattern.
 
     Args:
-      target: a parsed target.
+      arch: a parsed architecture.
       pattern: see `pattern_error`. What a pattern leaves out, a suffix or a feature, matches anything.
 
     Returns:
@@ -251,34 +251,34 @@ def matches(target, pattern):
     """
     operator, operand = _split_comparison(pattern)
     if operator:
-        if target.vendor != "nvidia":
+        if arch.vendor != "nvidia":
             return False
-        difference = nvidia_level(target.processor)[0] - nvidia_level(operand)[0]
+        difference = nvidia_level(arch.processor)[0] - nvidia_level(operand)[0]
         return max(-1, min(1, difference)) in _COMPARISONS[operator]
     if pattern.endswith("*"):
-        return target.name.startswith(pattern[:-1])
-    wanted = parse_target(pattern)[0]
+        return arch.name.startswith(pattern[:-1])
+    wanted = parse_arch(pattern)[0]
     if wanted.vendor == "nvidia":
-        return wanted.name in [target.name, target.processor, target.processor.rstrip("af")]
-    return wanted.processor == target.processor and all([feature in target.features for feature in wanted.features])
+        return wanted.name in [arch.name, arch.processor, arch.processor.rstrip("af")]
+    return wanted.processor == arch.processor and all([feature in arch.features for feature in wanted.features])
 
-def narrow(targets, kinds, patterns):
-    """Keeps the targets of some kinds that match any of the patterns, or all of those kinds if there is none.
+def narrow(archs, kinds, patterns):
+    """Keeps the architectures of some kinds that match any of the patterns, or all of those kinds if there is none.
 
     Args:
-      targets: parsed targets.
-      kinds: values of a target's `kind`.
+      archs: parsed architectures.
+      kinds: values of an architecture's `kind`.
       patterns: see `pattern_error`.
 
     Returns:
-      A pair: the targets and "", or None and the reason.
+      A pair: the architectures and "", or None and the reason.
     """
     for pattern in patterns:
         reason = pattern_error(pattern)
         if reason:
-            return None, "{} is not a target or a pattern: {}".format(repr(pattern), reason)
+            return None, "{} is not an architecture or a pattern: {}".format(repr(pattern), reason)
     return [
-        target
-        for target in targets
-        if target.kind in kinds and (not patterns or any([matches(target, pattern) for pattern in patterns]))
+        arch
+        for arch in archs
+        if arch.kind in kinds and (not patterns or any([matches(arch, pattern) for pattern in patterns]))
     ], ""
