@@ -37,7 +37,7 @@ def check_one_runtime(ctx, linking_context):
         fail("{} links {}.\n{}".format(rule_name(ctx), " and ".join([user_label(runtime) for runtime in runtimes]), _ONE_RUNTIME))
 
 def _key(library):
-    return (library.label, library.linker.vendor)
+    return (library.label, library.linker.runtime)
 
 def unlinked_libraries(ctx, libraries, device_links):
     """Finds the RDC libraries that still need a device link, and refuses a library that would be in two, or that has another CUDA than the rest.
@@ -58,14 +58,14 @@ def unlinked_libraries(ctx, libraries, device_links):
                 fail(_TWO_LINKS.format(library = library.name, first = linked_by[_key(library)], second = link.name))
     rdc = [library for library in libraries if library.rdc]
     unlinked = [library for library in rdc if _key(library) not in linked_by]
-    vendors = {library.linker.vendor: None for library in unlinked}
+    unlinked_runtimes = {library.linker.runtime: None for library in unlinked}
     for library in rdc:
-        if library.linker.vendor in vendors and _key(library) in linked_by:
+        if library.linker.runtime in unlinked_runtimes and _key(library) in linked_by:
             fail(_TWO_LINKS.format(library = library.name, first = linked_by[_key(library)], second = rule_name(ctx)))
     return unlinked
 
 def link_images(ctx, stem, libraries, everything):
-    """Links one vendor's libraries for each architecture that one of them has.
+    """Links one runtime's libraries for each architecture that one of them has.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS and ARCH_ATTRS.
@@ -77,7 +77,7 @@ def link_images(ctx, stem, libraries, everything):
       A dict from an architecture's name to the result of `link_libraries`.
     """
     plan = link_plan([library.archs for library in libraries], ctx.attr._configured_archs[OffloadTargetsInfo].targets)
-    without_rdc = [library for library in everything if not library.rdc and library.linker.vendor == libraries[0].linker.vendor]
+    without_rdc = [library for library in everything if not library.rdc and library.linker.runtime == libraries[0].linker.runtime]
     return {
         arch.name: link_libraries(ctx, stem, libraries, arch, plan[arch.name], without_rdc)
         for arch in checked_archs(plan, "the libraries of " + rule_name(ctx))
@@ -95,7 +95,7 @@ def link_always(ctx, cc, name, objects, **kwargs):
     )[0]
 
 def device_linking_context(ctx, cc, name, libraries, everything):
-    """Links and registers device code, for each vendor that has some.
+    """Links and registers device code, for each runtime that has some.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
@@ -107,17 +107,17 @@ def device_linking_context(ctx, cc, name, libraries, everything):
     Returns:
       A struct of the `linking_context`, the registration `objects` and the linked `images`.
     """
-    by_vendor = {}
+    by_runtime = {}
     for library in libraries:
-        by_vendor.setdefault(library.linker.vendor, []).append(library)
-    objects, images, runtimes = [], [], []
-    for vendor, own in by_vendor.items():
+        by_runtime.setdefault(library.linker.runtime, []).append(library)
+    objects, images, device_runtimes = [], [], []
+    for runtime, own in by_runtime.items():
         links = link_images(ctx, "_offload/" + name, own, everything)
         images.extend([link.image for link in links.values()])
-        objects.extend(register(ctx, cc, name + "." + vendor, own, links))
+        objects.extend(register(ctx, cc, name + "." + runtime, own, links))
         if own[0].linker.device_runtime:
-            runtimes.append(own[0].linker.device_runtime)
+            device_runtimes.append(own[0].linker.device_runtime)
 
     # Given as a library, the device runtime would be linked whole by cc_shared_library, needed or not.
-    linking_context = link_always(ctx, cc, name, objects, user_link_flags = [runtime.path for runtime in runtimes], additional_inputs = runtimes)
+    linking_context = link_always(ctx, cc, name, objects, user_link_flags = [archive.path for archive in device_runtimes], additional_inputs = device_runtimes)
     return struct(linking_context = linking_context, objects = objects, images = images)

@@ -30,7 +30,7 @@ def _language_options(attrs, compiler, missing_header):
     if attrs.language == "openmp":
         return ["-fopenmp"]
     common = ["--offload-host-only", "-nogpulib"] + (["-fgpu-rdc"] if attrs.rdc else [])
-    if compiler.linker.vendor == "amd":
+    if compiler.linker.runtime == "amd":
         return ["-x", "hip", "--rocm-path=" + compiler.tools.rocm.root] + common
     virtual = virtual_architectures(reachable_archs(struct(attr = attrs), "cuda", attrs.only_archs, "only_archs", attrs.specific_archs))[-1]
     return common + [

@@ -45,7 +45,7 @@ def check_managed_variables(ctx, libraries):
     return [
         _refuse_managed_variables(ctx, index, library, absent)
         for index, library in enumerate(libraries)
-        if library.linker.vendor == "amd"
+        if library.linker.runtime == "amd"
         for absent in [[arch.name for arch in wanted if arch not in library.archs]]
         if absent
     ]

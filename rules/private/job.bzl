@@ -122,7 +122,7 @@ def make_job(ctx, cc, sources, context, rdc, archs = None, names_definers = Fals
 
     # Plain nvcc always finds Thrust and CUB, and other projects' headers count on that.
     declared_headers = depset(ctx.files.additional_compiler_inputs, transitive = [context.headers])
-    if ctx.attr.language != "openmp" and compiler.linker.vendor == "nvidia":
+    if ctx.attr.language != "openmp" and compiler.linker.runtime == "nvidia":
         context = cc_common.merge_compilation_contexts(compilation_contexts = [context] + compiler.neutral_libraries.values())
 
     archs = archs or reachable_archs(ctx, ctx.attr.language, ctx.attr.only_archs, "only_archs of " + rule_name(ctx), ctx.attr.specific_archs)

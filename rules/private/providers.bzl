@@ -24,7 +24,7 @@ DeviceLibraryInfo = provider(
         "host_inputs": "A tuple of the host objects or archives that register the device code.",
         "label": "The `Label` of the library.",
         "link_args": "A tuple of options for the device linker.",
-        "linker": "The `DeviceLinkerInfo` of the library's vendor.",
+        "linker": "The `DeviceLinkerInfo` of the library's runtime.",
         "name": "The library's label, as errors spell it.",
         "only_referenced": "Whether the host link, and with RDC the device link, take a member only when another needs it.",
         "prebuilt": "Whether the archive was built elsewhere.",
@@ -35,7 +35,7 @@ DeviceLibraryInfo = provider(
 )
 
 DeviceLinkerInfo = provider(
-    doc = "The tools of one vendor's device link. Libraries carry them, so that a link fetches no other vendor's toolkit.",
+    doc = "The tools of the device link for one runtime. Libraries carry them, so that a link fetches no toolkit in vain.",
     fields = {
         "by_kind": "For OpenMP alone, a struct with a field for each kind of architecture: its `linker`, `linker_files`, `device_runtime`, `libc` (pairs of an architecture's name and an archive) and the `options` of `linkwrapper link`.",
         "device_runtime": "An archive that joins the link where it is referenced, or None.",
@@ -43,8 +43,8 @@ DeviceLinkerInfo = provider(
         "linker": "The linker.",
         "linker_files": "A depset of what the linker loads.",
         "packer": "The tool that packs images, or None if the link wrapper does.",
+        "runtime": "Whose runtime the images are registered with: `nvidia`, `amd`, or `openmp`, whose one registration serves every kind of architecture.",
         "toolkit": "For NVIDIA, the toolkit's name and version, on which a program's libraries must agree. Otherwise None.",
-        "vendor": "`nvidia`, `amd`, or `openmp`, whose one registration serves every kind of architecture.",
     },
 )
 

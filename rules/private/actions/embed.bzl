@@ -8,7 +8,7 @@ def embed(ctx, linker, images, output, definition = None, rdc = False, notes = [
 
     Args:
       ctx: the context of a rule with JOB_ATTRS.
-      linker: the vendor's `DeviceLinkerInfo`.
+      linker: the runtime's `DeviceLinkerInfo`.
       images: a dict from an architecture's name to its image.
       output: the file to make.
       definition: the arguments that say which symbol an object defines. Without them, `output` is the bare container.

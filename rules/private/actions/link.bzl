@@ -32,7 +32,7 @@ def link_source(job, source, arch, code):
     return image
 
 def link_libraries(ctx, stem, libraries, arch, chosen, without_rdc):
-    """Links the device archives of one vendor's libraries.
+    """Links the device archives of one runtime's libraries.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
@@ -40,7 +40,7 @@ def link_libraries(ctx, stem, libraries, arch, chosen, without_rdc):
       libraries: `DeviceLibraryInfo` with RDC.
       arch: an architecture of at least one of them.
       chosen: for each library, its architecture that goes into this link, or None.
-      without_rdc: the vendor's other libraries in the program, for errors.
+      without_rdc: the runtime's other libraries in the program, for errors.
 
     Returns:
       A struct of the `image`, and the `report` of which members it holds.

@@ -34,7 +34,7 @@ def linkwrapper_args(ctx):
 
 def language_args(linker):
     """Returns what the verbs `archive`, `link` and `register` need to know of a `DeviceLinkerInfo`'s language."""
-    return ["--openmp"] if linker.vendor == "openmp" else []
+    return ["--openmp"] if linker.runtime == "openmp" else []
 
 def add_images(ctx, args, linker, images):
     """Adds the arguments that say what to pack, and how.
@@ -42,7 +42,7 @@ def add_images(ctx, args, linker, images):
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
       args: the result of `linkwrapper_args`.
-      linker: the vendor's `DeviceLinkerInfo`.
+      linker: the runtime's `DeviceLinkerInfo`.
       images: a dict from an architecture's name to its image.
 
     Returns:

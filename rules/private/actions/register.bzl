@@ -1,10 +1,10 @@
-"""Makes the objects that hand a device link's images to the vendor's runtime."""
+"""Makes the objects that hand a device link's images to the runtime of CUDA, HIP or OpenMP."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load(":linkwrapper.bzl", "add_images", "language_args", "linkwrapper_args", "run_linkwrapper")
 
 def register(ctx, cc, name, libraries, links):
-    """Packs one vendor's linked images, and defines the symbols that its host objects expect.
+    """Packs one runtime's linked images, and defines the symbols that its host objects expect.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.

@@ -66,7 +66,7 @@ def list_definitions(job, units):
     Returns:
       The list, or None for OpenMP, which always has RDC.
     """
-    if job.linker.vendor == "openmp":
+    if job.linker.runtime == "openmp":
         return None
     ctx = job.ctx
     output = ctx.actions.declare_file("_offload/{}.defined".format(ctx.label.name))

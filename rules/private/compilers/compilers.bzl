@@ -25,8 +25,8 @@ def _nvidia_linker(ctx, cuda):
         linker = cuda.nvlink,
         linker_files = depset([cuda.nvlink, cuda.ptxas] + ([device_runtime] if device_runtime else []), transitive = [cuda.libnvvm, cuda.libdevice]),
         packer = cuda.fatbinary,
+        runtime = "nvidia",
         toolkit = "CUDA {}.{}".format(*cuda.version[:2]),
-        vendor = "nvidia",
     )
 
 def amd_linker(llvm):
@@ -37,8 +37,8 @@ def amd_linker(llvm):
         linker = llvm.lld,
         linker_files = depset([llvm.lld], transitive = [llvm.shared_libraries]),
         packer = None,
+        runtime = "amd",
         toolkit = None,
-        vendor = "amd",
     )
 
 def _nvcc_impl(ctx):

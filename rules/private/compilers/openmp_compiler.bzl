@@ -61,8 +61,8 @@ def _openmp_compiler_impl(ctx):
         linker = None,
         linker_files = depset(),
         packer = None,
+        runtime = "openmp",
         toolkit = None,
-        vendor = "openmp",
     )
     tools = struct(amd_runtime = amd_runtime, cuda = cuda, llvm = llvm, nvidia_runtime = nvidia_runtime, origin = runtimes.origin, rdc_guard = ctx.file._rdc_guard, rocm = rocm)
 

@@ -42,7 +42,7 @@ def _objects(library, device, inputs):
     """Pairs each host object with its device code."""
     objects, taken = [], {file: None for file in device.host_inputs}
     for source in device.sources:
-        is_nvidia = device.linker.vendor == "nvidia"
+        is_nvidia = device.linker.runtime == "nvidia"
         inputs.extend(source.objects + (() if is_nvidia else source.images))
         code = {"fatbin": source.objects[1].path} if is_nvidia else {"bitcode": [file.path for file in source.images]}
         objects.append({"host": source.objects[0].path} | code)
@@ -56,12 +56,12 @@ def _archive(ctx, library, device, places, inputs):
     # CMake gives a device link only the files that end in .a.
     below = "lib/{}/{}.a".format(paths.basename(ctx.label.name), paths.split_extension(file.short_path.replace("../", "external/"))[0])
     entry = {"from": file.path, "to": places.get(file, below), "whole": library.alwayslink}
-    if device and device.linker.vendor == "openmp":
+    if device and device.linker.runtime == "openmp":
         fail(_OPENMP.format(install = user_label(ctx.label), library = device.name))
-    if device and device.rdc and device.linker.vendor == "nvidia" and not device.prebuilt and ctx.attr._drop_relocatable_cubins[BuildSettingInfo].value:
+    if device and device.rdc and device.linker.runtime == "nvidia" and not device.prebuilt and ctx.attr._drop_relocatable_cubins[BuildSettingInfo].value:
         fail(_NO_CUBINS.format(install = user_label(ctx.label), library = device.name))
     if device and device.rdc:
-        entry |= {"archs": [arch.name for arch in device.archs], "rdc": device.linker.vendor}
+        entry |= {"archs": [arch.name for arch in device.archs], "rdc": device.linker.runtime}
     if device and not device.prebuilt:
         return entry | {"objects": _objects(library, device, inputs)}
     inputs.append(file)
@@ -100,7 +100,7 @@ def describe_link(ctx, target, places, inputs):
     to_convert = {
         library.host_inputs[0]: library
         for library in offload.libraries.to_list() + linked.keys()
-        if (library not in linked if library.rdc else library.linker.vendor == "nvidia")
+        if (library not in linked if library.rdc else library.linker.runtime == "nvidia")
     }
     entries, shared = [], []
     for linker_input in target[CcInfo].linking_context.linker_inputs.to_list():

@@ -43,7 +43,7 @@ def _linked(ctx, job, compiled, below):
 
 def _device_image_impl(ctx):
     compiler = ctx.attr._compiler[OffloadCompilerInfo]
-    vendor = compiler.linker.vendor
+    vendor = compiler.linker.runtime
     format = ctx.attr.format or _FORMATS[vendor][0]
     if format not in _FORMATS[vendor]:
         fail("format of {}: {} code can be {}, but not {}.".format(rule_name(ctx), vendor.upper(), " or ".join(_FORMATS[vendor]), format))
@@ -53,7 +53,7 @@ def _device_image_impl(ctx):
 
     cc = configure_cc(ctx)
     context = header_context(ctx, cc, [file for file in ctx.files.srcs if file not in sources])
-    below = [library for library in merge_offload_infos(ctx.attr.deps).libraries.to_list() if library.linker.vendor == vendor]
+    below = [library for library in merge_offload_infos(ctx.attr.deps).libraries.to_list() if library.linker.runtime == vendor]
     rdc = ctx.attr.rdc or len(sources) > 1 or (sources[0].is_directory and ctx.attr.srcs_per_folder > 1) or any([library.rdc for library in below])
     job = make_job(ctx, cc, sources, context, rdc, _archs(ctx, vendor, format))
     compiled = compiler.compile(job)
