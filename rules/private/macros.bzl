@@ -177,15 +177,16 @@ def in_language(macro, language):
     """Returns a macro with its language fixed."""
     return lambda name, **kwargs: macro(name = name, language = language, **kwargs)
 
-def device_import(name, vendor, **kwargs):
-    """Gives an archive from `nvcc -dc` or `clang -fgpu-rdc` to both the device link and the host link.
+def device_import(name, vendor = None, language = None, **kwargs):
+    """Gives an archive from `nvcc -dc`, `clang -fgpu-rdc` or `clang -fopenmp` to both the device link and the host link.
 
     Args:
       name: the library's name.
-      vendor: `nvidia`, `amd` or `openmp`.
+      vendor: `amd` or `nvidia`, for a HIP archive that is not to follow the flag `hip_platform`.
+      language: what the archive was compiled from: `cuda`, `hip` or `openmp`.
       **kwargs: the rule's other attributes.
     """
-    import_rule(name = name, vendor = vendor, **narrowed(name, vendor, kwargs))
+    import_rule(name = name, language = language, vendor = vendor, **narrowed(name, vendor or language, kwargs))
 
 def library_import(name, tags = [], **kwargs):
     """Prebuilt shared libraries, with the files that they load at run time. The build fails if a program could not find one.

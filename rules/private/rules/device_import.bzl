@@ -10,14 +10,36 @@ load("//rules/private:names.bzl", "user_label")
 load("//rules/private:providers.bzl", "DeviceLibraryInfo", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:linkwrapper.bzl", "LINKWRAPPER_ATTRS")
 
-_COMPILERS = {"amd": Label("//rules/private/compilers:clang_hip"), "nvidia": Label("//rules/private/compilers:cuda_compiler"), "openmp": Label("//rules/private/compilers:openmp_compiler")}
-_RUNTIMES = {"amd": Label("//rules/libs:hip_runtime"), "nvidia": Label("//rules/libs:cuda_runtime"), "openmp": Label("//rules/private/compilers:openmp_runtime")}
+# A vendor is fixed, while HIP with no vendor follows the flag hip_platform.
+_TOOLS = {
+    "amd": struct(compiler = Label("//rules/private/compilers:clang_hip"), runtime = Label("//rules/libs:hip_runtime")),
+    "hip": struct(compiler = Label("//rules/private/compilers:hip_compiler"), runtime = Label("//rules/libs:hip_runtime")),
+    "nvidia": struct(compiler = Label("//rules/private/compilers:cuda_compiler"), runtime = Label("//rules/libs:cuda_runtime")),
+    "openmp": struct(compiler = Label("//rules/private/compilers:openmp_compiler"), runtime = Label("//rules/private/compilers:openmp_runtime")),
+}
+
+def _problem(language, vendor):
+    """Says what is wrong with these two attributes, or returns ""."""
+    if not language and not vendor:
+        return 'say what the archive was compiled from, with language = "cuda", "hip" or "openmp"'
+    if language == "openmp" and vendor in ["amd", "nvidia"]:
+        return 'language = "openmp" takes no vendor, since one archive serves any GPU. Remove vendor, and name the GPUs that it has in only_archs'
+    if (language, vendor) in [("cuda", "amd"), ("cuda", "openmp"), ("hip", "openmp")]:
+        return 'language = "{}" contradicts vendor = "{}". Remove vendor, or correct language'.format(language, vendor)
+    return ""
+
+def _tool(name, language, vendor):
+    # None for a mistake, which an incompatible compiler would hide by having the target skipped.
+    return None if _problem(language, vendor) else getattr(_TOOLS.get(vendor or {"cuda": "nvidia"}.get(language, language)), name, None)
 
 def _device_import_impl(ctx):
-    cc = configure_cc(ctx)
     archive, name = ctx.file.static_library, user_label(ctx.label)
-    archs = reachable_archs(ctx, ctx.attr.vendor, ctx.attr.only_archs, "only_archs of " + name)
-    if ctx.attr.vendor == "amd":
+    problem = _problem(ctx.attr.language, ctx.attr.vendor)
+    if problem:
+        fail("{}: {}.".format(name, problem))
+    cc, linker = configure_cc(ctx), ctx.attr._compiler[OffloadCompilerInfo].linker
+    archs = reachable_archs(ctx, ctx.attr.vendor or ctx.attr.language, ctx.attr.only_archs, "only_archs of " + name)
+    if linker.runtime == "amd":
         check_runtime_loads(ctx, archs)
     library = DeviceLibraryInfo(
         archives = tuple([None if arch.kind == "ptx" else archive for arch in archs]),
@@ -25,7 +47,7 @@ def _device_import_impl(ctx):
         host_inputs = (archive,),
         label = ctx.label,
         link_args = (),
-        linker = ctx.attr._compiler[OffloadCompilerInfo].linker,
+        linker = linker,
         name = name,
         only_referenced = ctx.attr.only_referenced,
         prebuilt = True,
@@ -50,15 +72,24 @@ def _device_import_impl(ctx):
 
 device_import = rule(
     implementation = _device_import_impl,
-    doc = "Gives an archive from `nvcc -dc` or `clang -fgpu-rdc` to both the device link and the host link.",
+    doc = "Gives an archive from `nvcc -dc`, `clang -fgpu-rdc` or `clang -fopenmp` to both the device link and the host link.",
     attrs = LINKWRAPPER_ATTRS | ARCH_ATTRS | HEADER_ATTRS | {name: COMPILE_ATTRS[name] for name in ["data", "defines", "deps"]} | {
+        "language": attr.string(
+            doc = "What the archive was compiled from: `cuda`, `hip` or `openmp`. It is linked for the architectures that a library in that language " +
+                  "is built for. May be a `select()`. Required, unless `vendor` is given.",
+            values = ["", "cuda", "hip", "openmp"],
+        ),
         "linkopts": attr.string_list(doc = "Options for the host link of each program that holds this library."),
         "only_archs": attr.string_list(doc = "The configured architectures that the archive has code for, if not all. As in `offload_library`."),
         "only_referenced": attr.bool(doc = "Takes a member only when device code needs it. By default all are taken, so that no kernel is lost."),
         "static_library": attr.label(doc = "The archive.", allow_single_file = [".a", ".lo"], mandatory = True),
-        "vendor": attr.string(doc = "Whose GPUs the code is for, or `openmp` for target regions on any.", values = _COMPILERS.keys(), mandatory = True),
-        "_compiler": attr.label(default = lambda vendor: _COMPILERS.get(vendor)),
-        "_runtime": attr.label(default = lambda vendor: _RUNTIMES.get(vendor)),
+        "vendor": attr.string(
+            doc = "`amd` or `nvidia`: whose GPUs a HIP archive is for, whatever `hip_platform` says. Either may stand without `language`. " +
+                  "`openmp` is an older spelling of `language = \"openmp\"`.",
+            values = ["", "amd", "nvidia", "openmp"],
+        ),
+        "_compiler": attr.label(default = lambda language, vendor: _tool("compiler", language, vendor)),
+        "_runtime": attr.label(default = lambda language, vendor: _tool("runtime", language, vendor)),
     },
     fragments = ["cpp"],
     provides = [CcInfo, OffloadInfo],

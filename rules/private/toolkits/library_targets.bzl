@@ -135,7 +135,7 @@ def library_target(rctx, name, static = False, shared_files = None):
     )
     if not device_archive:
         return on_host
-    return on_host + target("device_import", name, tags = LINKABLE, static_library = repr(device_archive), vendor = repr("nvidia"), deps = repr([name + "_host"]))
+    return on_host + target("device_import", name, tags = LINKABLE, static_library = repr(device_archive), language = repr("cuda"), deps = repr([name + "_host"]))
 
 def bundled_library_targets(rctx, toolkit, but):
     """Returns the text of the targets that live in a toolkit's own repository.
