@@ -1,17 +1,17 @@
-"""Makes the objects that hand a device link's images to the vendor's runtime."""
+"""Makes the objects that hand a device link's images to the runtime of CUDA, HIP or OpenMP."""
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load(":linkwrapper.bzl", "add_images", "language_args", "linkwrapper_args", "run_linkwrapper")
 
 def register(ctx, cc, name, libraries, links):
-    """Packs one vendor's linked images, and defines the symbols that its host objects expect.
+    """Packs one runtime's linked images, and defines the symbols that its host objects expect.
 
     Args:
       ctx: the context of a rule with LINKWRAPPER_ATTRS.
       cc: the result of `configure_cc`.
       name: a name that no other registration in the package has.
       libraries: the `DeviceLibraryInfo` that were linked.
-      links: a dict from a target's name to the result of `link_libraries`.
+      links: a dict from an architecture's name to the result of `link_libraries`.
 
     Returns:
       A list of position-independent objects.
@@ -27,7 +27,7 @@ def register(ctx, cc, name, libraries, links):
     args = linkwrapper_args(ctx)
     args.add_all(["-o", output] + language_args(linker))
     args.add_all(sources, before_each = "--source-out")
-    packed = add_images(ctx, args, linker, {target: link.image for target, link in links.items()})
+    packed = add_images(ctx, args, linker, {arch: link.image for arch, link in links.items()})
     args.add_all(["--debug"] if any(["-g" in library.link_args for library in libraries]) else [])
     args.add_all(reports, before_each = "--report")
     for library in libraries:
