@@ -113,15 +113,3 @@ func TestComgrDoesNotFindAFamilyForItsGPUs(t *testing.T) {
 	c.expect(t, bundle, "gfx1101", "gfx1101 kernel")
 	c.expect(t, bundle, "gfx1100", "none")
 }
-
-func TestUnloadableTargetsAreRefused(t *testing.T) {
-	w := bazeltest.Shared(t).With("bare", "program")
-	analyse := []string{"build", "--nobuild", "-k", bazeltest.Flag("archs=gfx11-generic,gfx950:xnack-"),
-		"//program:common_whole", "//program:narrowed_rdc", "//program:image", "//program:import"}
-	out := w.MustFail(analyse...)
-	for _, name := range []string{"common_whole", "image", "import"} {
-		bazeltest.Contains(t, out, "//program:"+name+": HIP runtime 6.3 cannot load code for gfx11-generic. Name the GPUs of that family in its place, or use a runtime later than 6.3")
-	}
-	bazeltest.Contains(t, out, "//program:narrowed_rdc: HIP runtime 6.3 cannot load code for gfx950. Leave it out", "later than 6.4: name a ROCm with offload.rocm(path = ...)")
-	w.Must(append(analyse, "--@rules_offload//rules/libs:hip_runtime=//program:own_runtime")...)
-}

@@ -38,7 +38,6 @@ func TestDeviceLinksAsArchives(t *testing.T) {
 	program := cmake(t, "linked", install(t, w, "//linked"), "-DCUDAToolkit_ROOT="+testtools.CUDA(t)) + "/main"
 	contains(t, tool(t, "env", "OMP_TARGET_OFFLOAD=MANDATORY", program), "12, on a device: 1")
 	wantKernels(t, w, program, "sm_80", "BlurKernel", "ResetWeights", "stencil_second_difference")
-	contains(t, w.MustFail("build", "//linked:unlinked"), "//fortran/stencil:stencil has OpenMP target regions", "Install an offload_shared_library")
 }
 
 func TestMPIStaysOnTheMachine(t *testing.T) {

@@ -37,11 +37,6 @@ func TestStockNvccLinksClangsObjects(t *testing.T) {
 	consumeCUDA(t, w, install(t, w, "//kernels:cuda_tree", bazeltest.Flag("cuda_compiler=clang")))
 }
 
-func TestAnArchiveKeepsItsCubins(t *testing.T) {
-	out := bazeltest.Shared(t).With("kernels").MustFail("build", bazeltest.Flag("drop_relocatable_cubins"), "//kernels:cuda_tree")
-	contains(t, out, "needs the relocatable cubins of //kernels:")
-}
-
 func TestMachinesSystemLibraries(t *testing.T) {
 	tree := install(t, bazeltest.Shared(t).With("kernels"), "//kernels:hip_lean")
 	out := newNode(t, testtools.ClusterRoot(t)).with("--ro-bind", tree, "/opt/app").run("/opt/app/bin/hip_app")

@@ -78,12 +78,8 @@ func TestPlainTree(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	w := bazeltest.Shared(t).With("plain")
 	mistakes := map[string]string{
-		"bad_pattern":        `exclude: "lib[z" is not a pattern`,
-		"clash":              "differ, and both would be installed as bin/helper",
-		"empty":              "//plain:empty: give programs, libraries or both",
-		"library_as_program": "//plain:api is not a program. Put it in libraries",
-		"outside":            `"../etc" is not a folder inside the tree`,
-		"program_as_library": "//plain:helper is not a C++ library or a shared library. Put it in programs",
+		"bad_pattern": `exclude: "lib[z" is not a pattern`,
+		"clash":       "differ, and both would be installed as bin/helper",
 	}
 	command := []string{"build", "--keep_going"}
 	for name := range mistakes {

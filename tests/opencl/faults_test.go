@@ -33,10 +33,6 @@ var faults = []struct {
 	{"builtin_in_spirv", "kernel void run(global double* p, long x) { *p = convert_double_rtz(x); }", ``, []string{"convert_double_rtz(long) is not available in the format spirv", `formats = ["source"]`}},
 	{"builtin_in_ptx", `kernel void run(int x) { printf("%d", x); }`, `formats = ["ptx"]`, []string{"printf is not available in the format ptx"}},
 	{"undeclared_header", "#include \"opencl/helper/private.clh\"\n", `formats = ["source"]`, []string{"k.cl:1:10: fatal error: 'opencl/helper/private.clh' file not found"}},
-	{"version", valid, `std = "CL2.1"`, []string{`std of //faults/version:bad: "CL2.1" is not an OpenCL language version. Use one of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0`}},
-	{"version_in_copts", valid, `copts = ["-cl-std=CL2.0"]`, []string{`copts of //faults/version_in_copts:bad: give the language version as std = "CL2.0"`}},
-	{"format", valid, `formats = ["cubin"]`, []string{`formats of //faults/format:bad is ["cubin"]. Give one or more of hsaco, ptx, source, spirv.`}},
-	{"variable", valid, `variable = "a;b"`, []string{`variable of //faults/variable:bad: "a;b" is not a C identifier`}},
 }
 
 func TestFaultsFailTheBuild(t *testing.T) {

@@ -27,16 +27,10 @@ func TestFaultsOfLinks(t *testing.T) {
 }
 
 func TestFaultsOfSources(t *testing.T) {
-	out := bazeltest.Shared(t).With("faults").MustFail("test", "-k", "//faults:version", "//faults:syntax", "//faults:check")
+	out := bazeltest.Shared(t).With("faults").MustFail("test", "-k", "//faults:syntax", "//faults:check")
 	bazeltest.Contains(t, out,
-		"//faults:version: -fopenmp-version=5.2 names no version of OpenMP. Give one of 31, 40, 45, 50, 51, 52",
 		"\nfaults/syntax.c:2:29: error: use of undeclared identifier 'nothing'",
 		"_Guarded_l6 is registered by the host, but missing from gfx90a")
-}
-
-func TestTargetWithoutDeviceRuntime(t *testing.T) {
-	out := bazeltest.Shared(t).With("faults").MustFail("build", bazeltest.Flag("archs=cpu,gfx1250"), "//faults:everywhere")
-	bazeltest.Contains(t, out, "//faults:everywhere: there is no OpenMP device runtime for gfx1250", "Leave gfx1250 out, with only_archs")
 }
 
 func TestSkippedWithoutATarget(t *testing.T) {

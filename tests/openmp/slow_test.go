@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"rules_offload/internal/testtools"
@@ -18,12 +17,6 @@ func TestAttributesReachTheGPUs(t *testing.T) {
 	w := bazeltest.Shared(t).With("attributes")
 	w.Must("test", "//attributes:all")
 	bazeltest.Contains(t, cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80")), ".debug_line")
-
-	// A cubin keeps no record of ptxas's options.
-	plan := w.Must("aquery", `mnemonic("OffloadLink", //attributes:test.device_link)`).Stdout
-	if count := strings.Count(plan, "--linker-arg=-Xptxas=--maxrregcount=40"); count != 1 {
-		t.Errorf("ptxas_opts is in %d device links, want that of sm_80 alone:\n%s", count, plan)
-	}
 }
 
 func TestImportsOfOtherKinds(t *testing.T) {

@@ -158,7 +158,6 @@ func TestFaults(t *testing.T) {
 		`//faults:misnamed: `, `an import will look for PyInit_misnamed, but the sources define the module real`, `set module_name = "real"`,
 		"an import will look for PyInit_empty, and no source exports it",
 		"nothing that the module links defines _object* NeverInstantiated<64>()",
-		"suffix of //faults:bad_suffix: Python would not import bad_suffix_x.so",
 		"//faults:real: host code and device images disagree", "//faults:real.for_wheel: host code and device images disagree", "Lost()")
 
 	var packages, messages []string

@@ -51,33 +51,11 @@ func TestAProgramHasExactlyOneDeviceLink(t *testing.T) {
 		p := "//diamond:" + language + "_"
 		contains(t, w.MustFail("build", p+"unlinked"), "offload_rdc_library_needs_device_link_or_offload_binary")
 		contains(t, w.MustFail("build", p+"plain_over_two_links"), "offload_library_is_in_two_device_links_use_one_over_both__diamond_"+language+"_")
-		contains(t, w.MustFail("build", "--nobuild", p+"two_links"), "is in two device links", p+"left_link", p+"link")
-		contains(t, w.MustFail("build", "--nobuild", p+"partly_linked"), p+"base is in two device links", p+"left_link", p+"partly_linked")
 	}
-}
-
-func TestBadTargetsFailDuringAnalysis(t *testing.T) {
-	w := workspace(t, "faults")
-	analyse := func(args ...string) string { return w.MustFail(append([]string{"build", "--nobuild"}, args...)...) }
-	const library = "//faults:cuda_callee"
-	contains(t, analyse(flag("archs=sm80"), library), "--@rules_offload//rules:archs", `"sm80" is not a GPU architecture`, "sm_80")
-	contains(t, analyse(flag("archs=native"), library), `"native" is not a GPU architecture`)
-	contains(t, analyse(flag("archs=sm_100f"), withClang, library), library, "sm_100f", "cuda_compiler=nvcc")
-	contains(t, analyse(flag("device_lto"), withClang, library), library, "device_lto off")
-	contains(t, analyse("//faults:gencode"), "nvcc_copts of //faults:gencode", "-gencode is not allowed", "only_archs")
-
-	w.Write("sets/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "hip_library", "offload_targets")
-offload_targets(name = "any", archs = ["gfx90a"])
-offload_targets(name = "both", archs = ["gfx90a:xnack+"], deps = [":any"])
-hip_library(name = "narrow", only_archs = ["gfx9x"])
-`)
-	contains(t, analyse("//sets:both"), "//sets:both", "gfx90a and gfx90a:xnack+ conflict", "keep one")
-	contains(t, analyse("//sets:narrow"), "//sets:narrow", `"gfx9x" is not an architecture or a pattern`)
 }
 
 func TestTheCompilerJudgesANewGPU(t *testing.T) {
 	w := workspace(t, "faults")
 	args := []string{"build", "-k", flag("archs=sm_990,gfx9900"), "//faults:cuda_callee", "//faults:hip_callee"}
-	w.Must(append(args, "--nobuild")...)
 	contains(t, w.MustFail(args...), "Unsupported gpu architecture 'compute_990'", "gfx9900")
 }

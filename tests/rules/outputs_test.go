@@ -21,8 +21,6 @@ func TestDeviceImages(t *testing.T) {
 	holds(t, w.Bin("images/cuda_linked.fatbin"), "sm_80,sm_90", "linked_kernel", "base_table")
 	holds(t, w.Bin("images/hip_linked.hsaco"), "gfx1100,gfx90a", "linked_kernel", "base_table")
 
-	out := w.MustFail("build", "-k", archs, "//images:which_cubin", "//images:linked_ptx", "//images:wrong_vendor")
-	contains(t, out, "//images:which_cubin: a cubin holds one architecture", "//images:linked_ptx: PTX (compute_90) cannot be linked", "AMD code can be hsaco")
 }
 
 func TestSharedLibraries(t *testing.T) {

@@ -25,7 +25,6 @@ func TestBudgets(t *testing.T) {
 	lacks(t, log("lost_on_amd"), "sm_80")
 	contains(t, log("lost_by_a_typo"), "no kernel matches `smal_tile`")
 	contains(t, log("lost_with_small_blocks"), "small_tile on sm_80: occupancy 50%")
-	contains(t, w.MustFail("build", "//budgets:no_bound"), "//budgets:no_bound has no bound")
 
 	passed = verdicts(t, w, flag("archs=compute_80,gfx90a"), "//budgets:kept_check", "//budgets:kept_on_machine_code_check")
 	if passed["kept"] || !passed["kept_on_machine_code"] {

@@ -31,6 +31,4 @@ def diamond(name):
 
     cc_binary(name = p + "unlinked", srcs = ["main.cc"], deps = [p + "middle"], tags = ["manual"])
     device_link(name = p + "left_link", deps = [p + "left"], tags = ["manual"])
-    offload_binary(name = p + "two_links", deps = [p + "left_link", p + "link"], tags = ["manual"])
-    offload_binary(name = p + "partly_linked", deps = [p + "left_link", p + "right"], tags = ["manual"])
     cc_binary(name = p + "plain_over_two_links", srcs = ["main.cc"], deps = [p + "left_link", p + "link"], tags = ["manual"])
