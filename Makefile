@@ -1,4 +1,4 @@
-# The folder that bazelw uses too; see docs/setup.md.
+# The folder that bazelw uses too; see CONTRIBUTING.md.
 CACHE := $(or $(RULES_OFFLOAD_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rules_offload)
 
 # Shows Gazelle at work. Then builds the examples for two NVIDIA and two AMD GPUs,

@@ -1,4 +1,4 @@
-# Publishes the archives of a tag such as v0.1.0, and proposes the release to the Bazel Central Registry; see docs/releases.md.
+# Publishes the archives of a tag such as v0.1.0, and proposes the release to the Bazel Central Registry; see CONTRIBUTING.md.
 name: Release
 
 on:

@@ -23,7 +23,7 @@ func common(sources, programs tree) tree {
 	files := maps.Clone(programs)
 	for name, f := range sources {
 		top, _, _ := strings.Cut(name, "/")
-		kept := slices.Contains([]string{"BUILD.bazel", "LICENSE", "MODULE.bazel", "README.md", "WORKSPACE", "docs", "e2e", "rules"}, top)
+		kept := slices.Contains([]string{"BUILD.bazel", "CONTRIBUTING.md", "LICENSE", "MODULE.bazel", "README.md", "WORKSPACE", "docs", "e2e", "rules"}, top)
 		if kept && path.Ext(name) != ".go" && path.Base(name) != releaseBuild || path.Dir(name) == "gazelle_ext" && path.Ext(name) == ".bzl" {
 			files[name] = f
 		}
