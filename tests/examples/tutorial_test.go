@@ -4,8 +4,10 @@ package examples
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -14,19 +16,29 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+// tutorialScript joins the page's shell blocks. A Starlark block shows a file that those have written
+// and go on to build, so in its place the script compares the two.
+func tutorialScript(t *testing.T) string {
+	script := `bazel() { ../rules_offload/bazelw "$@"; }` + "\n"
+	for _, b := range readPage(t, "docs/tutorial.md").blocks {
+		switch name, text := b.file(); {
+		case b.language == "sh":
+			script += b.text
+		case b.language == "starlark" && path.Base(name) == "BUILD.bazel":
+			script += fmt.Sprintf("diff -u --label docs/tutorial.md:%d - %q <<'END'\n%sEND\n", b.line, name, text)
+		default:
+			t.Fatalf("docs/tutorial.md:%d: no test covers this block: it must be sh, or starlark that starts with a BUILD file's path in a comment", b.line)
+		}
+	}
+	return script
+}
 
 func TestTutorial(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(bazeltest.Checkout(), "docs/tutorial.md"))
-	store, cacheErr := cache.Default()
-	if err := errors.Join(err, cacheErr); err != nil {
+	script := tutorialScript(t)
+	store, err := cache.Default()
+	if err != nil {
 		t.Fatal(err)
 	}
-	script := `bazel() { ../rules_offload/bazelw "$@"; }` + "\n"
-	for _, block := range shellBlock.FindAllSubmatch(page, -1) {
-		script += string(block[1])
-	}
-
 	parent, err := os.MkdirTemp(store.Dir, "tutorial")
 	if err := errors.Join(err, os.Symlink(bazeltest.Checkout(), filepath.Join(parent, "rules_offload"))); err != nil {
 		t.Fatal(err)
