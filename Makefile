@@ -17,13 +17,19 @@ demo:
 	@go run ./tools/linkwrapper inspect --arch sm_90 --arch gfx90a --sort registers --top 16 \
 		$(patsubst %,examples/bazel-bin/%.kernels.json,pi/pi statistics/statistics heat/heat heat/heat_hip)
 
+# The three tiers of tests; see CONTRIBUTING.md.
+.PHONY: check test test-all bazel-test
+check: bazel-test lint
+
+# The groups are named, since //... would skip an incompatible test.
+bazel-test:
+	./bazelw test --test_summary=terse //... //tests/analysis/actions:every_test //tests/analysis/refusals:every_test
+
 # Three packages at once fill the time in which one waits for Bazel to start, or for a workspace that they share.
-.PHONY: test test-all
-test:
+test: bazel-test
 	go test -count=1 -p 3 -timeout 60m ./...
 
-# Also runs the slow tests, which carry the build tag "all", and builds more hand-written trees.
-test-all:
+test-all: bazel-test
 	go test -count=1 -p 3 -timeout 180m -tags all ./...
 	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
 

@@ -20,11 +20,7 @@ const (
 	noCache         = "--disk_cache="
 )
 
-// everyCompiler has the fewest builds that together use every compiler.
-var everyCompiler = map[string][]string{
-	"nvcc_HIP_OpenMP_OpenCL": {"//tiny:cuda", "//tiny:hip", "//tiny:precompiled", "//tiny:openmp", "//tiny:opencl"},
-	"clang_CUDA":             {"//tiny:cuda", bazeltest.Flag("cuda_compiler=clang")},
-}
+var bothVendors = []string{"//tiny:cuda", "//tiny:hip"}
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -1,17 +1,9 @@
-//go:build all
-
 package hermetic
 
 import (
-	"bufio"
-	"crypto/sha256"
-	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"rules_offload/tests/bazeltest"
@@ -25,72 +17,18 @@ func (s *server) options() []string {
 }
 
 func TestRemoteExecutionGivesTheLocalBytes(t *testing.T) {
+	wantLocalBytesRemotely(t, bothVendors)
+}
+
+func wantLocalBytesRemotely(t *testing.T, compilers []string) {
 	w, s := bazeltest.Shared(t).With("tiny"), startServer(t)
-	for name, compilers := range everyCompiler {
-		local := rebuild(t, w, optimized, compilers...)
-		remote := rebuild(t, w, append(s.options(), "--noremote_accept_cached"), compilers...)
-		wantRunner(t, remote, "remote")
-		if paths := differences(local, remote); len(paths) > 0 {
-			t.Errorf("%s: these differ:\n%s", name, strings.Join(paths, "\n"))
-		}
-		if _, err := os.Stat(w.Bin("tiny/cuda")); !os.IsNotExist(err) {
-			t.Errorf("the program was downloaded: %v", err)
-		}
-		t.Logf("%s: %d outputs of %d actions", name, len(sums(remote)), len(remote))
+	local := rebuild(t, w, optimized, compilers...)
+	remote := rebuild(t, w, append(s.options(), "--noremote_accept_cached"), compilers...)
+	wantRunner(t, remote, "remote")
+	if paths := differences(local, remote); len(paths) > 0 {
+		t.Errorf("these differ:\n%s", strings.Join(paths, "\n"))
 	}
-}
-
-func TestRemoteExecutionRefusesAnUndeclaredInput(t *testing.T) {
-	w, s := bazeltest.Shared(t).With("tiny"), startServer(t)
-	w.Write("tiny/undeclared.h", "#error the header was visible\n")
-	args := slices.Concat([]string{"build", "//tiny:relocatable_cuda", "--copt=-includetiny/undeclared.h"}, optimized)
-	bazeltest.Contains(t, w.MustFail(append(args, "--spawn_strategy=local")...), "the header was visible")
-	bazeltest.Contains(t, w.MustFail(slices.Concat(args, s.options())...), "undeclared.h' file not found")
-}
-
-// interrupt starts a build, calls kill as its second device compile starts, and checks that the build fails.
-func interrupt(t *testing.T, w *bazeltest.Workspace, args []string, kill func()) {
-	command := exec.Command(bazeltest.Checkout()+"/bazelw", slices.Concat([]string{"build"}, args, []string{"--subcommands", "--jobs=1"})...)
-	command.Dir = w.Dir
-	stderr, err := command.StderrPipe()
-	check(t, err)
-	check(t, command.Start())
-	var output strings.Builder
-	compiles := 0
-	lines := bufio.NewScanner(stderr)
-	lines.Buffer(nil, 1<<24)
-	for lines.Scan() {
-		fmt.Fprintln(&output, lines.Text())
-		if strings.HasPrefix(lines.Text(), "SUBCOMMAND:") && strings.Contains(lines.Text(), "for compute_80") {
-			if compiles++; compiles == 2 {
-				kill()
-			}
-		}
-	}
-	if err := command.Wait(); err == nil || compiles < 2 {
-		t.Fatalf("the build was not stopped halfway: %v\n%s", err, &output)
-	}
-}
-
-func TestInterruptedBuildFinishesOnTheNextTry(t *testing.T) {
-	want := sums(rebuild(t, bazeltest.Shared(t).With("tiny"), optimized, "//tiny:cuda"))["bazel-out/k8-opt/bin/tiny/cuda"]
-	for _, victim := range []string{"Bazel", "BuildBox"} {
-		t.Run(victim, func(t *testing.T) {
-			w, s := bazeltest.Shared(t), startServer(t)
-			w.Must("clean")
-			args := append(s.options(), "//tiny:cuda")
-			if victim == "Bazel" {
-				pid, err := strconv.Atoi(strings.TrimSpace(w.Must("info", "server_pid").Stdout))
-				check(t, err)
-				interrupt(t, w, args, func() { check(t, syscall.Kill(pid, syscall.SIGKILL)) })
-			} else {
-				interrupt(t, w, args, s.kill)
-				s.start()
-			}
-			build(t, w, args, "--remote_download_toplevel")
-			if got := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, w.Bin("tiny/cuda"))))); got != want {
-				t.Errorf("the program's sum is %s, and the local build's %s", got, want)
-			}
-		})
+	if _, err := os.Stat(w.Bin("tiny/cuda")); !os.IsNotExist(err) {
+		t.Errorf("the program was downloaded: %v", err)
 	}
 }

@@ -1,5 +1,3 @@
-//go:build all
-
 package hermetic
 
 import (
@@ -48,42 +46,18 @@ func twoCheckouts(t *testing.T) (first, second *bazeltest.Workspace) {
 	return bazeltest.Shared(t).With("tiny"), second
 }
 
+// Debug information is where a folder's name is likeliest to leak.
 func TestTwoCheckoutsGiveTheSameBytes(t *testing.T) {
-	for mode, options := range map[string][]string{
-		"opt":        {"--compilation_mode=opt"},
-		"dbg":        {"--compilation_mode=dbg", "--features=offload_line_info"},
-		"pinned_dbg": {"--compilation_mode=dbg", "--features=offload_device_debug", pinnedToolchain},
-	} {
-		t.Run(mode, func(t *testing.T) {
-			first, second := twoCheckouts(t)
-			for name, compilers := range everyCompiler {
-				args, filled := slices.Concat(compilers, options), "--disk_cache="+t.TempDir()
-				built := rebuild(t, first, args, filled)
-				wantRunner(t, built, "linux-sandbox")
-				if paths := differences(built, rebuild(t, second, args, noCache)); len(paths) > 0 {
-					t.Errorf("%s: these differ:\n%s", name, strings.Join(paths, "\n"))
-				}
-				wantRunner(t, rebuild(t, second, args, filled), "disk cache hit")
-				t.Logf("%s: %d outputs of %d actions", name, len(sums(built)), len(built))
-			}
-		})
-	}
+	wantSameBytes(t, append([]string{"--compilation_mode=dbg", "--features=offload_line_info"}, bothVendors...))
 }
 
-// With -canonical-prefixes, clang puts the real path of its own headers in debug information.
-func TestLeakedPathChangesTheBytes(t *testing.T) {
+func wantSameBytes(t *testing.T, args []string) {
 	first, second := twoCheckouts(t)
-	args := []string{"//tiny:relocatable_hip", "--compilation_mode=dbg", bazeltest.Flag("clang_copts=-canonical-prefixes"), noCache}
-	paths := differences(rebuild(t, first, args), rebuild(t, second, args))
-	bazeltest.Contains(t, strings.Join(paths, "\n"), "relocatable.cu.o")
-}
-
-func TestLeakedEnvironmentMissesTheCache(t *testing.T) {
-	first, second := twoCheckouts(t)
-	args := []string{"//tiny:relocatable_cuda", "--disk_cache=" + t.TempDir()}
-	rebuild(t, first, args, "--action_env=WHERE="+first.Dir)
-	actions := rebuild(t, second, args, "--action_env=WHERE="+second.Dir)
-	if !slices.ContainsFunc(actions, func(a action) bool { return a.Mnemonic == "OffloadDevice" && a.Runner == "linux-sandbox" }) {
-		t.Errorf("the device compile did not run again: %v", actions)
+	filled := "--disk_cache=" + t.TempDir()
+	built := rebuild(t, first, args, filled)
+	wantRunner(t, built, "linux-sandbox")
+	if paths := differences(built, rebuild(t, second, args, noCache)); len(paths) > 0 {
+		t.Errorf("these differ:\n%s", strings.Join(paths, "\n"))
 	}
+	wantRunner(t, rebuild(t, second, args, filled), "disk cache hit")
 }

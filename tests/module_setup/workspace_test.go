@@ -1,5 +1,3 @@
-//go:build all
-
 package modulesetup
 
 import (
@@ -22,22 +20,20 @@ func documentedWorkspace(t *testing.T) string {
 	return strings.NewReplacer("../rules_offload", checkout, "offload_toolkits()", toolkits).Replace(match[1])
 }
 
-func TestWorkspaceFile(t *testing.T) {
-	for _, version := range []string{"7", "8"} {
-		t.Run("Bazel"+version, func(t *testing.T) {
-			whole := documentedWorkspace(t)
-			withoutGo, _, _ := strings.Cut(whole, `load("@rules_offload//rules:go_repositories.bzl"`)
-			p := newProject(t, version)
-			p.Write("WORKSPACE.bazel", withoutGo)
-			p.installWrapper(checkout)
-			p.wantCUDA("//program", "program")
+func TestWorkspaceFile(t *testing.T) { wantWorkspaceFileToWork(t, "8") }
 
-			// Only analysed, since building would compile one more standard library.
-			p.Write("WORKSPACE.bazel", whole)
-			p.Must("build", "--nobuild", "//program:cuda", wrapperFromSource)
+func wantWorkspaceFileToWork(t *testing.T, version string) {
+	whole := documentedWorkspace(t)
+	withoutGo, _, _ := strings.Cut(whole, `load("@rules_offload//rules:go_repositories.bzl"`)
+	p := newProject(t, version)
+	p.Write("WORKSPACE.bazel", withoutGo)
+	p.installWrapper(checkout)
+	p.wantCUDA("//program", "program")
 
-			p.Write("WORKSPACE.bazel", withoutGo+`offload_toolkits(cuda = "13.0")`)
-			bazeltest.Contains(t, p.MustFail("build", "//program:cuda"), `offload_toolkits(cuda = "13.0"): give a dict whose keys are among version, lock, path, archives`)
-		})
-	}
+	// Only analysed, since building would compile one more standard library.
+	p.Write("WORKSPACE.bazel", whole)
+	p.Must("build", "--nobuild", "//program:cuda", wrapperFromSource)
+
+	p.Write("WORKSPACE.bazel", withoutGo+`offload_toolkits(cuda = "13.0")`)
+	bazeltest.Contains(t, p.MustFail("build", "//program:cuda"), `offload_toolkits(cuda = "13.0"): give a dict whose keys are among version, lock, path, archives`)
 }

@@ -28,3 +28,5 @@ func TestMPIAndALibrarysDataFromAWorkspaceFile(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkspaceFileUnderBazel7(t *testing.T) { wantWorkspaceFileToWork(t, "7") }
