@@ -65,7 +65,7 @@ func expect(t *testing.T, cases map[string]string) {
 }
 
 func TestTargetsParseAsInTheLinkWrapper(t *testing.T) {
-	text, err := os.ReadFile("../../tools/linkwrapper/internal/base/target/testdata/cases.json")
+	text, err := os.ReadFile("../../tools/linkwrapper/internal/base/gpu/testdata/cases.json")
 	if err != nil {
 		t.Fatal(err)
 	}

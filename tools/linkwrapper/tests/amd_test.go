@@ -82,7 +82,7 @@ func TestAMDContainersInARow(t *testing.T) {
 		w.hasCodeObject("gfx1100", filter, lone)
 	}
 
-	// Two sources that were joined are both linked, though one suits the target more exactly.
+	// Two sources that were joined are both linked, though one suits the architecture more exactly.
 	w.run(`hip -fgpu-rdc -cuid=exact --offload-arch=gfx90a:xnack+ -c lone.cu -o exact.ho; ld -r filter.ho weight.ho exact.ho -o joined.o
 		amd gfx90a:xnack+ joined.o`)
 	w.hasCodeObject("gfx90a:xnack+", filter, lone)
@@ -158,11 +158,11 @@ func TestEveryProcessorOfLLVMIsRead(t *testing.T) {
 	}
 	w.run("for p in " + strings.Join(processors, " ") + "; do llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=$p -filetype=obj -o $p.elf </dev/null; done")
 	for _, image := range w.inspect("*.elf") {
-		if image.Target+".elf" != image.File {
-			t.Errorf("%s is read as %s", image.File, image.Target)
+		if image.Arch+".elf" != image.File {
+			t.Errorf("%s is read as %s", image.File, image.Arch)
 		}
 		// An empty link writes the flags from the table.
-		w.run(fmt.Sprintf(`amd %s; diff <(llvm-readelf -h out | grep Flags) <(llvm-readelf -h %s | grep Flags)`, image.Target, image.File))
+		w.run(fmt.Sprintf(`amd %s; diff <(llvm-readelf -h out | grep Flags) <(llvm-readelf -h %s | grep Flags)`, image.Arch, image.File))
 	}
 }
 
@@ -181,7 +181,7 @@ func TestCodeObjectVersions(t *testing.T) {
 			"gfx906:xnack+":          "gfx906:xnack+",
 		} {
 			if version == 3 && !strings.Contains(id, "sramecc-") {
-				// One bit says "on" and "any" alike, so such code is kept out of "off" targets alone.
+				// One bit says "on" and "any" alike, so such code is kept out of "off" architectures alone.
 				fits = map[bool]string{false: "gfx906 gfx906:xnack+", true: "gfx906:xnack-"}[strings.HasSuffix(id, "-")]
 			}
 			w.run(fmt.Sprintf("%s --target=amdgcn-amd-amdhsa -nogpulib -cl-no-stdinc -O1 -mcpu=%s -mcode-object-version=%d -c k.cl -o k.elf", clang, id, version))

@@ -53,7 +53,7 @@ func TestCheckExcusesNarrowedLibraries(t *testing.T) {
 	}
 	w.run("linkwrapper check program --narrowed kinds.a")
 
-	// A narrowed library must still be in the images of its own targets.
+	// A narrowed library must still be in the images of its own architectures.
 	w.run(programFunctions + `amd gfx90a lone.ho; linkwrapper register -o reg.o --image gfx90a=out lone.ho kinds.ho; c++ -o program main.o lone.ho kinds.ho reg.o $HIPRT`)
 	w.fails(1, "linkwrapper check program --narrowed kinds.a", "missing from gfx90a")
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"rules_offload/internal/testtools"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/examining/occupancy"
 	"rules_offload/tools/linkwrapper/internal/examining/report"
 	"rules_offload/tools/linkwrapper/internal/examining/resources"
@@ -69,14 +69,14 @@ func (w *work) figure(k *report.Kernel, name string, want int64) {
 	w.Helper()
 	column, _ := report.ColumnNamed(name)
 	if got := column.Of(k); !got.Known || got.Value != want {
-		w.Errorf("%s of %s on %s: got %s, want %d", name, k.Symbol, k.Target, got, want)
+		w.Errorf("%s of %s on %s: got %s, want %d", name, k.Symbol, k.Arch, got, want)
 	}
 }
 
 func (w *work) unknown(k *report.Kernel, name, why string) {
 	w.Helper()
 	if column, _ := report.ColumnNamed(name); column.Of(k).Known || !strings.Contains(k.Unknown[name], why) {
-		w.Errorf("%s of %s on %s: got %s (%s), want it unknown since %q", name, k.Symbol, k.Target, column.Of(k), k.Unknown[name], why)
+		w.Errorf("%s of %s on %s: got %s (%s), want it unknown since %q", name, k.Symbol, k.Arch, column.Of(k), k.Unknown[name], why)
 	}
 }
 
@@ -118,7 +118,7 @@ func TestNVIDIAFigures(t *testing.T) {
 				w.Errorf("calling has %d spills, of ptxas's %d, and spilling has %s", got, callee, kernels["spilling"].Spills)
 			}
 			tiled := kernels["tiled"]
-			sm, _ := target.Parse(tiled.Target)
+			sm, _ := gpu.Parse(tiled.Arch)
 			if want := w.nvidiaWarps([]launch{{sm.SM.Number, tiled.Registers.Value, 20000, 1, 64}}); tiled.Warps != want[0] || tiled.LimitedBy != occupancy.Shared || tiled.BlockSize != 64 {
 				w.Errorf("the occupancy of tiled is %+v, want %d warps", tiled.Result, want)
 			}
@@ -190,9 +190,9 @@ func TestNVIDIAOccupancy(t *testing.T) {
 	wanted := w.nvidiaWarps(launches)
 	for i, l := range launches {
 		k := resources.Kernel{Usage: resources.Usage{Registers: resources.Of(l.registers), Shared: resources.Of(l.shared)}, Barriers: l.barriers}
-		gpu := target.Target{Kind: target.Cubin, SM: target.SM{Number: l.sm}}
-		got := occupancy.Of(gpu, k, l.threads)
-		if got.Warps != wanted[i] || got.Percent != resources.Of(100*wanted[i]/int64(multiprocessors[l.sm][0])) || occupancy.Of(gpu, k, 0).Warps < got.Warps {
+		arch := gpu.Arch{Kind: gpu.Cubin, SM: gpu.SM{Number: l.sm}}
+		got := occupancy.Of(arch, k, l.threads)
+		if got.Warps != wanted[i] || got.Percent != resources.Of(100*wanted[i]/int64(multiprocessors[l.sm][0])) || occupancy.Of(arch, k, 0).Warps < got.Warps {
 			t.Fatalf("%+v: got %+v, want %d warps", l, got, wanted[i])
 		}
 	}

@@ -53,7 +53,7 @@ func readImage(r *io.SectionReader) error {
 		var kernels []resources.Kernel
 		kernels, err = resources.Read(r, info)
 		for _, k := range kernels {
-			occupancy.Of(info.Target, k, 0)
+			occupancy.Of(info.Arch, k, 0)
 		}
 	}
 	return err

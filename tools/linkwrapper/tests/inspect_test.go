@@ -31,7 +31,7 @@ func TestInspectNamesKernelsAndVariablesInEveryFormat(t *testing.T) {
 	w.run("amd gfx90a kinds.ho; mv out kinds.co; nv sm_90 kinds.o; mv out kinds.linked")
 	var kinds []string
 	for _, image := range w.inspect("kinds.o kinds.ptx kinds.ho kinds.co kinds.linked") {
-		kinds = append(kinds, fmt.Sprint(image.Target, " ", image.Format, " ", image.Relocatable))
+		kinds = append(kinds, fmt.Sprint(image.Arch, " ", image.Format, " ", image.Relocatable))
 		w.same(image.File, names(image.Kernels), "(anonymous namespace)::anonymous(int*)", "internal(int*)", "void generic<float>(float*)")
 		w.same(image.File, names(image.Variables), "counter", "table")
 	}

@@ -41,9 +41,9 @@ func newProgramWork(t *testing.T, fixtures ...string) *work {
 	return w
 }
 
-// registers runs the constructors of "recorded". They must register one module, with an image for each of the targets,
+// registers runs the constructors of "recorded". They must register one module, with an image for each of the architectures,
 // and so many kernels and variables besides the device runtime's. The vendor's tools must find each in every image.
-func (w *work) registers(kernels, variables int, targets ...string) {
+func (w *work) registers(kernels, variables int, archs ...string) {
 	w.Helper()
 	modules := recorder.Run(w, w.path("recorded"))
 	if len(modules) != 1 {
@@ -60,7 +60,7 @@ func (w *work) registers(kernels, variables int, targets ...string) {
 		}
 	}
 	slices.Sort(found)
-	w.same("images", found, targets...)
+	w.same("images", found, archs...)
 	counts, deviceRuntime := map[bool]int{}, w.run(`cat "$TARGET/lib/libcudadevrt.a"`)
 	for _, entry := range modules[0].Entries {
 		if !strings.Contains(deviceRuntime, "\x00"+entry.Name+"\x00") {
@@ -167,7 +167,7 @@ func TestEmbedCUDA(t *testing.T) {
 		w.prints("cuobjdump -lelf -lptx out; readelf -SsW out", "sm_90a.cubin", "sm_75.ptx", ".nv_fatbin", "HIDDEN     1 fb")
 		for _, image := range w.inspect("out") {
 			if string(image.Compression) != method {
-				t.Errorf("--compress %s: %s has compression %q", level, image.Target, image.Compression)
+				t.Errorf("--compress %s: %s has compression %q", level, image.Arch, image.Compression)
 			}
 		}
 	}

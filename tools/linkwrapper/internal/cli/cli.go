@@ -13,8 +13,8 @@ import (
 	"syscall"
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/compiling/prelude"
 )
 
@@ -139,17 +139,17 @@ func options(j *job.Job, positional *[]string) *args.Set {
 	return set
 }
 
-// parseGPU reads the name of an NVIDIA or AMD target.
-func parseGPU(name string) (target.Target, error) {
-	t, err := target.Parse(name)
-	if err == nil && t.Vendor() == "" {
-		err = fmt.Errorf("%s is not an NVIDIA or AMD target", t)
+// parseGPU reads the name of an NVIDIA or AMD architecture.
+func parseGPU(name string) (gpu.Arch, error) {
+	arch, err := gpu.Parse(name)
+	if err == nil && arch.Vendor() == "" {
+		err = fmt.Errorf("%s is not an NVIDIA or AMD target", arch)
 	}
 	if err == nil {
-		err = t.CheckFeatures()
+		err = arch.CheckFeatures()
 	}
 	if err != nil {
-		return t, args.Usagef("%w", err)
+		return arch, args.Usagef("%w", err)
 	}
-	return t, nil
+	return arch, nil
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
@@ -90,14 +90,14 @@ func runLink(j *job.Job, words []string) (err error) {
 	if o.OpenMP {
 		parse = parseDevice
 	}
-	if o.Target, err = parse(arch); err != nil {
+	if o.Arch, err = parse(arch); err != nil {
 		return err
 	}
-	if o.OpenMP && o.Target.Kind == target.Cubin && (o.Bitcode.Clang == "" || o.Bitcode.Ptxas == "" || o.Bitcode.Runtime == "") {
-		return args.Usagef("--openmp for %s needs --clang, --ptxas and --device-runtime", o.Target)
+	if o.OpenMP && o.Arch.Kind == gpu.Cubin && (o.Bitcode.Clang == "" || o.Bitcode.Ptxas == "" || o.Bitcode.Runtime == "") {
+		return args.Usagef("--openmp for %s needs --clang, --ptxas and --device-runtime", o.Arch)
 	}
-	if o.Target.Kind == target.PTX {
-		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)
+	if o.Arch.Kind == gpu.PTX {
+		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Arch, o.Arch.SM)
 	}
 	return noteUndefined(j, link.Run(j, o), note, o.Output)
 }

@@ -7,8 +7,8 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/examining/check"
 	"rules_offload/tools/linkwrapper/internal/examining/inspect"
 	"rules_offload/tools/linkwrapper/internal/shipping/install"
@@ -82,8 +82,8 @@ func runCheck(j *job.Job, words []string) error {
 	set.Switch("--may-be-empty", &o.MayBeEmpty, true)
 	set.Switch("--keep-going", &keepGoing, true)
 	set.Value("--arch", func(list string) error {
-		targets, err := target.ParseList(list)
-		o.Targets = append(o.Targets, targets...)
+		archs, err := gpu.ParseList(list)
+		o.Archs = append(o.Archs, archs...)
 		return err
 	})
 	set.Value("--allow", addPattern(&o.Allow))

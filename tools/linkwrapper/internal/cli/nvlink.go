@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
@@ -60,10 +60,10 @@ func runNvlink(j *job.Job, words []string) error {
 	if err := set.Parse(words); err != nil {
 		return err
 	}
-	if o.Target, err = parseGPU(arch); err != nil {
+	if o.Arch, err = parseGPU(arch); err != nil {
 		return err
 	}
-	if o.Target.Kind != target.Cubin {
+	if o.Arch.Kind != gpu.Cubin {
 		return args.Usagef("nvlink links for a GPU such as sm_80, not for %s", arch)
 	}
 	if inToolkit := filepath.Join(cudaPath, "bin/nvlink"); o.Linker == "" && cudaPath != "" && exists(inToolkit) {

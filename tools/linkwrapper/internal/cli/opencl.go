@@ -98,7 +98,7 @@ func runCLEmbed(j *job.Job, words []string) error {
 		if !found {
 			return errors.New("expected TARGET=FILE")
 		}
-		e.Binaries = append(e.Binaries, opencl.Binary{Target: name, Path: path})
+		e.Binaries = append(e.Binaries, opencl.Binary{Arch: name, Path: path})
 		return nil
 	})
 	if err := set.Parse(words); err != nil {

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/compiling/openmp"
 )
 
@@ -50,9 +50,9 @@ func runOMPRuntime(j *job.Job, words []string) error {
 }
 
 // parseDevice is parseGPU, but also takes cpu, which only OpenMP offloads to.
-func parseDevice(name string) (target.Target, error) {
+func parseDevice(name string) (gpu.Arch, error) {
 	if name == "cpu" {
-		return target.Parse(name)
+		return gpu.Parse(name)
 	}
 	return parseGPU(name)
 }

@@ -16,12 +16,12 @@ const archiveUsage = `--arch TARGET [--openmp] -o OUT.a (--source SOURCE FILE)..
 Each FILE is relocatable device code: a cubin, PTX, LTO-IR, AMDGPU bitcode, a code object, or for OpenMP's cpu an object.`
 
 func runArchive(j *job.Job, words []string) error {
-	var arch, output string
+	var archName, output string
 	var sources, files []string
 	var openMP bool
 	set := options(j, &files)
 	set.Switch("--openmp", &openMP, true)
-	set.Required("--arch", &arch)
+	set.Required("--arch", &archName)
 	set.Required("-o --output", &output)
 	set.List("--source", &sources)
 	if err := set.Parse(words); err != nil {
@@ -34,11 +34,11 @@ func runArchive(j *job.Job, words []string) error {
 	if openMP {
 		parse = parseDevice
 	}
-	t, err := parse(arch)
+	arch, err := parse(archName)
 	if err != nil {
 		return err
 	}
-	return pack.Archive(j, output, t, openMP, sources, files)
+	return pack.Archive(j, output, arch, openMP, sources, files)
 }
 
 const contentsUsage = `
@@ -59,8 +59,8 @@ func addContentsOptions(set *args.Set, c *pack.Contents) {
 		if !found {
 			return errors.New("expected TARGET=FILE")
 		}
-		t, err := parseDevice(name)
-		c.Images = append(c.Images, pack.Image{Target: t, Path: path})
+		arch, err := parseDevice(name)
+		c.Images = append(c.Images, pack.Image{Arch: arch, Path: path})
 		return err
 	})
 }

@@ -42,7 +42,7 @@ func assemble(j *job.Job, program string, arguments []string, origin input.Origi
 	if match := regexp.MustCompile(`Unresolved extern \w+ '([^']+)'`).FindStringSubmatch(messages); match != nil {
 		return &link.Unfinished{Origin: origin, Symbols: match[1:]}
 	}
-	if problem := link.UnknownTarget(program, messages); problem != "" {
+	if problem := link.UnknownArch(program, messages); problem != "" {
 		return fmt.Errorf("%s: %s", origin, problem)
 	}
 	return job.Failure(fmt.Errorf("%s: %w", origin, err), messages)

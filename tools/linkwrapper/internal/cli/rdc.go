@@ -22,11 +22,11 @@ Each FILE is a compiler's output for its SOURCE: an image, bitcode or a host obj
   --rdc          the library is built with RDC`
 
 func runDefined(j *job.Job, words []string) error {
-	var arch, output string
+	var archName, output string
 	var sources, files []string
 	var library definitions.Library
 	set := options(j, &files)
-	set.Required("--arch", &arch)
+	set.Required("--arch", &archName)
 	set.Required("-o --output", &output)
 	set.Switch("--rdc", &library.RDC, true)
 	set.List("--source", &sources)
@@ -36,11 +36,11 @@ func runDefined(j *job.Job, words []string) error {
 	if len(sources) != len(files) {
 		return args.Usagef("each file needs one --source, but there are %d and %d", len(files), len(sources))
 	}
-	t, err := parseGPU(arch)
+	arch, err := parseGPU(archName)
 	if err != nil {
 		return err
 	}
-	library.Label, library.Vendor = j.Label, t.Vendor()
+	library.Label, library.Vendor = j.Label, arch.Vendor()
 	for i, file := range files {
 		if err := library.Add(j.Store, sources[i], file); err != nil {
 			return err
@@ -58,16 +58,16 @@ Each NOTE is the --undefined-out of ptxas or link.
   --definitions FILE  the output of defined`
 
 func runUndefined(j *job.Job, words []string) error {
-	var arch, output string
+	var archName, output string
 	var notes, lists []string
 	set := options(j, &notes)
-	set.Required("--arch", &arch)
+	set.Required("--arch", &archName)
 	set.Required("-o --output", &output)
 	set.List("--definitions", &lists)
 	if err := set.Parse(words); err != nil {
 		return err
 	}
-	t, err := parseGPU(arch)
+	arch, err := parseGPU(archName)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func runUndefined(j *job.Job, words []string) error {
 	if len(sources) == 0 {
 		return j.OutputData(output, blob.Of(nil))
 	}
-	libraries, err := definitions.Read(j.Store, lists, t.Vendor())
+	libraries, err := definitions.Read(j.Store, lists, arch.Vendor())
 	if err != nil {
 		j.Warnf("while looking for the missing symbols: %v", err)
 	}

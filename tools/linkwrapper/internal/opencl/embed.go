@@ -9,7 +9,7 @@ import (
 )
 
 // Binary is a file of native code.
-type Binary struct{ Target, Path string }
+type Binary struct{ Arch, Path string }
 
 // Embed describes the C source that defines a program's variable. Any of the forms may be missing.
 type Embed struct {
@@ -50,7 +50,7 @@ func (e Embed) Text() ([]byte, error) {
 	}
 	var table string
 	for i, binary := range e.Binaries {
-		table += fmt.Sprintf("  {\"%s\", %s},\n", escape([]byte(binary.Target)), define(fmt.Sprint("offload_binary", i), "unsigned char", binary.Path))
+		table += fmt.Sprintf("  {\"%s\", %s},\n", escape([]byte(binary.Arch)), define(fmt.Sprint("offload_binary", i), "unsigned char", binary.Path))
 	}
 	if table != "" {
 		fmt.Fprintf(&arrays, "static const offload_opencl_binary offload_binaries[] = {\n%s};\n", table)

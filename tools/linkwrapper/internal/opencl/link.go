@@ -33,14 +33,14 @@ const kernelBody = "__clang_ocl_kern_imp_"
 // Module is one source as bitcode.
 type Module struct{ Path, Origin string }
 
-// Link describes the joining of a program's modules for one target.
+// Link describes the joining of a program's modules for one architecture.
 type Link struct {
 	Format       Format
 	Modules      []Module // at least one
 	Libraries    []string // bitcode from which built-in functions are taken as needed; each may call a later one
 	Declarations string   // clang's opencl-c.h, which names the built-in functions
 	Clang        string
-	Options      []string // clang's, for the target
+	Options      []string // clang's, for the architecture
 	Output       string
 }
 

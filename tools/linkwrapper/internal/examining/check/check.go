@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/base/symbol"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/examining/startup"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
@@ -20,9 +20,9 @@ import (
 type Options struct {
 	File       string
 	Manifest   string           // what the build knows of the file, or empty
-	Targets    []target.Target  // each must have an image
+	Archs      []gpu.Arch       // each must have an image
 	Allow      []*regexp.Regexp // demangled names that may disagree, and labels of libraries that are not judged
-	Narrowed   []string         // device archives of libraries built for only some of the targets
+	Narrowed   []string         // device archives of libraries built for only some of the architectures
 	MayBeEmpty bool             // whether a file with no device code passes
 }
 
@@ -61,9 +61,9 @@ func Run(j *job.Job, o Options) (summary string, err error) {
 	if !c.MayBeEmpty && len(c.problems) == 0 && !slices.ContainsFunc(c.files, (*shipped).registersNames) {
 		return "", errors.New("the program registers no kernel and no variable\n  It has no GPU code, or none of it is linked in")
 	}
-	for _, t := range c.Options.Targets {
-		if t.Kind != target.SPIRV && !slices.Contains(c.served, t.Output()) && len(c.problems) == 0 {
-			c.fault("", "there is no image for %s, only for %s", t.Output(), names(c.found))
+	for _, arch := range c.Options.Archs {
+		if arch.Kind != gpu.SPIRV && !slices.Contains(c.served, arch.Output()) && len(c.problems) == 0 {
+			c.fault("", "there is no image for %s, only for %s", arch.Output(), names(c.found))
 		}
 	}
 	return c.verdict()
@@ -71,7 +71,7 @@ func Run(j *job.Job, o Options) (summary string, err error) {
 
 func (c *checker) readBuild() (err error) {
 	if c.Manifest == "" {
-		c.manifest.Targets = c.Options.Targets
+		c.manifest.Archs = c.Options.Archs
 		return nil
 	}
 	c.manifest, err = readManifest(c.Manifest)

@@ -52,7 +52,7 @@ func (c *checker) checkHeld(f *shipped) error {
 			return err
 		}
 		if len(kernels) > 0 {
-			c.fault(unregisteredCure, "the file holds images for %s that no constructor registers%s%s", input.Targets(unit.Images), place(owners), sample(kernels))
+			c.fault(unregisteredCure, "the file holds images for %s that no constructor registers%s%s", input.Archs(unit.Images), place(owners), sample(kernels))
 		}
 	}
 	return nil

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 )
 
 // manifest is what the build knows of the file. The rules write it, in rules/private/check/manifest.bzl.
 type manifest struct {
-	Targets   targets    `json:"archs"` // those that the file is meant to run on
+	Archs     archs      `json:"archs"` // those that the file is meant to run on
 	Libraries []*library `json:"libraries"`
 	// Shared are the shared libraries that the file may load, other than prebuilt ones.
 	Shared []string `json:"shared"`
@@ -18,8 +18,8 @@ type manifest struct {
 
 // library is a Bazel target whose device code the file may hold.
 type library struct {
-	Label   string  `json:"label"`
-	Targets targets `json:"archs"` // those that it must have code for
+	Label   string `json:"label"`
+	Archs   archs  `json:"archs"` // those that it must have code for
 	Sources []struct {
 		Name    string   `json:"name"`
 		Objects []string `json:"objects"`
@@ -34,19 +34,19 @@ type library struct {
 	Excused bool `json:"excused"`
 }
 
-type targets []target.Target
+type archs []gpu.Arch
 
-func (t *targets) UnmarshalJSON(data []byte) error {
+func (a *archs) UnmarshalJSON(data []byte) error {
 	var names []string
 	if err := json.Unmarshal(data, &names); err != nil {
 		return err
 	}
 	for _, name := range names {
-		parsed, err := target.Parse(name)
+		parsed, err := gpu.Parse(name)
 		if err != nil {
 			return err
 		}
-		*t = append(*t, parsed)
+		*a = append(*a, parsed)
 	}
 	return nil
 }

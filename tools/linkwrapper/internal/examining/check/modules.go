@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
 
@@ -29,9 +29,9 @@ func (c *checker) checkModule(f *shipped, m *module) error {
 		return err
 	}
 	j := judgement{checker: c, file: f, module: m, unserved: map[gap][]string{}}
-	m.loads = map[target.Target][]*view{}
-	for _, t := range j.required(m.owners) {
-		if err := j.load(t); err != nil {
+	m.loads = map[gpu.Arch][]*view{}
+	for _, arch := range j.required(m.owners) {
+		if err := j.load(arch); err != nil {
 			return err
 		}
 	}
@@ -44,7 +44,7 @@ func (c *checker) checkModule(f *shipped, m *module) error {
 		return err
 	}
 	for _, g := range j.gaps {
-		c.fault(coverageCure, "there is no image for %s, only for %s%s%s", g.target, names(m.builtFor()), g.place, sample(j.unserved[g]))
+		c.fault(coverageCure, "there is no image for %s, only for %s%s%s", g.arch, names(m.builtFor()), g.place, sample(j.unserved[g]))
 	}
 	return j.checkKernels()
 }
@@ -59,46 +59,46 @@ type judgement struct {
 	unserved map[gap][]string
 }
 
-// gap is a target for which some source's code has no image at all.
+// gap is an architecture for which some source's code has no image at all.
 type gap struct {
-	target target.Target
-	place  string
+	arch  gpu.Arch
+	place string
 }
 
-func (j *judgement) load(t target.Target) (err error) {
-	if _, done := j.module.loads[t]; done {
+func (j *judgement) load(arch gpu.Arch) (err error) {
+	if _, done := j.module.loads[arch]; done {
 		return nil
 	}
-	if j.module.loads[t], err = j.module.views(t); j.module.loads[t] != nil {
-		j.served = with(j.served, t)
+	if j.module.loads[arch], err = j.module.views(arch); j.module.loads[arch] != nil {
+		j.served = with(j.served, arch)
 	}
-	for _, v := range j.module.loads[t] {
-		if !slices.ContainsFunc(j.loaded, func(other *view) bool { return other.target == v.target }) {
-			j.loaded, j.found = append(j.loaded, v), with(j.found, v.target)
+	for _, v := range j.module.loads[arch] {
+		if !slices.ContainsFunc(j.loaded, func(other *view) bool { return other.arch == v.arch }) {
+			j.loaded, j.found = append(j.loaded, v), with(j.found, v.arch)
 			j.images++
 		}
 	}
 	return err
 }
 
-// required lists the targets that must find the code of some sources. With no source known, that is all of the build's.
-func (j *judgement) required(owners []*source) []target.Target {
-	reached := func(list []target.Target, more []target.Target) []target.Target {
-		for _, t := range more {
-			if j.module.reaches(t) {
-				list = with(list, t.Output())
+// required lists the architectures that must find the code of some sources. With no source known, that is all of the build's.
+func (j *judgement) required(owners []*source) []gpu.Arch {
+	reached := func(list []gpu.Arch, more []gpu.Arch) []gpu.Arch {
+		for _, arch := range more {
+			if j.module.reaches(arch) {
+				list = with(list, arch.Output())
 			}
 		}
 		return list
 	}
-	var required []target.Target
+	var required []gpu.Arch
 	for _, s := range owners {
-		required = reached(required, s.Targets)
+		required = reached(required, s.Archs)
 	}
 	if len(owners) > 0 {
 		return required
 	}
-	if required = reached(nil, j.manifest.Targets); required != nil {
+	if required = reached(nil, j.manifest.Archs); required != nil {
 		return required
 	}
 	return j.module.builtFor()
@@ -112,7 +112,7 @@ func (j *judgement) ownersOf(name string) []*source {
 		return owners
 	}
 	// A name may be from narrowed LTO-IR if it is in an image that such code went into.
-	return slices.DeleteFunc(slices.Clone(j.sources.opaque), func(s *source) bool { return !defines(j.module.loads[s.Targets[0]], name) })
+	return slices.DeleteFunc(slices.Clone(j.sources.opaque), func(s *source) bool { return !defines(j.module.loads[s.Archs[0]], name) })
 }
 
 func defines(views []*view, name string) bool {
@@ -122,7 +122,7 @@ func defines(views []*view, name string) bool {
 	})
 }
 
-// checkRegistered looks for a name in the image of each target that must have it.
+// checkRegistered looks for a name in the image of each architecture that must have it.
 func (j *judgement) checkRegistered(name string) error {
 	role, owners := j.module.registered[name], j.ownersOf(name)
 	if excused(owners) {
@@ -137,16 +137,16 @@ func (j *judgement) checkRegistered(name string) error {
 		j.fault("", "%s %s is registered by the host in a module without images%s", role, display(name), place(owners))
 		return nil
 	}
-	var lacking []target.Target
-	for _, t := range required {
-		if err := j.load(t); err != nil {
+	var lacking []gpu.Arch
+	for _, arch := range required {
+		if err := j.load(arch); err != nil {
 			return err
 		}
-		if j.module.loads[t] == nil {
-			g := gap{t, cmp.Or(place(owners), detail+"in "+filepath.Base(j.file.path)+", from an object that no library lists")}
+		if j.module.loads[arch] == nil {
+			g := gap{arch, cmp.Or(place(owners), detail+"in "+filepath.Base(j.file.path)+", from an object that no library lists")}
 			j.gaps, j.unserved[g] = with(j.gaps, g), append(j.unserved[g], role.String()+" "+display(name))
-		} else if !defines(j.module.loads[t], name) {
-			lacking = append(lacking, t)
+		} else if !defines(j.module.loads[arch], name) {
+			lacking = append(lacking, arch)
 		}
 	}
 	if len(lacking) > 0 {
@@ -162,12 +162,12 @@ func (j *judgement) checkRegistered(name string) error {
 // checkManaged asks for HIP's managed variables on every GPU of the program, whatever their library is for.
 func (j *judgement) checkManaged() error {
 	for _, name := range j.module.managed {
-		for _, t := range j.required(nil) {
-			if err := j.load(t); err != nil {
+		for _, arch := range j.required(nil) {
+			if err := j.load(arch); err != nil {
 				return err
 			}
-			if !defines(j.module.loads[t], name) {
-				j.fault(managedCure, "managed variable %s is missing from %s%s", display(name), t, place(j.ownersOf(name)))
+			if !defines(j.module.loads[arch], name) {
+				j.fault(managedCure, "managed variable %s is missing from %s%s", display(name), arch, place(j.ownersOf(name)))
 			}
 		}
 	}
@@ -176,11 +176,11 @@ func (j *judgement) checkManaged() error {
 
 // checkKernels looks for each kernel among the registered names.
 func (j *judgement) checkKernels() (err error) {
-	holders := map[string][]target.Target{}
+	holders := map[string][]gpu.Arch{}
 	for _, v := range j.loaded {
 		for name, role := range v.defined {
 			if _, registered := j.module.registered[name]; role == image.Kernel && !registered && !launchedByRuntime(name) && !j.allowed(name) {
-				holders[name] = append(holders[name], v.target)
+				holders[name] = append(holders[name], v.arch)
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/symbol"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
@@ -22,10 +22,10 @@ const detail = "\n      "
 // report is what a check has found.
 type report struct {
 	problems, cures []string
-	unused          []string        // sources that the linker rightly left out
-	unread          []string        // shared libraries that are loaded, but not judged
-	found           []target.Target // of the images that some target loads
-	served          []target.Target // that load some image
+	unused          []string   // sources that the linker rightly left out
+	unread          []string   // shared libraries that are loaded, but not judged
+	found           []gpu.Arch // of the images that some architecture loads
+	served          []gpu.Arch // that load some image
 	counts          [image.Variable + 1]int
 	images          int
 }
@@ -83,10 +83,10 @@ func spelling(name string) string {
 	return detail + "symbol " + input.Printable(name)
 }
 
-func names(targets []target.Target) string {
+func names(archs []gpu.Arch) string {
 	var all []string
-	for _, t := range targets {
-		all = append(all, t.String())
+	for _, arch := range archs {
+		all = append(all, arch.String())
 	}
 	if all == nil {
 		return "none"

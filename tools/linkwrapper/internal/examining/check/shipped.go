@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/examining/startup"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
@@ -52,7 +52,7 @@ type module struct {
 	registered map[string]image.Role
 	managed    []string // HIP's
 
-	loads       map[target.Target][]*view // the results of views
+	loads       map[gpu.Arch][]*view // the results of views
 	fingerprint string
 	owners      []*source // nil for a device link of the build's, and for code from nowhere that the build knows
 }

@@ -51,7 +51,7 @@ func (s *sources) addLibrary(store *blob.Store, l *library) error {
 		}
 	}
 	for _, path := range l.Archives {
-		// The host link has accepted the archive. Code from a member that cannot be read is judged as from nowhere: for every target.
+		// The host link has accepted the archive. Code from a member that cannot be read is judged as from nowhere: for every architecture.
 		_ = input.Members(store, input.Origin{File: path}, func(m input.Member) error {
 			return s.addObject(store, s.add(l, input.Origin{Label: l.Label, File: filepath.Base(path), Member: m.Member}), m)
 		})
@@ -100,7 +100,7 @@ func deviceCode(store *blob.Store, archive input.Origin, visit func(input.Origin
 					return err
 				}
 				labelled := *info
-				labelled.Target = i.Target
+				labelled.Arch = i.Arch
 				visit(unit.Origin, &labelled)
 			}
 		}
@@ -108,10 +108,10 @@ func deviceCode(store *blob.Store, archive input.Origin, visit func(input.Origin
 	})
 }
 
-// addNarrowed takes a device archive for a library that is built for the targets of its images alone.
+// addNarrowed takes a device archive for a library that is built for the architectures of its images alone.
 func (s *sources) addNarrowed(store *blob.Store, path string) error {
 	return deviceCode(store, input.Origin{File: path}, func(origin input.Origin, info *image.Info) {
-		one := &source{library: &library{Targets: targets{info.Target}}, origin: origin}
+		one := &source{library: &library{Archs: archs{info.Arch}}, origin: origin}
 		if info.Format == image.LTOIR {
 			s.opaque = append(s.opaque, one)
 		}

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
 // view is the definitions that one kind of device finds when it loads a module.
 type view struct {
-	target  target.Target // that of the image
+	arch    gpu.Arch // that of the image
 	defined map[string]image.Role
 }
 
@@ -28,16 +28,16 @@ func (v *view) add(i *input.Image) error {
 	return nil
 }
 
-// views returns what the devices that a target stands for load, or nil if one of them can load nothing.
-func (m *module) views(t target.Target) ([]*view, error) {
+// views returns what the devices that an architecture stands for load, or nil if one of them can load nothing.
+func (m *module) views(arch gpu.Arch) ([]*view, error) {
 	var views []*view
-	for _, device := range t.Devices() {
+	for _, device := range arch.Devices() {
 		images := m.loadedBy(device)
 		if len(images) == 0 {
 			return nil, nil
 		}
-		v := &view{images[0].Target, map[string]image.Role{}}
-		if slices.ContainsFunc(views, func(other *view) bool { return other.target == v.target }) {
+		v := &view{images[0].Arch, map[string]image.Role{}}
+		if slices.ContainsFunc(views, func(other *view) bool { return other.arch == v.arch }) {
 			continue
 		}
 		for _, i := range images {
@@ -51,7 +51,7 @@ func (m *module) views(t target.Target) ([]*view, error) {
 }
 
 // loadedBy returns the image that a device loads. Where a device link has none, the driver links the PTX of its sources.
-func (m *module) loadedBy(device target.Target) []*input.Image {
+func (m *module) loadedBy(device gpu.Arch) []*input.Image {
 	if best := m.choose(device, m.images, func(format image.Format) bool { return format != image.LTOIR }); best != nil {
 		return []*input.Image{best}
 	}
@@ -65,10 +65,10 @@ func (m *module) loadedBy(device target.Target) []*input.Image {
 }
 
 // choose does as the runtime does: OpenMP's takes the first image that fits, and the others the one that fits best.
-func (m *module) choose(device target.Target, images []input.Image, loadable func(image.Format) bool) (best *input.Image) {
+func (m *module) choose(device gpu.Arch, images []input.Image, loadable func(image.Format) bool) (best *input.Image) {
 	least := 0
 	for i := range images {
-		distance, fits := device.Distance(images[i].Target)
+		distance, fits := device.Distance(images[i].Arch)
 		if fits && loadable(images[i].Format) && (best == nil || distance < least && m.runtime != openMP) {
 			best, least = &images[i], distance
 		}
@@ -76,28 +76,28 @@ func (m *module) choose(device target.Target, images []input.Image, loadable fun
 	return best
 }
 
-// reaches reports whether the module's runtime serves a target.
-func (m *module) reaches(t target.Target) bool {
+// reaches reports whether the module's runtime serves an architecture.
+func (m *module) reaches(arch gpu.Arch) bool {
 	switch m.runtime {
 	case cuda:
-		return t.Vendor() == target.NVIDIA
+		return arch.Vendor() == gpu.NVIDIA
 	case hip:
-		return t.Vendor() == target.AMD
+		return arch.Vendor() == gpu.AMD
 	}
-	return t.Kind != target.PTX && t.Kind != target.SPIRV
+	return arch.Kind != gpu.PTX && arch.Kind != gpu.SPIRV
 }
 
-// builtFor lists the targets of the module's own images.
-func (m *module) builtFor() []target.Target {
-	var found []target.Target
+// builtFor lists the architectures of the module's own images.
+func (m *module) builtFor() []gpu.Arch {
+	var found []gpu.Arch
 	for _, i := range m.images {
 		if i.Format != image.LTOIR {
-			found = with(found, i.Target)
+			found = with(found, i.Arch)
 		}
 	}
 	for _, i := range slices.Concat(m.parts...) {
 		if i.Format == image.PTX {
-			found = with(found, i.Target)
+			found = with(found, i.Arch)
 		}
 	}
 	return found
@@ -111,7 +111,7 @@ func launchedByRuntime(kernel string) bool {
 	return strings.Contains(kernel, deviceRuntimeMark) || strings.HasPrefix(kernel, "amdgcn.device.") || strings.HasPrefix(kernel, "nvptx$device$")
 }
 
-// dropDeviceRuntime takes NVIDIA's device runtime out of the module. It is linked only for the targets that launch
+// dropDeviceRuntime takes NVIDIA's device runtime out of the module. It is linked only for the architectures that launch
 // from the device, and has PTX for none but the newest.
 func (m *module) dropDeviceRuntime() error {
 	var others [][]input.Image

@@ -19,7 +19,7 @@ import (
 // Image describes one device image.
 type Image struct {
 	input.Origin
-	Target      string       `json:"target"`
+	Arch        string       `json:"target"`
 	Features    []string     `json:"features,omitempty"`
 	Format      image.Format `json:"format"`
 	Version     int          `json:"version,omitempty"`
@@ -69,7 +69,7 @@ func describe(unit input.Unit, i input.Image) (Image, error) {
 		return Image{}, err
 	}
 	d := Image{
-		Origin: unit.Origin, Target: i.Target.String(), Features: i.Target.Features(), Format: info.Format, Version: info.Version,
+		Origin: unit.Origin, Arch: i.Arch.String(), Features: i.Arch.Features(), Format: info.Format, Version: info.Version,
 		Relocatable: !info.Linked && !unit.Sealed, Container: i.Container, Compression: i.Compression,
 		Size: cmp.Or(i.Data, i.Stored).Size(), Kernels: []Symbol{}, Variables: []Symbol{},
 	}
@@ -125,7 +125,7 @@ func writeMember(w io.Writer, images []Image) {
 		if i.Compression != "" {
 			format = append(format, string(i.Compression))
 		}
-		fmt.Fprintf(w, "  %s\t%s\t%d\t%d\t%d\n", i.Target, strings.Join(format, ", "), i.Size, len(i.Kernels), len(i.Variables))
+		fmt.Fprintf(w, "  %s\t%s\t%d\t%d\t%d\n", i.Arch, strings.Join(format, ", "), i.Size, len(i.Kernels), len(i.Variables))
 		for _, kernel := range i.Kernels {
 			kernels = append(kernels, kernel.Name)
 		}

@@ -4,7 +4,7 @@ package occupancy
 import (
 	"fmt"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/examining/resources"
 )
 
@@ -42,21 +42,21 @@ type model interface {
 
 // Of returns the occupancy with blocks of so many threads or, for 0, with the best size that the kernel allows.
 // It takes the kernel to be launched with no dynamic shared memory.
-func Of(t target.Target, k resources.Kernel, threads int64) Result {
+func Of(arch gpu.Arch, k resources.Kernel, threads int64) Result {
 	for _, needed := range []resources.Figure{k.Registers, k.Shared} {
 		if !needed.Known {
 			return Result{Percent: needed}
 		}
 	}
-	gpu, known := modelOf(t, k)
+	m, known := modelOf(arch, k)
 	if !known {
-		return Result{Percent: resources.Unknown(fmt.Sprintf("the limits of %s are not known", t))}
+		return Result{Percent: resources.Unknown(fmt.Sprintf("the limits of %s are not known", arch))}
 	}
 	largest := int64(MaxBlockSize)
 	if k.MaxThreads > 0 {
 		largest = min(largest, k.MaxThreads)
 	}
-	sizes := gpu.sizes(largest)
+	sizes := m.sizes(largest)
 	if threads > 0 {
 		sizes = []int64{threads}
 	} else if k.ExactThreads {
@@ -65,7 +65,7 @@ func Of(t target.Target, k resources.Kernel, threads int64) Result {
 	var best Result
 	for _, size := range sizes {
 		r := Result{BlockSize: size}
-		if r.Warps, r.MaxWarps, r.LimitedBy = gpu.at(k, size); size > largest || k.ExactThreads && size != largest {
+		if r.Warps, r.MaxWarps, r.LimitedBy = m.at(k, size); size > largest || k.ExactThreads && size != largest {
 			r.Warps, r.LimitedBy = 0, BlockSize // the launch would fail
 		}
 		if r.Warps >= best.Warps {
@@ -78,11 +78,11 @@ func Of(t target.Target, k resources.Kernel, threads int64) Result {
 	return best
 }
 
-func modelOf(t target.Target, k resources.Kernel) (model, bool) {
-	if t.Kind == target.AMDGPU {
-		return amdModel(t.Processor, k.WaveSize)
+func modelOf(arch gpu.Arch, k resources.Kernel) (model, bool) {
+	if arch.Kind == gpu.AMDGPU {
+		return amdModel(arch.Processor, k.WaveSize)
 	}
-	return nvidiaModel(t.SM.Number)
+	return nvidiaModel(arch.SM.Number)
 }
 
 // least keeps the smallest of some counts, and of equal ones the first that is a resource.

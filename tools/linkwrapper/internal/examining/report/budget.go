@@ -53,7 +53,7 @@ func (r *Report) Hold(b Budget) (summary string, err error) {
 	}
 	for _, k := range r.Kernels {
 		if k.Format == image.PTX && compiled[gpuAndSymbol(k, "compute_")] {
-			spare = append(spare, printable(k.Target))
+			spare = append(spare, printable(k.Arch))
 			continue
 		}
 		past, missing := b.judge(k)
@@ -90,7 +90,7 @@ func (r *Report) Hold(b Budget) (summary string, err error) {
 }
 
 func gpuAndSymbol(k *Kernel, prefix string) [2]string {
-	return [2]string{strings.TrimRight(strings.TrimPrefix(k.Target, prefix), "af"), k.Symbol}
+	return [2]string{strings.TrimRight(strings.TrimPrefix(k.Arch, prefix), "af"), k.Symbol}
 }
 
 // judge describes each figure that is past its bound, and names those that are not known.

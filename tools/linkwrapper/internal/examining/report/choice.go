@@ -27,20 +27,20 @@ func matcher(k *Kernel) func(*regexp.Regexp) bool {
 }
 
 // archMatcher lets gfx90a stand for gfx90a:xnack- too, and sm_90 for sm_90a.
-func archMatcher(target string) func(string) bool {
-	processor, _, _ := strings.Cut(target, ":")
+func archMatcher(arch string) func(string) bool {
+	processor, _, _ := strings.Cut(arch, ":")
 	if !strings.HasPrefix(processor, "gfx") {
 		processor = strings.TrimRight(processor, "af")
 	}
 	return func(pattern string) bool {
-		whole, _ := path.Match(pattern, target)
+		whole, _ := path.Match(pattern, arch)
 		part, _ := path.Match(pattern, processor)
 		return whole || part
 	}
 }
 
-func (c Choice) takesArch(target string) bool {
-	return len(c.Archs) == 0 || slices.ContainsFunc(c.Archs, archMatcher(target))
+func (c Choice) takesArch(arch string) bool {
+	return len(c.Archs) == 0 || slices.ContainsFunc(c.Archs, archMatcher(arch))
 }
 
 // Keep drops the kernels that are not chosen, and the sizes for other GPUs. A pattern that picks no kernel is an error.
@@ -48,8 +48,8 @@ func (r *Report) Keep(c Choice) error {
 	all := r.Kernels
 	r.Narrow(c)
 	for _, arch := range c.Archs {
-		if !slices.ContainsFunc(all, func(k *Kernel) bool { return archMatcher(k.Target)(arch) }) {
-			return fmt.Errorf("no kernel is built for %q, only for: %s", arch, sample(all, func(k *Kernel) string { return k.Target }))
+		if !slices.ContainsFunc(all, func(k *Kernel) bool { return archMatcher(k.Arch)(arch) }) {
+			return fmt.Errorf("no kernel is built for %q, only for: %s", arch, sample(all, func(k *Kernel) string { return k.Arch }))
 		}
 	}
 	for _, pattern := range c.Match {
@@ -70,10 +70,10 @@ func (r *Report) Keep(c Choice) error {
 // Narrow is Keep for a report that may well lack what is chosen.
 func (r *Report) Narrow(c Choice) {
 	r.Kernels = slices.DeleteFunc(slices.Clone(r.Kernels), func(k *Kernel) bool {
-		return !c.takesArch(k.Target) || len(c.Match) > 0 && !slices.ContainsFunc(c.Match, matcher(k)) || slices.ContainsFunc(c.Exclude, matcher(k))
+		return !c.takesArch(k.Arch) || len(c.Match) > 0 && !slices.ContainsFunc(c.Match, matcher(k)) || slices.ContainsFunc(c.Exclude, matcher(k))
 	})
-	r.Sizes = slices.DeleteFunc(r.Sizes, func(s Size) bool { return !c.takesArch(s.Target) })
-	r.Unlisted = slices.DeleteFunc(r.Unlisted, func(u Unlisted) bool { return !c.takesArch(u.Target) })
+	r.Sizes = slices.DeleteFunc(r.Sizes, func(s Size) bool { return !c.takesArch(s.Arch) })
+	r.Unlisted = slices.DeleteFunc(r.Unlisted, func(u Unlisted) bool { return !c.takesArch(u.Arch) })
 }
 
 func sample(kernels []*Kernel, name func(*Kernel) string) string {

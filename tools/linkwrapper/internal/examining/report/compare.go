@@ -29,8 +29,8 @@ func pairs(old, now []*Kernel) (before map[*Kernel]*Kernel, gone []*Kernel) {
 	before = map[*Kernel]*Kernel{}
 	taken := map[*Kernel]bool{}
 	for _, key := range []func(*Kernel) [5]string{
-		func(k *Kernel) [5]string { return [5]string{lasting[k.Name], k.Target, k.Label, k.Source, k.Member} },
-		func(k *Kernel) [5]string { return [5]string{lasting[k.Name], k.Target} },
+		func(k *Kernel) [5]string { return [5]string{lasting[k.Name], k.Arch, k.Label, k.Source, k.Member} },
+		func(k *Kernel) [5]string { return [5]string{lasting[k.Name], k.Arch} },
 	} {
 		waiting := map[[5]string][]*Kernel{}
 		for _, k := range old {
@@ -67,12 +67,12 @@ func (r *Report) WriteGrowth(w io.Writer, old *Report, top int) error {
 	shrank, unknown := 0, 0
 	for _, k := range r.Kernels {
 		if before[k] == nil {
-			added = append(added, []string{k.ShortName, k.Target, fmt.Sprintf("new: registers %s, spills %s, code %s", k.Registers, k.Spills, k.Code)})
+			added = append(added, []string{k.ShortName, k.Arch, fmt.Sprintf("new: registers %s, spills %s, code %s", k.Registers, k.Spills, k.Code)})
 			continue
 		}
 		switch worse, better := changes(before[k], k); {
 		case worse != nil:
-			grown = append(grown, []string{k.ShortName, k.Target, strings.Join(worse, ", ")})
+			grown = append(grown, []string{k.ShortName, k.Arch, strings.Join(worse, ", ")})
 		case better:
 			shrank++
 		case len(k.Unknown) > 0:

@@ -42,7 +42,7 @@ func (r *Report) WritePage(w io.Writer) error {
 		data.Columns = append(data.Columns, c.Name)
 	}
 	for _, k := range r.Kernels {
-		row := []int64{text(k.ShortName), text(k.Name), text(k.Target), text(library(k.Origin)), text(place(k.Origin)), text(string(k.LimitedBy)), k.BlockSize}
+		row := []int64{text(k.ShortName), text(k.Name), text(k.Arch), text(library(k.Origin)), text(place(k.Origin)), text(string(k.LimitedBy)), k.BlockSize}
 		for _, c := range Columns {
 			if f := c.Of(k); f.Known {
 				row = append(row, max(0, f.Value))
@@ -53,7 +53,7 @@ func (r *Report) WritePage(w io.Writer) error {
 		data.Rows = append(data.Rows, row)
 	}
 	for _, s := range r.Sizes {
-		data.Sizes = append(data.Sizes, Size{printable(s.Library), printable(s.Target), s.Kind, s.Bytes})
+		data.Sizes = append(data.Sizes, Size{printable(s.Library), printable(s.Arch), s.Kind, s.Bytes})
 	}
 	for _, u := range r.Unlisted {
 		data.Notes = append(data.Notes, u.explain())

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/base/symbol"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/examining/check"
 	"rules_offload/tools/linkwrapper/internal/examining/occupancy"
 	"rules_offload/tools/linkwrapper/internal/examining/resources"
@@ -57,20 +57,20 @@ func Read(j *job.Job, files []File, blockSize int64) (*Report, error) {
 		r.Sizes = append(r.Sizes, size)
 	}
 	slices.SortFunc(r.Sizes, func(a, b Size) int {
-		return cmp.Or(cmp.Compare(a.Library, b.Library), compareTargets(a.Target, b.Target), cmp.Compare(a.Kind, b.Kind))
+		return cmp.Or(cmp.Compare(a.Library, b.Library), compareArchs(a.Arch, b.Arch), cmp.Compare(a.Kind, b.Kind))
 	})
 	numberNamesakes(r.Kernels)
 	slices.SortStableFunc(r.Kernels, func(a, b *Kernel) int {
 		if a.ShortName != b.ShortName {
 			return cmp.Compare(a.ShortName, b.ShortName)
 		}
-		return compareTargets(a.Target, b.Target)
+		return compareArchs(a.Arch, b.Arch)
 	})
 	return r.Report, nil
 }
 
-// compareTargets puts sm_90 before sm_100, and gfx90a before gfx1100.
-func compareTargets(a, b string) int {
+// compareArchs puts sm_90 before sm_100, and gfx90a before gfx1100.
+func compareArchs(a, b string) int {
 	parts := func(name string) (family string, length int) {
 		processor, _, _ := strings.Cut(name, ":")
 		if family = processor; len(family) > 2 {
@@ -154,7 +154,7 @@ func (r *reader) addSaved(data *io.SectionReader) error {
 	}
 	r.Kernels, r.Unlisted = append(r.Kernels, saved.Kernels...), append(r.Unlisted, saved.Unlisted...)
 	for _, s := range saved.Sizes {
-		r.sizes[Size{s.Library, s.Target, s.Kind, 0}] += s.Bytes
+		r.sizes[Size{s.Library, s.Arch, s.Kind, 0}] += s.Bytes
 	}
 	return nil
 }
@@ -182,14 +182,14 @@ func (r *reader) addUnit(unit input.Unit, linkedAlready bool) error {
 		switch {
 		case linkedAlready && !info.Linked && info.Format != image.PTX:
 		case info.Format == image.LTOIR:
-			r.Unlisted = append(r.Unlisted, Unlisted{unit.Origin, i.Target.String()})
-		case i.Target.Kind != target.CPU:
+			r.Unlisted = append(r.Unlisted, Unlisted{unit.Origin, i.Arch.String()})
+		case i.Arch.Kind != gpu.CPU:
 			if kernels, err = r.kernels(unit.Origin, i, info); err != nil {
-				return fmt.Errorf("its image for %s: %w", i.Target, err)
+				return fmt.Errorf("its image for %s: %w", i.Arch, err)
 			}
 		}
 		r.Kernels = append(r.Kernels, kernels...)
-		size := Size{library(unit.Origin), i.Target.String(), kind, 0}
+		size := Size{library(unit.Origin), i.Arch.String(), kind, 0}
 		if ofManySources && info.Linked {
 			r.shareOut(size, i, kernels)
 		} else {
@@ -210,7 +210,7 @@ func (r *reader) shareOut(size Size, i input.Image, kernels []*Kernel) {
 		origin.File = cmp.Or(origin.File, k.File)
 		k.Origin, found = origin, true
 		part := min(rest, int64(float64(k.Code.Value)*float64(i.SizeInFile())/float64(i.Data.Size())))
-		r.sizes[Size{library(origin), size.Target, size.Kind, 0}] += part
+		r.sizes[Size{library(origin), size.Arch, size.Kind, 0}] += part
 		rest -= part
 	}
 	if found {
@@ -239,8 +239,8 @@ func (r *reader) kernels(origin input.Origin, i input.Image, info *image.Info) (
 			r.names[u.Symbol] = names
 		}
 		k := &Kernel{
-			Name: names[0], ShortName: names[1], Symbol: u.Symbol, Target: i.Target.String(), Format: info.Format, Origin: origin,
-			Usage: u.Usage, ScalarRegisters: u.ScalarRegisters, Result: occupancy.Of(i.Target, u, r.blockSize),
+			Name: names[0], ShortName: names[1], Symbol: u.Symbol, Arch: i.Arch.String(), Format: info.Format, Origin: origin,
+			Usage: u.Usage, ScalarRegisters: u.ScalarRegisters, Result: occupancy.Of(i.Arch, u, r.blockSize),
 		}
 		for _, c := range Columns {
 			if f := c.Of(k); !f.Known {

@@ -34,7 +34,7 @@ type Kernel struct {
 	Name      string       `json:"name"`
 	ShortName string       `json:"short_name"`
 	Symbol    string       `json:"symbol"`
-	Target    string       `json:"target"`
+	Arch      string       `json:"target"`
 	Format    image.Format `json:"format"`
 	input.Origin
 	resources.Usage
@@ -47,7 +47,7 @@ type Kernel struct {
 // Size is the bytes in the file of one library's device code of one kind, for one GPU.
 type Size struct {
 	Library string `json:"library"`
-	Target  string `json:"target"`
+	Arch    string `json:"target"`
 	Kind    string `json:"kind"`
 	Bytes   int64  `json:"bytes"`
 }
@@ -55,7 +55,7 @@ type Size struct {
 // Unlisted is an image of LTO-IR, which hides its symbols.
 type Unlisted struct {
 	input.Origin
-	Target string `json:"target"`
+	Arch string `json:"target"`
 }
 
 // Column is one of a kernel's figures.

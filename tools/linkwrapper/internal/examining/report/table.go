@@ -41,7 +41,7 @@ func (r *Report) WriteTable(w io.Writer, top int) error {
 }
 
 func (u Unlisted) explain() string {
-	return fmt.Sprintf("%s is LTO-IR for %s, whose kernels cannot be listed before the device link", place(u.Origin), printable(u.Target))
+	return fmt.Sprintf("%s is LTO-IR for %s, whose kernels cannot be listed before the device link", place(u.Origin), printable(u.Arch))
 }
 
 func writeKernels(w io.Writer, kernels []*Kernel) {
@@ -56,7 +56,7 @@ func writeKernels(w io.Writer, kernels []*Kernel) {
 		rows[0] = append(rows[0], "FROM")
 	}
 	for _, k := range kernels {
-		row := []string{k.ShortName, k.Target}
+		row := []string{k.ShortName, k.Arch}
 		for _, c := range Columns {
 			row = append(row, c.show(c.Of(k)))
 		}
@@ -108,7 +108,7 @@ func reasons(kernels []*Kernel) (lines []string) {
 	return lines
 }
 
-func (k *Kernel) title() string { return printable(k.ShortName) + " on " + printable(k.Target) }
+func (k *Kernel) title() string { return printable(k.ShortName) + " on " + printable(k.Arch) }
 
 // total is the bytes of all the sizes that have one name.
 type total struct {
@@ -133,9 +133,9 @@ func byLibrary(s Size) string { return s.Library }
 
 func byGPU(s Size) string {
 	if s.Kind == "relocatable" {
-		return s.Target + " relocatable"
+		return s.Arch + " relocatable"
 	}
-	return s.Target
+	return s.Arch
 }
 
 func (r *Report) writeSizes(w io.Writer) {

@@ -116,7 +116,7 @@ func (c *codeObject) kernel(m metadata, name string) (Kernel, error) {
 	}
 	// The processors with one file for both kinds of vector register count in larger blocks, as do waves of 32.
 	block := int64(4)
-	if processor := c.info.Target.Processor; k.WaveSize == 32 || processor == "gfx90a" || isCDNA3(processor) {
+	if processor := c.info.Arch.Processor; k.WaveSize == 32 || processor == "gfx90a" || isCDNA3(processor) {
 		block = 8
 	}
 	k.AllocatedRegisters = max(k.Registers.Value, block*int64(le.Uint32(descriptor[resourcesAt:])&registerBlocks+1))
@@ -147,7 +147,7 @@ func (c *codeObject) spills(m metadata, function elf64.Symbol, stack Figure) (Fi
 		return own, nil
 	}
 	code, err := c.contents(function)
-	if err == nil && hasCall(code, c.info.Target.Processor) {
+	if err == nil && hasCall(code, c.info.Arch.Processor) {
 		return Unknown(fmt.Sprintf("it has a stack and calls functions, whose spills are not recorded; its own are %d", own.Value)), nil
 	}
 	return own, err

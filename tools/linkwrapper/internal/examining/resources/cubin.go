@@ -42,8 +42,8 @@ func (c *cubin) kernel(f *function, info *image.Info) (k Kernel, err error) {
 	switch {
 	case info.Linked:
 		k.Shared, k.Constant = Of(f.shared), Of(f.constant+c.constant)
-		k.SharedHasReserved = info.Target.SM.Number >= firstToCountReserved && f.shared > 0
-		k.Stack, err = c.stack(f, info.Target.SM.Number)
+		k.SharedHasReserved = info.Arch.SM.Number >= firstToCountReserved && f.shared > 0
+		k.Stack, err = c.stack(f, info.Arch.SM.Number)
 	case len(f.calls) == 0:
 		k.Stack = recorded(f.frame)
 	default:

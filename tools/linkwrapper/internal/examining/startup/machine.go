@@ -180,11 +180,11 @@ func (m *machine) leave() {
 	}
 }
 
-// branch goes to target if the condition holds. A loop that makes no progress is left by the way least taken.
+// branch goes to destination if the condition holds. A loop that makes no progress is left by the way least taken.
 //
 // Link-time optimization joins all constructors into one, so that a registration may lie behind any other code.
-func (m *machine) branch(condition bool, target uint64) {
-	next, ways := [2]uint64{m.pc, target}, m.ways[m.pc]
+func (m *machine) branch(condition bool, destination uint64) {
+	next, ways := [2]uint64{m.pc, destination}, m.ways[m.pc]
 	if ways[0]+ways[1] > maxRepeats {
 		condition = ways[1] < ways[0]
 	}

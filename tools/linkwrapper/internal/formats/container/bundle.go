@@ -23,8 +23,8 @@ type BundleEntry struct {
 	Data *io.SectionReader
 }
 
-// SplitID returns an entry ID's offload kind and target name. The target is empty if the ID has none.
-// Older IDs leave out the triple's empty fourth field, so the target is found by its own start.
+// SplitID returns an entry ID's offload kind and architecture name. The name is empty if the ID has none.
+// Older IDs leave out the triple's empty fourth field, so the name is found by its own start.
 func SplitID(id string) (kind, arch string) {
 	kind, _, _ = strings.Cut(id, "-")
 	for _, start := range []string{"-gfx", "-sm_"} {
@@ -126,7 +126,7 @@ func CompressBundle(w io.WriterAt, bundle *io.SectionReader, level zstd.EncoderL
 		version, start = 3, 32
 	}
 	out := io.NewOffsetWriter(w, start)
-	// A long window lets one target's code be a match for another's. One goroutine keeps the bytes the same on every machine.
+	// A long window lets one architecture's code be a match for another's. One goroutine keeps the bytes the same on every machine.
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(32<<20))
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
 
@@ -35,7 +35,7 @@ var fatbinFormats = map[uint16]image.Format{1: image.PTX, 2: image.Cubin, 8: ima
 // FatbinEntry is one image of a fatbin.
 type FatbinEntry struct {
 	Format      image.Format
-	Target      target.Target
+	Arch        gpu.Arch
 	Compression blob.Method
 	// Data is the expanded image. For LTO-IR, which is scrambled, it is the bytes as stored.
 	Data *io.SectionReader
@@ -90,15 +90,15 @@ func readFatbinEntry(store *blob.Store, r *io.SectionReader) (e FatbinEntry, err
 		return e, err
 	}
 	e.Format = fatbinFormats[le.Uint16(h)]
-	e.Target = target.Target{Kind: target.Cubin, SM: target.SM{Number: int(le.Uint32(h[entrySMAt:]))}}
+	e.Arch = gpu.Arch{Kind: gpu.Cubin, SM: gpu.SM{Number: int(le.Uint32(h[entrySMAt:]))}}
 	if e.Format == image.PTX {
-		e.Target.Kind = target.PTX
+		e.Arch.Kind = gpu.PTX
 	}
 	flags := le.Uint64(h[entryFlagsAt:])
 	if flags&flagSpecific != 0 {
-		e.Target.SM.Suffix = "a"
+		e.Arch.SM.Suffix = "a"
 	} else if flags&flagFamily != 0 {
-		e.Target.SM.Suffix = "f"
+		e.Arch.SM.Suffix = "f"
 	}
 	if flags&flagLZ4 != 0 {
 		e.Compression = blob.LZ4
@@ -123,7 +123,7 @@ func Fatbin(stored ...*io.SectionReader) *io.SectionReader {
 }
 
 // StoreForLink returns a fatbin entry that has nvlink take a cubin, or compile bare PTX or LTO-IR as relocatable code.
-func StoreForLink(format image.Format, sm target.SM, data *io.SectionReader) *io.SectionReader {
+func StoreForLink(format image.Format, sm gpu.SM, data *io.SectionReader) *io.SectionReader {
 	const optionsAt, optionsText, headerSize = entryHeaderSize, entryHeaderSize + 8, entryHeaderSize + 24
 	kind, options, version, tail := uint16(1), "--compile-only", []byte{0, 0, 7, 0}, int64(1) // PTX ends with a NUL
 	switch format {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 )
@@ -30,7 +30,7 @@ const (
 
 // Parts of the metadata note, which is in MessagePack.
 const (
-	targetKey   = "\xadamdhsa.target"
+	targetIDKey = "\xadamdhsa.target"
 	shortString = 0xa0
 	byteString  = 0xd9
 )
@@ -44,9 +44,9 @@ func readCodeObject(f *elf64.File) (*Info, error) {
 		return nil, fmt.Errorf("an AMDGPU file of OS ABI %d, version %d; only HSA code objects of version 3 or later are read", f.OSABI, f.ABIVersion)
 	}
 	var known bool
-	if info.Target, known = target.FromEFlags(f.Flags, info.Version); !known {
+	if info.Arch, known = gpu.FromEFlags(f.Flags, info.Version); !known {
 		var err error
-		if info.Target, err = targetInNote(f); err != nil {
+		if info.Arch, err = archInNote(f); err != nil {
 			return nil, err
 		}
 	}
@@ -71,30 +71,30 @@ func readCodeObject(f *elf64.File) (*Info, error) {
 	})
 }
 
-// targetInNote names a processor that is newer than our table, from the MessagePack string in the metadata note.
-func targetInNote(f *elf64.File) (target.Target, error) {
+// archInNote names a processor that is newer than our table, from the MessagePack string in the metadata note.
+func archInNote(f *elf64.File) (gpu.Arch, error) {
 	for _, section := range f.Sections {
 		if section.Type != elf.SHT_NOTE {
 			continue
 		}
 		data, err := f.Data(section)
 		if err != nil {
-			return target.Target{}, err
+			return gpu.Arch{}, err
 		}
 		// The key follows the list of kernels, so it is near the end.
 		note, err := blob.Head(blob.Tail(data, max(0, data.Size()-4096)), 4096)
 		if err != nil {
-			return target.Target{}, err
+			return gpu.Arch{}, err
 		}
-		if _, value, _ := bytes.Cut(note, []byte(targetKey)); len(value) > 2 {
+		if _, value, _ := bytes.Cut(note, []byte(targetIDKey)); len(value) > 2 {
 			size, text := int(value[0]&^shortString), value[1:]
 			if value[0] == byteString {
 				size, text = int(value[1]), value[2:]
 			}
-			return target.Parse(strings.TrimPrefix(string(text[:min(size, len(text))]), AMDTriple+"--"))
+			return gpu.Parse(strings.TrimPrefix(string(text[:min(size, len(text))]), AMDTriple+"--"))
 		}
 	}
-	return target.Target{}, fmt.Errorf("an AMD code object for no known processor (e_flags %#x)", f.Flags)
+	return gpu.Arch{}, fmt.Errorf("an AMD code object for no known processor (e_flags %#x)", f.Flags)
 }
 
 func readBitcode(r *io.SectionReader) (*Info, error) {
@@ -103,10 +103,10 @@ func readBitcode(r *io.SectionReader) (*Info, error) {
 		return nil, err
 	}
 	info := &Info{Format: Bitcode}
-	if info.Target, err = bitcodeTarget(module); err != nil {
+	if info.Arch, err = bitcodeArch(module); err != nil {
 		return nil, err
 	}
-	if info.Target.Kind == target.CPU {
+	if info.Arch.Kind == gpu.CPU {
 		info.Format = HostObject
 	}
 	for _, g := range module.Globals {
@@ -130,20 +130,20 @@ func readBitcode(r *io.SectionReader) (*Info, error) {
 	return info, nil
 }
 
-// bitcodeTarget gives the narrowest target that a module's functions ask for.
-func bitcodeTarget(module *bitcode.Module) (target.Target, error) {
-	var t target.Target
+// bitcodeArch gives the narrowest architecture that a module's functions ask for.
+func bitcodeArch(module *bitcode.Module) (gpu.Arch, error) {
+	var arch gpu.Arch
 	switch architecture, _, _ := strings.Cut(module.Triple, "-"); architecture {
 	case "amdgcn":
-		t.Kind = target.AMDGPU
+		arch.Kind = gpu.AMDGPU
 	case "nvptx64":
-		t.Kind = target.Cubin
+		arch.Kind = gpu.Cubin
 	case "spirv64", "spir64":
-		return target.Target{Kind: target.SPIRV}, nil
+		return gpu.Arch{Kind: gpu.SPIRV}, nil
 	case "x86_64", "aarch64":
-		return target.Target{Kind: target.CPU}, nil
+		return gpu.Arch{Kind: gpu.CPU}, nil
 	default:
-		return t, fmt.Errorf("LLVM bitcode for %.100q, which is not x86-64, AArch64, or a GPU of NVIDIA or AMD; rebuild it, or leave it out", module.Triple)
+		return arch, fmt.Errorf("LLVM bitcode for %.100q, which is not x86-64, AArch64, or a GPU of NVIDIA or AMD; rebuild it, or leave it out", module.Triple)
 	}
 	for _, p := range module.Processors {
 		name := p.CPU
@@ -152,17 +152,17 @@ func bitcodeTarget(module *bitcode.Module) (target.Target, error) {
 				name += ":" + feature[1:] + feature[:1]
 			}
 		}
-		function, err := target.Parse(name)
+		function, err := gpu.Parse(name)
 		switch {
 		case err != nil:
-			return t, err
-		case function.Kind != t.Kind:
-			return t, fmt.Errorf("bitcode for %s holds a function for %s", module.Triple, function)
-		case t == target.Target{Kind: t.Kind}, function.Accepts(t):
-			t = function
-		case !t.Accepts(function):
-			return t, fmt.Errorf("bitcode that mixes functions for %s and %s", t, function)
+			return arch, err
+		case function.Kind != arch.Kind:
+			return arch, fmt.Errorf("bitcode for %s holds a function for %s", module.Triple, function)
+		case arch == gpu.Arch{Kind: arch.Kind}, function.Accepts(arch):
+			arch = function
+		case !arch.Accepts(function):
+			return arch, fmt.Errorf("bitcode that mixes functions for %s and %s", arch, function)
 		}
 	}
-	return t, nil
+	return arch, nil
 }

@@ -7,23 +7,23 @@ import (
 	"io"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 )
 
 // EmptyCodeObject returns a relocatable AMD code object with no code, and metadata that lists no kernels.
-func EmptyCodeObject(t target.Target) (*io.SectionReader, error) {
-	flags, known := t.EFlags()
+func EmptyCodeObject(arch gpu.Arch) (*io.SectionReader, error) {
+	flags, known := arch.EFlags()
 	if !known {
-		return nil, fmt.Errorf("no input has device code for %s, and an empty image cannot be made for a processor newer than linkwrapper", t)
+		return nil, fmt.Errorf("no input has device code for %s, and an empty image cannot be made for a processor newer than linkwrapper", arch)
 	}
 	version := 5
-	if t.Generic() {
+	if arch.Generic() {
 		version = 6
 	}
 	// A MessagePack map of three: an empty array, a string of one-byte length, and the array [1, 2].
-	name := AMDTriple + "--" + t.String()
-	metadata := "\x83\xaeamdhsa.kernels\x90" + targetKey + string([]byte{byteString, byte(len(name))}) + name + "\xaeamdhsa.version\x92\x01\x02"
+	name := AMDTriple + "--" + arch.String()
+	metadata := "\x83\xaeamdhsa.kernels\x90" + targetIDKey + string([]byte{byteString, byte(len(name))}) + name + "\xaeamdhsa.version\x92\x01\x02"
 
 	const owner, metadataNote = "AMDGPU\x00", 32
 	le := binary.LittleEndian

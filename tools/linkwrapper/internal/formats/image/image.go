@@ -1,4 +1,4 @@
-// Package image reads device images: what target each is for, and which symbols it defines and needs.
+// Package image reads device images: what architecture each is for, and which symbols it defines and needs.
 package image
 
 import (
@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 )
@@ -62,7 +62,7 @@ func (s Symbol) Registered() bool { return s.Defined && s.Role != Plain }
 // Info is what an image says about itself.
 type Info struct {
 	Format Format
-	Target target.Target
+	Arch   gpu.Arch
 	// Linked is true for a finished image, which cannot be linked again.
 	Linked bool
 	// Version is a cubin's ELF ABI version, or an AMD code object's version.
@@ -112,7 +112,7 @@ func Read(r *io.SectionReader) (*Info, error) {
 	case LTOIR:
 		return readLTO(r)
 	case SPIRV:
-		return &Info{Format: SPIRV, Target: target.Target{Kind: target.SPIRV}, Linked: true}, nil
+		return &Info{Format: SPIRV, Arch: gpu.Arch{Kind: gpu.SPIRV}, Linked: true}, nil
 	case PTX:
 		return readPTX(r)
 	}
@@ -135,7 +135,7 @@ func ReadELF(f *elf64.File) (*Info, error) {
 	case elf.EM_AMDGPU:
 		return readCodeObject(f)
 	}
-	info := &Info{Format: HostObject, Target: target.Target{Kind: target.CPU}, Linked: f.Type != elf.ET_REL}
+	info := &Info{Format: HostObject, Arch: gpu.Arch{Kind: gpu.CPU}, Linked: f.Type != elf.ET_REL}
 	return info, info.addELFSymbols(f, cpuRole)
 }
 

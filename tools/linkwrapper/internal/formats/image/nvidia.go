@@ -8,7 +8,7 @@ import (
 	"io"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 )
 
@@ -30,7 +30,7 @@ func readCubin(f *elf64.File) (*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := &Info{Format: Cubin, Target: target.Target{Kind: target.Cubin, SM: sm}, Linked: f.Type != elf.ET_REL, Version: int(f.ABIVersion)}
+	info := &Info{Format: Cubin, Arch: gpu.Arch{Kind: gpu.Cubin, SM: sm}, Linked: f.Type != elf.ET_REL, Version: int(f.ABIVersion)}
 	return info, info.addELFSymbols(f, func(s elf64.Symbol) (Role, bool) {
 		space := s.Other & cudaSpace
 		switch {
@@ -48,7 +48,7 @@ func readCubin(f *elf64.File) (*Info, error) {
 }
 
 // cubinArchitecture decodes e_flags. No cubin records the f suffix.
-func cubinArchitecture(f *elf64.File) (sm target.SM, err error) {
+func cubinArchitecture(f *elf64.File) (sm gpu.SM, err error) {
 	specific := false
 	switch f.ABIVersion {
 	case 7:
@@ -106,19 +106,19 @@ func readLTO(r *io.SectionReader) (*Info, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := &Info{Format: LTOIR, Target: target.Target{Kind: target.Cubin}}
+	info := &Info{Format: LTOIR, Arch: gpu.Arch{Kind: gpu.Cubin}}
 	if len(header) >= 20 {
 		end := min(int(le.Uint16(header[16:])), len(header))
 		for at := int(le.Uint16(header[12:])); at+4 <= end; at += 4 {
 			switch key, value := le.Uint16(header[at:]), le.Uint16(header[at+2:]); {
 			case key == architectureKey:
-				info.Target.SM.Number = int(value) / 10
+				info.Arch.SM.Number = int(value) / 10
 			case key == specificKey && value == 1:
-				info.Target.SM.Suffix = "a"
+				info.Arch.SM.Suffix = "a"
 			}
 		}
 	}
-	if info.Target.SM.Number == 0 {
+	if info.Arch.SM.Number == 0 {
 		return nil, errors.New("truncated or corrupt LTO-IR: its header names no architecture")
 	}
 	return info, nil

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 )
 
 const (
@@ -40,7 +40,7 @@ func readPTX(r *io.SectionReader) (*Info, error) {
 	if !complete {
 		return nil, errors.New("truncated PTX: it ends inside a declaration")
 	}
-	if p.info.Target.Kind == "" {
+	if p.info.Arch.Kind == "" {
 		return nil, errors.New("PTX with no .target that names an architecture")
 	}
 	return p.info, nil
@@ -81,8 +81,8 @@ func (p *ptxReader) declarations() bool {
 	for token := p.next(); token != ""; token = p.next() {
 		switch token {
 		case ".target":
-			if t, err := target.Parse(strings.Replace(p.next(), "sm_", "compute_", 1)); err == nil && t.Kind == target.PTX {
-				p.info.Target = t
+			if arch, err := gpu.Parse(strings.Replace(p.next(), "sm_", "compute_", 1)); err == nil && arch.Kind == gpu.PTX {
+				p.info.Arch = arch
 			}
 		case ".visible", ".extern", ".weak", ".common":
 			d.linkage = token

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
 
@@ -35,11 +35,11 @@ type Unit struct {
 	OpenMP bool
 }
 
-// Image is device code for one target.
+// Image is device code for one architecture.
 type Image struct {
 	Format image.Format
-	// Target is what the container says, if there is one. Read checks it against the image.
-	Target      target.Target
+	// Arch is what the container says, if there is one. Read checks it against the image.
+	Arch        gpu.Arch
 	Container   string
 	Compression blob.Method
 	// Data is the expanded image, and nil for LTO-IR in a fatbin, which only nvlink can unpack.
@@ -70,37 +70,37 @@ func (i *Image) Read() (*image.Info, error) {
 		return i.info, nil
 	}
 	if i.Data == nil {
-		return &image.Info{Format: i.Format, Target: i.Target}, nil
+		return &image.Info{Format: i.Format, Arch: i.Arch}, nil
 	}
 	info, err := image.Read(i.Data)
 	if err != nil {
-		return nil, fmt.Errorf("its image for %s: %w", i.Target, err)
+		return nil, fmt.Errorf("its image for %s: %w", i.Arch, err)
 	}
-	if !Suits(i.Target, info) {
-		return nil, fmt.Errorf("an image that is labelled %s holds %s for %s", i.Target, info.Format, info.Target)
+	if !Suits(i.Arch, info) {
+		return nil, fmt.Errorf("an image that is labelled %s holds %s for %s", i.Arch, info.Format, info.Arch)
 	}
 	i.info = info
 	return info, nil
 }
 
-// Suits reports whether an image can serve for a target.
-func Suits(t target.Target, info *image.Info) bool {
-	code := info.Target
+// Suits reports whether an image can serve for an architecture.
+func Suits(arch gpu.Arch, info *image.Info) bool {
+	code := info.Arch
 	switch {
 	case info.Format == image.LTOIR:
 		// Like PTX, it is still to be compiled.
-		code.Kind = target.PTX
-	case info.Format == image.Bitcode && code == target.Target{Kind: target.Cubin}:
-		return t.Vendor() == target.NVIDIA // it names no architecture
+		code.Kind = gpu.PTX
+	case info.Format == image.Bitcode && code == gpu.Arch{Kind: gpu.Cubin}:
+		return arch.Vendor() == gpu.NVIDIA // it names no architecture
 	}
-	return t.Accepts(code)
+	return arch.Accepts(code)
 }
 
-// Targets lists the targets of some images, each once.
-func Targets(images []Image) string {
+// Archs lists the architectures of some images, each once.
+func Archs(images []Image) string {
 	var names []string
 	for _, i := range images {
-		if name := i.Target.String(); !slices.Contains(names, name) {
+		if name := i.Arch.String(); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

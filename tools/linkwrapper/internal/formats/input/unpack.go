@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
@@ -194,7 +194,7 @@ func (u *unpacker) fatbin(r *io.SectionReader, at place) (int64, error) {
 		if e.Format == image.LTOIR {
 			e.Data = nil
 		}
-		u.add(at, Image{Format: e.Format, Target: e.Target, Container: "fatbin", Compression: e.Compression, Data: e.Data, Stored: e.Stored})
+		u.add(at, Image{Format: e.Format, Arch: e.Arch, Container: "fatbin", Compression: e.Compression, Data: e.Data, Stored: e.Stored})
 	}
 	return length, u.count(len(entries))
 }
@@ -244,16 +244,16 @@ func (u *unpacker) bare(r *io.SectionReader, at place) (int64, error) {
 		}
 	}
 	if at.arch != "" {
-		i.Target, _ = target.Parse(at.arch) // for a label such as "generic", the image is asked
+		i.Arch, _ = gpu.Parse(at.arch) // for a label such as "generic", the image is asked
 	}
-	if i.Target.Kind == "" {
+	if i.Arch.Kind == "" {
 		if i.info, err = image.Read(i.Data); err != nil {
 			return 0, err
 		}
-		i.Format, i.Target = i.info.Format, i.info.Target
+		i.Format, i.Arch = i.info.Format, i.info.Arch
 	}
-	if i.Target = i.Target.Output(); format == image.PTX && i.Target.Kind == target.Cubin {
-		i.Target.Kind = target.PTX
+	if i.Arch = i.Arch.Output(); format == image.PTX && i.Arch.Kind == gpu.Cubin {
+		i.Arch.Kind = gpu.PTX
 	}
 	if i.Format == image.HostObject && at.container == "" {
 		u.Host = true // bitcode for the host

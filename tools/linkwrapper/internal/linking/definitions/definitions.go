@@ -8,16 +8,16 @@ import (
 	"io"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
 // Library is the list of one library.
 type Library struct {
-	Label  string        `json:"label"`
-	Vendor target.Vendor `json:"vendor"`
-	RDC    bool          `json:"rdc"`
+	Label  string     `json:"label"`
+	Vendor gpu.Vendor `json:"vendor"`
+	RDC    bool       `json:"rdc"`
 	// Sources holds the source that defines each symbol.
 	Sources map[string]string `json:"sources"`
 }
@@ -51,7 +51,7 @@ func (l *Library) Add(store *blob.Store, source, path string) error {
 func (l *Library) Write(w io.Writer) error { return json.NewEncoder(w).Encode(l) }
 
 // Read returns those of some lists that are for a vendor.
-func Read(store *blob.Store, paths []string, vendor target.Vendor) ([]Library, error) {
+func Read(store *blob.Store, paths []string, vendor gpu.Vendor) ([]Library, error) {
 	var libraries []Library
 	for _, path := range paths {
 		data, err := store.Open(path)

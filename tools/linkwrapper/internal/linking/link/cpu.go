@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/ar"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
@@ -23,7 +23,7 @@ func (cpu) check(info *image.Info) error {
 
 func (cpu) file(m *member) (string, *io.SectionReader, error) { return ".o", m.data, nil }
 
-func (cpu) empty(target.Target) (string, *io.SectionReader, error) {
+func (cpu) empty(gpu.Arch) (string, *io.SectionReader, error) {
 	return ".a", blob.Of([]byte(ar.Magic)), nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
@@ -90,11 +90,11 @@ func (l *linker) explainDuplicate(name string) string {
 	if strings.HasPrefix(name, input.HIPUnit) {
 		cure = "One source is in the link twice, or two were compiled with the same -cuid."
 	}
-	return fmt.Sprintf("duplicate device symbol %s for %s\n%s  %s", display(name), l.Target, rows("defined in", definers), cure)
+	return fmt.Sprintf("duplicate device symbol %s for %s\n%s  %s", display(name), l.Arch, rows("defined in", definers), cure)
 }
 
 func (l *linker) explainUndefined(name string, sightings []sighting) string {
-	text := fmt.Sprintf("undefined device symbol %s for %s\n", display(name), l.Target)
+	text := fmt.Sprintf("undefined device symbol %s for %s\n", display(name), l.Arch)
 	text += rows("needed by", l.membersWith(1, func(s image.Symbol) bool { return s.Name == name && !s.Defined }))
 	var places []string
 	for _, s := range sightings {
@@ -123,8 +123,8 @@ func inDeviceRuntime(name string) bool {
 	return strings.HasPrefix(name, "__cudaCDP") || strings.HasPrefix(name, "cuda")
 }
 
-// UnknownTarget explains the messages of an NVIDIA tool that does not know its target, and otherwise returns "".
-func UnknownTarget(tool, messages string) string {
+// UnknownArch explains the messages of an NVIDIA tool that does not know its architecture, and otherwise returns "".
+func UnknownArch(tool, messages string) string {
 	match := regexp.MustCompile(`Value '([^']+)' is not defined for option '(?:gpu-name|arch)'`).FindStringSubmatch(messages)
 	if match == nil {
 		return ""
@@ -134,16 +134,16 @@ func UnknownTarget(tool, messages string) string {
 
 // rebuildCure is the cure for code that exists only as the given images.
 func (l *linker) rebuildCure(o input.Origin, images []input.Image) string {
-	cure := fmt.Sprintf("Rebuild %s for %s, or take %[2]s out of the targets.", o.Library(), l.Target)
+	cure := fmt.Sprintf("Rebuild %s for %s, or take %[2]s out of the targets.", o.Library(), l.Arch)
 	if slices.Contains(l.Elsewhere, o.File) {
-		cure = fmt.Sprintf("Widen only_archs of %s to %s, or narrow only_archs of the code that needs it.", o.Library(), l.Target)
+		cure = fmt.Sprintf("Widen only_archs of %s to %s, or narrow only_archs of the code that needs it.", o.Library(), l.Arch)
 	}
 	for _, i := range images {
 		switch {
-		case i.Target.Kind == target.AMDGPU && i.Target.Processor == l.Target.Processor:
-			return cure + fmt.Sprintf("\n  Code for %s links only into a target that sets those features the same way.", i.Target)
-		case i.Target.Generic() && l.Target.Kind == target.AMDGPU:
-			return cure + fmt.Sprintf("\n  Code for %s links only into %[1]s itself.", i.Target)
+		case i.Arch.Kind == gpu.AMDGPU && i.Arch.Processor == l.Arch.Processor:
+			return cure + fmt.Sprintf("\n  Code for %s links only into a target that sets those features the same way.", i.Arch)
+		case i.Arch.Generic() && l.Arch.Kind == gpu.AMDGPU:
+			return cure + fmt.Sprintf("\n  Code for %s links only into %[1]s itself.", i.Arch)
 		}
 	}
 	return cure

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 )
 
 const declareTarget = `Put its definition between "#pragma omp declare target" and "#pragma omp end declare target", in an openmp_library in deps.`
@@ -57,7 +57,7 @@ func (l *linker) openMPCure(name string) string {
 		return regexp.MustCompile("^(" + strings.Join(strings.Fields(library.patterns), "|") + ")$").MatchString(name)
 	})
 	switch {
-	case l.Target.Kind == target.CPU:
+	case l.Arch.Kind == gpu.CPU:
 		return declareTarget
 	case i < 0:
 		return declareTarget + "\n  If it comes from a library of the host's, a GPU cannot call it."

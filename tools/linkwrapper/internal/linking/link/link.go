@@ -1,4 +1,4 @@
-// Package link makes one device image: it chooses members, checks them against the target, and runs nvlink or ld.lld.
+// Package link makes one device image: it chooses members, checks them against the architecture, and runs nvlink or ld.lld.
 package link
 
 import (
@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 	"rules_offload/tools/linkwrapper/internal/linking/choose"
@@ -19,7 +19,7 @@ import (
 
 // Options describes a link.
 type Options struct {
-	Target     target.Target
+	Arch       gpu.Arch
 	Linker     string
 	LinkerArgs []string
 	Output     string
@@ -36,7 +36,7 @@ type Options struct {
 
 	// These serve only messages.
 	Labels      map[string]string // of prebuilt inputs, by path
-	Elsewhere   []string          // archives of libraries that are not built for the target
+	Elsewhere   []string          // archives of libraries that are not built for the architecture
 	WithoutRDC  []string          // labels
 	Definitions []string          // the lists of what those define
 	Source      string            // the one source, if this link finishes code that was built without RDC
@@ -52,7 +52,7 @@ type Input struct {
 	Library  bool // Path is the NAME of -lNAME
 	Optional bool // the library may be missing
 	Whole    bool // every member is taken
-	Lazy     bool // only referenced members are taken, and it need hold nothing for the target
+	Lazy     bool // only referenced members are taken, and it need hold nothing for the architecture
 }
 
 type linker struct {
@@ -61,7 +61,7 @@ type linker struct {
 	vendor  vendor
 	files   []input.Origin
 	chooser *choose.Chooser[*member]
-	offers  []offer // every image that suits the target, by position
+	offers  []offer // every image that suits the architecture, by position
 	reread  map[input.Ref][]*member
 	chosen  []*member
 	misfits []misfit
@@ -80,9 +80,9 @@ func Run(j *job.Job, o Options) error {
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(heapCeiling)
 	l := &linker{Options: o, job: j, vendor: nvidia{}, reread: map[input.Ref][]*member{}}
-	if l.Target = o.Target.Output(); l.Target.Kind == target.AMDGPU {
+	if l.Arch = o.Arch.Output(); l.Arch.Kind == gpu.AMDGPU {
 		l.vendor = amd{}
-	} else if l.Target.Kind == target.CPU {
+	} else if l.Arch.Kind == gpu.CPU {
 		l.vendor = cpu{}
 	} else if l.OpenMP {
 		l.vendor = nvptx{}
@@ -153,19 +153,19 @@ func (l *linker) link() (*io.SectionReader, error) {
 			}
 		}
 		if l.Source != "" && !l.OpenMP && len(undefined) > 0 {
-			return nil, &Unfinished{input.Origin{Label: l.job.Label, Source: l.Source}, l.Target.String(), undefined}
+			return nil, &Unfinished{input.Origin{Label: l.job.Label, Source: l.Source}, l.Arch.String(), undefined}
 		}
 		if problems := l.explain(undefined, symbolsIn(messages, duplicateMessages)); len(problems) > 0 {
 			return nil, errors.New(strings.Join(problems, "\n"))
 		}
-		if problem := UnknownTarget(l.Linker, messages); problem != "" {
+		if problem := UnknownArch(l.Linker, messages); problem != "" {
 			return nil, errors.New(problem)
 		}
-		return nil, job.Failure(fmt.Errorf("linking for %s: %w", l.Target, err), l.inUserTerms(messages))
+		return nil, job.Failure(fmt.Errorf("linking for %s: %w", l.Arch, err), l.inUserTerms(messages))
 	}
 }
 
-// checkOutput catches a linker that reports success after ignoring the target or an input.
+// checkOutput catches a linker that reports success after ignoring the architecture or an input.
 func (l *linker) checkOutput(path string) (*io.SectionReader, error) {
 	if l.DryRun {
 		return nil, nil
@@ -176,10 +176,10 @@ func (l *linker) checkOutput(path string) (*io.SectionReader, error) {
 		info, err = image.Read(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s reported success, but left no usable image for %s: %w", l.Linker, l.Target, err)
+		return nil, fmt.Errorf("%s reported success, but left no usable image for %s: %w", l.Linker, l.Arch, err)
 	}
-	if !l.Target.Accepts(info.Target) || info.Target.SM.Number != l.Target.SM.Number {
-		return nil, fmt.Errorf("%s was asked for %s, but made an image for %s", l.Linker, l.Target, info.Target)
+	if !l.Arch.Accepts(info.Arch) || info.Arch.SM.Number != l.Arch.SM.Number {
+		return nil, fmt.Errorf("%s was asked for %s, but made an image for %s", l.Linker, l.Arch, info.Arch)
 	}
 	if l.hasLinkerOption("kernels-used", "gc-sections", "version-script") {
 		return data, nil

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
 
@@ -20,8 +20,8 @@ func (amd) check(info *image.Info) error {
 
 func (amd) file(m *member) (string, *io.SectionReader, error) { return ".o", m.data, nil }
 
-func (amd) empty(t target.Target) (string, *io.SectionReader, error) {
-	data, err := image.EmptyCodeObject(t)
+func (amd) empty(arch gpu.Arch) (string, *io.SectionReader, error) {
+	data, err := image.EmptyCodeObject(arch)
 	return ".o", data, err
 }
 
@@ -30,7 +30,7 @@ func (amd) options(l *linker) []string {
 	options := []string{
 		"-flavor", "gnu", // so that the program may be lld under any name
 		"-m", "elf64_amdgpu", "-shared", "--no-undefined", "--no-demangle", "--error-limit=0",
-		"-plugin-opt=mcpu=" + l.Target.Processor, "-plugin-opt=O3", "--lto-CGO3",
+		"-plugin-opt=mcpu=" + l.Arch.Processor, "-plugin-opt=O3", "--lto-CGO3",
 	}
 	if l.OpenMP {
 		// clang 21 gives a reduction's helpers their parent's line numbers, which the verifier refuses once they are inlined.
@@ -40,7 +40,7 @@ func (amd) options(l *linker) []string {
 		options = append(options, "-plugin-opt=-amdgpu-internalize-symbols")
 	}
 	var attributes []string
-	for _, feature := range l.Target.Features() {
+	for _, feature := range l.Arch.Features() {
 		name, sign := feature[:len(feature)-1], feature[len(feature)-1:]
 		attributes = append(attributes, sign+name)
 	}

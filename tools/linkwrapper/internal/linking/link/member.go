@@ -11,7 +11,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
-// member is an image that suits the target.
+// member is an image that suits the architecture.
 type member struct {
 	input.Origin
 	format  image.Format
@@ -34,7 +34,7 @@ type offer struct {
 	distance int32
 }
 
-// membersOf returns the images of a file or archive member that suit the target. It calls saw for each unit.
+// membersOf returns the images of a file or archive member that suit the architecture. It calls saw for each unit.
 func (l *linker) membersOf(from input.Member, contents input.Contents, saw func(input.Unit, []pick) error) ([]*member, error) {
 	var members []*member
 	for _, unit := range contents.Units {

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/ar"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
@@ -46,7 +46,7 @@ func (nvidia) file(m *member) (string, *io.SectionReader, error) {
 		if m.format == image.PTX {
 			data = io.NewSectionReader(asciiOnly{data}, 0, data.Size())
 		}
-		stored = container.StoreForLink(m.format, info.Target.SM, data)
+		stored = container.StoreForLink(m.format, info.Arch.SM, data)
 	}
 	if m.format == image.LTOIR {
 		return ".o", inHostObject(container.Fatbin(stored), m.position), nil
@@ -79,12 +79,12 @@ func inHostObject(fatbin *io.SectionReader, position int32) *io.SectionReader {
 	return object.Encode()
 }
 
-func (nvidia) empty(target.Target) (string, *io.SectionReader, error) {
+func (nvidia) empty(gpu.Arch) (string, *io.SectionReader, error) {
 	return ".a", blob.Of([]byte(ar.Magic)), nil
 }
 
 func (nvidia) options(l *linker) []string {
-	options := []string{"-arch", l.Target.String()}
+	options := []string{"-arch", l.Arch.String()}
 	if !slices.ContainsFunc(l.chosen, (*member).opaque) {
 		return options
 	}
@@ -104,9 +104,9 @@ func (l *linker) wantsLTO() bool { return l.hasLinkerOption("dlto", "lto", "link
 func (nvidia) responseFile(path string) []string { return []string{"--options-file", path} }
 
 // inArchive minds that nvlink ignores the cubins in an archive, but links all of its host objects.
-// The fatbin is labelled with the link's own target, so that nvlink judges the cubin itself, and passes over none.
+// The fatbin is labelled with the link's own architecture, so that nvlink judges the cubin itself, and passes over none.
 func (nvidia) inArchive(l *linker, m *member) *io.SectionReader {
-	return inHostObject(container.Fatbin(container.StoreForLink(image.Cubin, l.Target.SM, m.data)), m.position)
+	return inHostObject(container.Fatbin(container.StoreForLink(image.Cubin, l.Arch.SM, m.data)), m.position)
 }
 
 func (nvidia) wholeArchive(path string) []string { return []string{path} }

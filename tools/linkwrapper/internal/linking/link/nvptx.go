@@ -64,7 +64,7 @@ func (l *linker) compileBitcode(staged []string) (rest []string, messages string
 	ptx, cubin := strings.TrimSuffix(seed, "ll")+"ptx", strings.TrimSuffix(seed, "ll")+"cubin"
 	// clang takes the version of PTX from the toolkit.
 	words := []string{
-		"--no-default-config", "--target=" + image.NVIDIATriple, "-march=" + l.Target.String(), "-nogpulib", "-O3", "-S", seed, "-o", ptx,
+		"--no-default-config", "--target=" + image.NVIDIATriple, "-march=" + l.Arch.String(), "-nogpulib", "-O3", "-S", seed, "-o", ptx,
 		"--cuda-path=" + filepath.Dir(filepath.Dir(l.Bitcode.Ptxas)), "-Wno-unknown-cuda-version", "-Wno-linker-warnings",
 	}
 	for _, path := range staged {
@@ -84,7 +84,7 @@ func (l *linker) compileBitcode(staged []string) (rest []string, messages string
 	if err != nil {
 		return nil, "", err
 	}
-	ptxas := []string{"-arch", l.Target.String(), "-m64", "--compile-only", ptx, "-o", cubin}
+	ptxas := []string{"-arch", l.Arch.String(), "-m64", "--compile-only", ptx, "-o", cubin}
 	for _, arg := range l.LinkerArgs {
 		if option, ok := strings.CutPrefix(arg, "-Xptxas="); ok {
 			ptxas = append(ptxas, option)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
-// pick is an image that suits the target, and how exactly.
+// pick is an image that suits the architecture, and how exactly.
 type pick struct {
 	*input.Image
 	distance int
@@ -47,9 +47,9 @@ func (l *linker) pick(unit input.Unit) ([]pick, error) {
 func (l *linker) distance(i *input.Image) (int, bool) {
 	const beyondPTX = 1 << 20
 	if i.Format != image.LTOIR {
-		return l.Target.Distance(i.Target)
+		return l.Arch.Distance(i.Arch)
 	}
-	distance, fits := l.Target.Distance(target.Target{Kind: target.PTX, SM: i.Target.SM})
+	distance, fits := l.Arch.Distance(gpu.Arch{Kind: gpu.PTX, SM: i.Arch.SM})
 	if l.wantsLTO() {
 		return distance - beyondPTX, fits
 	}
@@ -91,10 +91,10 @@ func (set sourceSet) find(info *image.Info) (distance int, found bool) {
 	return distance, found
 }
 
-// misfit is a source with kernels or variables for the target's vendor, but no image for the target.
+// misfit is a source with kernels or variables for the architecture's vendor, but no image for the architecture.
 type misfit struct {
 	input.Origin
-	images  []input.Image // only their targets
+	images  []input.Image // only their architectures
 	symbols []image.Symbol
 	// fatal says that host code certainly registers the symbols.
 	fatal bool
@@ -116,7 +116,7 @@ func (l *linker) noteMisfits(unit input.Unit, picks []pick, inHost bool) error {
 	for i := range unit.Images {
 		other := &unit.Images[i]
 		// One OpenMP registration serves all vendors, though their images of one source hold different symbols.
-		if other.Target.Vendor() != l.Target.Vendor() && (!l.OpenMP || len(picks) > 0) {
+		if other.Arch.Vendor() != l.Arch.Vendor() && (!l.OpenMP || len(picks) > 0) {
 			continue
 		}
 		info, err := other.Read()
@@ -126,7 +126,7 @@ func (l *linker) noteMisfits(unit input.Unit, picks []pick, inHost bool) error {
 		if _, picked := sources.find(info); picked {
 			continue
 		}
-		m.images = append(m.images, input.Image{Target: other.Target})
+		m.images = append(m.images, input.Image{Arch: other.Arch})
 		for _, s := range info.Symbols {
 			if s.Registered() {
 				m.symbols = append(m.symbols, s)
@@ -156,16 +156,16 @@ func (l *linker) checkMisfits() error {
 			continue
 		}
 		if m.fatal {
-			return l.nothingForTarget(m.Origin, m.images, describe(m.symbols[i]))
+			return l.nothingForArch(m.Origin, m.images, describe(m.symbols[i]))
 		}
-		l.job.Warnf("the image for %s lacks the %s, which %s has only for %s", l.Target, describe(m.symbols[i]), m.Origin, input.Targets(m.images))
+		l.job.Warnf("the image for %s lacks the %s, which %s has only for %s", l.Arch, describe(m.symbols[i]), m.Origin, input.Archs(m.images))
 	}
 	return nil
 }
 
-// nothingForTarget is the error for an input or member that was built for other targets only.
-func (l *linker) nothingForTarget(o input.Origin, images []input.Image, lost string) error {
-	message := fmt.Sprintf("%s has no device code for %s\n  built for   %s\n", o, l.Target, input.Targets(images))
+// nothingForArch is the error for an input or member that was built for other architectures only.
+func (l *linker) nothingForArch(o input.Origin, images []input.Image, lost string) error {
+	message := fmt.Sprintf("%s has no device code for %s\n  built for   %s\n", o, l.Arch, input.Archs(images))
 	if lost != "" {
 		message += fmt.Sprintf("  would lose  the %s\n", lost)
 	}

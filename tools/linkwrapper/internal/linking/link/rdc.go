@@ -14,8 +14,8 @@ import (
 // Unfinished is the failure of a source that was compiled without RDC, and yet needs symbols from elsewhere.
 type Unfinished struct {
 	Origin input.Origin `json:"origin"`
-	// Target is "" when the tool that failed does not say.
-	Target  string   `json:"target,omitempty"`
+	// Arch is "" when the tool that failed does not say.
+	Arch    string   `json:"target,omitempty"`
 	Symbols []string `json:"symbols"`
 }
 
@@ -43,8 +43,8 @@ func ExplainUnfinished(sources []Unfinished, libraries []definitions.Library) st
 // explain returns the paragraph for one symbol, and the labels that lack rdc.
 func (u Unfinished) explain(name string, found []definitions.Definition) (text string, lacking []string) {
 	text = "undefined device symbol " + display(name)
-	if u.Target != "" {
-		text += " for " + u.Target
+	if u.Arch != "" {
+		text += " for " + u.Arch
 	}
 	text += "\n" + rows("needed by", []string{u.Origin.String()})
 	caller := cmp.Or(u.Origin.Label, "this library")
@@ -68,7 +68,7 @@ func (u Unfinished) explain(name string, found []definitions.Definition) (text s
 
 // sightWithoutRDC adds the definitions in libraries that are not in the link, because they have no RDC.
 func (s searcher) sightWithoutRDC() {
-	libraries, err := definitions.Read(s.job.Store, s.Definitions, s.Target.Vendor())
+	libraries, err := definitions.Read(s.job.Store, s.Definitions, s.Arch.Vendor())
 	if err != nil {
 		s.job.Warnf("while looking for the missing symbols: %v", err)
 	}

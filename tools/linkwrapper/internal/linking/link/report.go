@@ -12,7 +12,7 @@ import (
 
 // Report says what went into a linked image.
 type Report struct {
-	Target  string         `json:"target"`
+	Arch    string         `json:"target"`
 	Members []ReportMember `json:"members"`
 }
 
@@ -26,7 +26,7 @@ type ReportMember struct {
 }
 
 func (l *linker) writeReport(w io.Writer) error {
-	report := Report{Target: l.Target.String(), Members: []ReportMember{}}
+	report := Report{Arch: l.Arch.String(), Members: []ReportMember{}}
 	var lastHost *io.SectionReader
 	for _, m := range l.chosen {
 		symbols := m.symbols
@@ -53,7 +53,7 @@ func ReadReport(path string) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if err := json.Unmarshal(text, &report); err != nil || report.Target == "" {
+	if err := json.Unmarshal(text, &report); err != nil || report.Arch == "" {
 		return report, fmt.Errorf("%s is not a report of linkwrapper link", path)
 	}
 	return report, nil

@@ -35,7 +35,7 @@ func (l *linker) scan() error {
 			return err
 		}
 		if !s.fits && len(s.others) > 0 && !in.Lazy {
-			return l.nothingForTarget(s.firstOther, s.others, "")
+			return l.nothingForArch(s.firstOther, s.others, "")
 		}
 		s.takeHolders()
 	}
@@ -99,8 +99,8 @@ func (l *linker) findLibrary(name string) (string, error) {
 type fileScan struct {
 	*linker
 	Input
-	fits       bool          // whether any image suits the target
-	others     []input.Image // one image for each target that does not
+	fits       bool          // whether any image suits the architecture
+	others     []input.Image // one image for each architecture that does not
 	firstOther input.Origin
 	holders    []*member // archive members with kernels or variables
 }
@@ -162,8 +162,8 @@ func (s *fileScan) noteOthers(unit input.Unit) {
 			s.firstOther = unit.Origin
 			s.firstOther.Member = ""
 		}
-		if !slices.ContainsFunc(s.others, func(other input.Image) bool { return other.Target == i.Target }) {
-			s.others = append(s.others, input.Image{Target: i.Target})
+		if !slices.ContainsFunc(s.others, func(other input.Image) bool { return other.Arch == i.Arch }) {
+			s.others = append(s.others, input.Image{Arch: i.Arch})
 		}
 	}
 }
@@ -198,7 +198,7 @@ func (l *linker) take(m *member, why reason) {
 }
 
 // takeHolders takes the archive's members that have kernels or variables. An archive may hold one source
-// as a member for each target, so a member is passed over if more exact ones have all of those.
+// as a member for each architecture, so a member is passed over if more exact ones have all of those.
 func (s *fileScan) takeHolders() {
 	best := map[string]int32{}
 	for _, m := range s.holders {

@@ -12,7 +12,7 @@ import (
 // sighting is a definition of a missing symbol that the link could not use.
 type sighting struct {
 	input.Origin
-	images         []input.Image // only their targets
+	images         []input.Image // only their architectures
 	obstacle, cure string
 	lacksRDC       bool // setting rdc on its label is the cure
 }
@@ -22,7 +22,7 @@ type searcher struct {
 	sightings map[string][]sighting // holds a key for each missing symbol
 }
 
-// search reads every image of every input again, this time for any target. Only a failed link pays for that.
+// search reads every image of every input again, this time for any architecture. Only a failed link pays for that.
 func (l *linker) search(names []string) map[string][]sighting {
 	if len(names) == 0 {
 		return nil
@@ -58,7 +58,7 @@ func (s searcher) searchMember(m input.Member) error {
 	seen := map[string]bool{}
 	for _, unit := range contents.Units {
 		for i := range unit.Images {
-			if !s.OpenMP && unit.Images[i].Target.Vendor() != s.Target.Vendor() {
+			if !s.OpenMP && unit.Images[i].Arch.Vendor() != s.Arch.Vendor() {
 				continue
 			}
 			info, err := unit.Images[i].Read()
@@ -68,7 +68,7 @@ func (s searcher) searchMember(m input.Member) error {
 			for _, definition := range info.Symbols {
 				name := symbol.Original(definition.Name)
 				if _, missing := s.sightings[name]; missing && definition.Defined {
-					s.addImage(name, unit, input.Image{Target: unit.Images[i].Target}, definition)
+					s.addImage(name, unit, input.Image{Arch: unit.Images[i].Arch}, definition)
 					seen[name] = true
 				}
 			}
@@ -110,7 +110,7 @@ func (s searcher) addImage(name string, unit input.Unit, i input.Image, definiti
 			found = *earlier
 		}
 		found.images = append(found.images, i)
-		found.obstacle, found.cure = "only for "+input.Targets(found.images), s.rebuildCure(unit.Origin, found.images)
+		found.obstacle, found.cure = "only for "+input.Archs(found.images), s.rebuildCure(unit.Origin, found.images)
 		s.add(name, found)
 	}
 }
@@ -123,7 +123,7 @@ func (s searcher) withoutRDC(o input.Origin) sighting {
 	return sighting{Origin: o, obstacle: "compiled without RDC", cure: fmt.Sprintf("Rebuild %s as relocatable device code, with %s.", o.Library(), option)}
 }
 
-// find matches by name, since a library has one device archive for each target.
+// find matches by name, since a library has one device archive for each architecture.
 func (s searcher) find(name string, o input.Origin) *sighting {
 	for i := range s.sightings[name] {
 		if earlier := &s.sightings[name][i]; earlier.Origin.String() == o.String() {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/bitcode"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
@@ -48,7 +48,7 @@ func (l *linker) agreedSettings() (string, error) {
 			}
 		}
 	}
-	addressSpace := map[target.Vendor]int{target.AMD: 1}[l.Target.Vendor()]
+	addressSpace := map[gpu.Vendor]int{gpu.AMD: 1}[l.Arch.Vendor()]
 	var text string
 	for _, name := range append([]string{debugSetting}, assumptions...) {
 		differs := func(own map[string]int64) bool { value, set := own[name]; return set && value != agreed[name] }

@@ -11,7 +11,7 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
 
@@ -22,7 +22,7 @@ type vendor interface {
 	// file returns a member in a form, and with a suffix, that the linker reads.
 	file(*member) (suffix string, data *io.SectionReader, err error)
 	// empty is file for an input with no code, since neither linker runs without an input.
-	empty(target.Target) (suffix string, data *io.SectionReader, err error)
+	empty(gpu.Arch) (suffix string, data *io.SectionReader, err error)
 	options(*linker) []string
 	responseFile(path string) []string
 }
@@ -77,7 +77,7 @@ func (l *linker) run(program string, words []string) (messages string, err error
 // stage writes the chosen members to numbered files, or to one archive, and returns the linker's arguments for them.
 func (l *linker) stage() ([]string, error) {
 	if len(l.chosen) == 0 {
-		suffix, data, err := l.vendor.empty(l.Target)
+		suffix, data, err := l.vendor.empty(l.Arch)
 		if err != nil {
 			return nil, err
 		}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/base/symbol"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
@@ -22,7 +22,7 @@ const suffix = ".managed"
 // maxVariables limits the length of the message.
 const maxVariables = 20
 
-// Refuse fails if the files of a library, which is not built for the absent targets, define a managed variable.
+// Refuse fails if the files of a library, which is not built for the absent GPUs, define a managed variable.
 func Refuse(j *job.Job, files []input.Origin, absent []string) error {
 	var found []string
 	for _, file := range files {
@@ -67,7 +67,7 @@ func Refuse(j *job.Job, files []input.Origin, absent []string) error {
 func variables(unit input.Unit) ([]string, error) {
 	var names []string
 	for _, i := range unit.Images {
-		if i.Target.Kind != target.AMDGPU {
+		if i.Arch.Kind != gpu.AMDGPU {
 			continue
 		}
 		info, err := i.Read()

@@ -7,21 +7,21 @@ import (
 	"path"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/ar"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
 
-// Image is a file of device code, and the target that it is meant for.
+// Image is a file of device code, and the architecture that it is meant for.
 type Image struct {
-	Target target.Target
-	Path   string
+	Arch gpu.Arch
+	Path string
 }
 
-// opened is an Image that has been checked against its target.
+// opened is an Image that has been checked against its architecture.
 type opened struct {
 	Image
 	data *io.SectionReader
@@ -29,42 +29,42 @@ type opened struct {
 }
 
 func (i Image) open(j *job.Job) (o opened, err error) {
-	o.Image, o.Target = i, i.Target.Output()
+	o.Image, o.Arch = i, i.Arch.Output()
 	if o.data, err = j.Store.Open(i.Path); err == nil {
 		o.info, err = image.Read(o.data)
 	}
 	if err != nil {
 		return o, fmt.Errorf("%s: %w", i.Path, err)
 	}
-	if !input.Suits(o.Target, o.info) {
-		return o, fmt.Errorf("%s is given for %s, but is %s for %s", i.Path, o.Target, o.info.Format, o.info.Target)
+	if !input.Suits(o.Arch, o.info) {
+		return o, fmt.Errorf("%s is given for %s, but is %s for %s", i.Path, o.Arch, o.info.Format, o.info.Arch)
 	}
 	return o, nil
 }
 
 // Archive writes a device archive: an ar file with an offload binary for each source, which records its label and path.
-func Archive(j *job.Job, output string, t target.Target, openMP bool, sources, files []string) error {
+func Archive(j *job.Job, output string, arch gpu.Arch, openMP bool, sources, files []string) error {
 	kind := uint16(container.OffloadCUDA)
 	if openMP {
 		kind = container.OffloadOpenMP
-	} else if t.Vendor() == target.AMD {
+	} else if arch.Vendor() == gpu.AMD {
 		kind = container.OffloadHIP
 	}
 	var members []ar.Member
 	for n, source := range sources {
-		file, err := Image{t, files[n]}.open(j)
+		file, err := Image{arch, files[n]}.open(j)
 		if err != nil {
 			return err
 		}
 		if file.info.Linked {
 			return fmt.Errorf("%s is a finished %s, and a device archive holds relocatable code", file.Path, file.info.Format)
 		}
-		arch := file.Target
+		labelled := file.Arch
 		if file.info.Format == image.PTX {
-			arch = file.info.Target
+			labelled = file.info.Arch
 		}
 		binary := container.OffloadBinary{OffloadKind: kind, Data: file.data, Strings: map[string]string{
-			container.KeyTriple: triple(t, file.host()), container.KeyArch: arch.String(),
+			container.KeyTriple: triple(arch, file.host()), container.KeyArch: labelled.String(),
 			container.KeyLabel: j.Label, container.KeySource: source, container.KeyVersion: container.ArchiveVersion,
 		}}
 		// The number keeps sources of one file name apart for `ar x`.

@@ -14,8 +14,8 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 )
@@ -50,11 +50,11 @@ type Contents struct {
 }
 
 // vendor returns the images' vendor, which is empty if there are none.
-func (c Contents) vendor() target.Vendor {
+func (c Contents) vendor() gpu.Vendor {
 	if len(c.Images) == 0 {
 		return ""
 	}
-	return c.Images[0].Target.Vendor()
+	return c.Images[0].Arch.Vendor()
 }
 
 // pack returns a fatbin or a bundle.
@@ -65,25 +65,25 @@ func (c Contents) pack(j *job.Job, relocatable bool) (*io.SectionReader, error) 
 		switch {
 		case err != nil:
 			return nil, err
-		case o.Target.Kind == target.CPU:
+		case o.Arch.Kind == gpu.CPU:
 			return nil, args.Usagef("only OpenMP has images for cpu")
-		case o.Target.Vendor() != c.vendor():
-			return nil, args.Usagef("%s and %s cannot share a container: they are for different vendors", c.Images[0].Target, i.Target)
-		case o.info.Format == image.PTX && o.Target.Kind != target.PTX:
-			return nil, fmt.Errorf("%s is PTX, so give it as %s and not as %s", i.Path, o.info.Target, o.Target)
+		case o.Arch.Vendor() != c.vendor():
+			return nil, args.Usagef("%s and %s cannot share a container: they are for different vendors", c.Images[0].Arch, i.Arch)
+		case o.info.Format == image.PTX && o.Arch.Kind != gpu.PTX:
+			return nil, fmt.Errorf("%s is PTX, so give it as %s and not as %s", i.Path, o.info.Arch, o.Arch)
 		case relocatable && o.info.Linked:
 			return nil, fmt.Errorf("%s is a finished %s, but --rdc asks for relocatable code", i.Path, o.info.Format)
 		case !relocatable && !o.info.Linked && o.info.Format != image.PTX && o.info.Format != image.LTOIR:
 			return nil, fmt.Errorf("%s is relocatable %s, which no GPU can load: link it first", i.Path, o.info.Format)
-		case slices.ContainsFunc(images, func(other opened) bool { return other.Target == o.Target && other.info.Format == o.info.Format }):
-			return nil, args.Usagef("two images for %s", o.Target)
+		case slices.ContainsFunc(images, func(other opened) bool { return other.Arch == o.Arch && other.info.Format == o.info.Format }):
+			return nil, args.Usagef("two images for %s", o.Arch)
 		}
 		images = append(images, o)
 	}
 	switch c.vendor() {
-	case target.AMD:
+	case gpu.AMD:
 		return c.bundle(j, images)
-	case target.NVIDIA:
+	case gpu.NVIDIA:
 		return c.fatbin(j, images, relocatable)
 	}
 	return container.Fatbin(), nil
@@ -94,8 +94,8 @@ func (c Contents) bundle(j *job.Job, images []opened) (*io.SectionReader, error)
 	entries := []container.BundleEntry{{ID: "host-" + string(c.CPU) + "-unknown-linux-gnu-", Data: blob.Of(nil)}}
 	for _, generic := range []bool{false, true} {
 		for _, i := range images {
-			if i.Target.Generic() == generic {
-				entries = append(entries, container.BundleEntry{ID: "hipv4-" + image.AMDTriple + "--" + i.Target.String(), Data: i.data})
+			if i.Arch.Generic() == generic {
+				entries = append(entries, container.BundleEntry{ID: "hipv4-" + image.AMDTriple + "--" + i.Arch.String(), Data: i.data})
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func (c Contents) fatbin(j *job.Job, images []opened, relocatable bool) (*io.Sec
 		if err := os.Symlink(path, filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
-		options = append(options, fmt.Sprintf("--image3=kind=%s,sm=%s,file=%s", fatbinKinds[i.info.Format], i.Target.SM, name))
+		options = append(options, fmt.Sprintf("--image3=kind=%s,sm=%s,file=%s", fatbinKinds[i.info.Format], i.Arch.SM, name))
 	}
 	program, err := exec.LookPath(c.Fatbinary)
 	if err == nil {

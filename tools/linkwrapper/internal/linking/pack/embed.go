@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
@@ -45,7 +45,7 @@ type Embed struct {
 
 // Run writes the outputs.
 func (e Embed) Run(j *job.Job) error {
-	switch amd := e.vendor() == target.AMD; {
+	switch amd := e.vendor() == gpu.AMD; {
 	case len(e.Images) == 0:
 		return args.Usagef("--image is required")
 	case e.Output == "" && e.RawOutput == "":
@@ -59,7 +59,7 @@ func (e Embed) Run(j *job.Job) error {
 	case e.OnlyPTX && !e.RDC:
 		return args.Usagef("--only-ptx needs --rdc, since no device link replaces other images")
 	case e.OnlyPTX:
-		e.Images = slices.DeleteFunc(slices.Clone(e.Images), func(i Image) bool { return i.Target.Kind != target.PTX })
+		e.Images = slices.DeleteFunc(slices.Clone(e.Images), func(i Image) bool { return i.Arch.Kind != gpu.PTX })
 	}
 	data, err := e.pack(j, e.RDC)
 	if err != nil {
@@ -89,9 +89,9 @@ func (e Embed) Run(j *job.Job) error {
 }
 
 // containerBlock is the section in which the vendor's tools look for finished images.
-func containerBlock(vendor target.Vendor, data *io.SectionReader, symbols ...string) elf64.Block {
+func containerBlock(vendor gpu.Vendor, data *io.SectionReader, symbols ...string) elf64.Block {
 	block := elf64.Block{Name: input.FatbinSection, Flags: elf.SHF_ALLOC, Align: 8, Data: data, Symbols: symbols}
-	if vendor == target.AMD {
+	if vendor == gpu.AMD {
 		block.Name, block.Align = input.HIPSection, container.BundleAlign
 	}
 	return block

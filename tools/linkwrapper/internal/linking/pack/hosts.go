@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 	"rules_offload/tools/linkwrapper/internal/linking/link"
@@ -26,14 +26,14 @@ type hostCode struct {
 type hostReader struct {
 	hostCode
 	job    *job.Job
-	vendor target.Vendor
+	vendor gpu.Vendor
 	linked map[string]bool // the modules that some link chose
 	owners map[string]input.Origin
 	host   input.OneHost
 	labels map[string]string
 }
 
-func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) {
+func (r Register) readHosts(j *job.Job, vendor gpu.Vendor) (hostCode, error) {
 	h := hostReader{job: j, vendor: vendor, linked: map[string]bool{}, owners: map[string]input.Origin{}, labels: r.Labels}
 	h.host = input.OneHost{Machine: r.CPU.header().Machine, Because: "--cpu"}
 	j.Store.NoteInputs(r.Reports...)
@@ -49,7 +49,7 @@ func (r Register) readHosts(j *job.Job, vendor target.Vendor) (hostCode, error) 
 		}
 	}
 	objects, err := h.list(r.Hosts, r.Lazy)
-	if err == nil && vendor == target.NVIDIA {
+	if err == nil && vendor == gpu.NVIDIA {
 		err = h.linkForPTX(objects)
 	}
 	if err != nil {
@@ -98,7 +98,7 @@ func (h *hostReader) list(eager, lazy []string) ([]hostObject, error) {
 				return err
 			}
 			if info.Format != image.HostObject {
-				return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Target)
+				return fmt.Errorf("it is %s for %s, where a host object is expected", info.Format, info.Arch)
 			}
 			symbols := slices.DeleteFunc(info.Symbols, func(s image.Symbol) bool { return input.ModuleIDs([]image.Symbol{s}) == nil })
 			objects = append(objects, hostObject{m, i >= len(eager), slices.Clone(symbols)})
@@ -153,7 +153,7 @@ func (h *hostReader) moduleOf(s image.Symbol) (id string, ok bool) {
 	switch {
 	case s.Defined:
 		return "", false
-	case h.vendor == target.NVIDIA:
+	case h.vendor == gpu.NVIDIA:
 		return strings.CutPrefix(s.Name, input.CUDARegister)
 	}
 	return strings.CutPrefix(s.Name, input.HIPHandle)
@@ -180,12 +180,12 @@ func (h *hostReader) addEntries(m input.Member, entries []string) error {
 		return err
 	}
 	ours := slices.ContainsFunc(contents.Units, func(u input.Unit) bool {
-		return !u.Sealed && !u.OpenMP && slices.ContainsFunc(u.Images, func(i input.Image) bool { return i.Target.Vendor() == h.vendor })
+		return !u.Sealed && !u.OpenMP && slices.ContainsFunc(u.Images, func(i input.Image) bool { return i.Arch.Vendor() == h.vendor })
 	})
 	switch {
 	case !ours:
 		return nil
-	case h.vendor == target.AMD:
+	case h.vendor == gpu.AMD:
 		return errors.New("it comes from clang's new offload driver, whose HIP objects cannot register themselves; rebuild it with --no-offload-new-driver")
 	case !contents.EntryTable:
 		return errors.New("it comes from the new offload driver of a clang older than 20; rebuild it with a newer one, or with --no-offload-new-driver")

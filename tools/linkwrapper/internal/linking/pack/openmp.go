@@ -12,8 +12,8 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/container"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
@@ -119,7 +119,7 @@ func (r Register) RunOpenMP(j *job.Job) error {
 func (r Register) openMPImages(j *job.Job) (data *io.SectionReader, table string, err error) {
 	var parts []*io.SectionReader
 	var end int64
-	for _, i := range slices.SortedStableFunc(slices.Values(r.Images), func(a, b Image) int { return mostSpecificFirst(a.Target, b.Target) }) {
+	for _, i := range slices.SortedStableFunc(slices.Values(r.Images), func(a, b Image) int { return mostSpecificFirst(a.Arch, b.Arch) }) {
 		o, err := i.open(j)
 		if err != nil {
 			return nil, "", err
@@ -128,18 +128,18 @@ func (r Register) openMPImages(j *job.Job) (data *io.SectionReader, table string
 			return nil, "", fmt.Errorf("%s is relocatable %s, which no device can load: link it first", i.Path, o.info.Format)
 		}
 		binary := container.OffloadBinary{OffloadKind: container.OffloadOpenMP, Data: o.data, Strings: map[string]string{
-			container.KeyTriple: triple(o.Target, o.host()), container.KeyArch: o.Target.String(),
+			container.KeyTriple: triple(o.Arch, o.host()), container.KeyArch: o.Arch.String(),
 		}}.Encode(o.info.Format)
 		parts, end = append(parts, binary), end+binary.Size()
 		start := end - (o.data.Size()+7)&^7 // the image comes last, and is padded to 8 bytes
-		table += fmt.Sprintf("    {CODE + %d, CODE + %d, table, table + kCount},  // %s\n", start, start+o.data.Size(), o.Target)
+		table += fmt.Sprintf("    {CODE + %d, CODE + %d, table, table + kCount},  // %s\n", start, start+o.data.Size(), o.Arch)
 	}
 	return blob.Join(parts...), table, nil
 }
 
 // mostSpecificFirst orders the images. The runtime gives each device the first that fits it, and to the runtime an
 // image fits every later GPU of its generation. It also numbers the devices in this order, so cpu comes last.
-func mostSpecificFirst(a, b target.Target) int {
+func mostSpecificFirst(a, b gpu.Arch) int {
 	return cmp.Or(
 		cmp.Compare(group(a), group(b)),
 		cmp.Compare(b.SM.Number, a.SM.Number),
@@ -152,23 +152,23 @@ func mostSpecificFirst(a, b target.Target) int {
 // suffixRank puts code for one NVIDIA GPU before code for its family, and both before the plain form.
 var suffixRank = map[string]int{"a": 0, "f": 1, "": 2}
 
-func group(t target.Target) int {
+func group(arch gpu.Arch) int {
 	switch {
-	case t.Kind == target.CPU:
+	case arch.Kind == gpu.CPU:
 		return 3
-	case t.Generic():
+	case arch.Generic():
 		return 2
-	case t.Vendor() == target.NVIDIA:
+	case arch.Vendor() == gpu.NVIDIA:
 		return 1
 	}
 	return 0
 }
 
-func triple(t target.Target, host CPU) string {
-	switch t.Vendor() {
-	case target.NVIDIA:
+func triple(arch gpu.Arch, host CPU) string {
+	switch arch.Vendor() {
+	case gpu.NVIDIA:
 		return image.NVIDIATriple
-	case target.AMD:
+	case gpu.AMD:
 		return image.AMDTriple
 	}
 	return string(host) + "-unknown-linux-gnu"

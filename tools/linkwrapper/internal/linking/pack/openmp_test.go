@@ -6,17 +6,17 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 )
 
 func TestOpenMPImagesGoMostSpecificFirst(t *testing.T) {
-	var want []target.Target
+	var want []gpu.Arch
 	for name := range strings.FieldsSeq(`
 		gfx90a:sramecc+:xnack- gfx90a:xnack+ gfx1100 gfx90a
 		sm_120 sm_103 sm_100a sm_100f sm_100 sm_90a sm_90 sm_89 sm_86:compute_80 sm_80 sm_75
 		gfx9-generic:xnack- gfx11-generic gfx9-generic
 		cpu`) {
-		parsed, err := target.Parse(name)
+		parsed, err := gpu.Parse(name)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/formats/elf64"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
 )
@@ -42,10 +42,10 @@ type Register struct {
 func (r Register) Run(j *job.Job) error {
 	vendor := r.vendor()
 	if vendor == "" {
-		// With PTX targets alone there is nothing to link. As with nvcc -dlink, the fatbin is then empty.
-		vendor = target.NVIDIA
+		// With PTX architectures alone there is nothing to link. As with nvcc -dlink, the fatbin is then empty.
+		vendor = gpu.NVIDIA
 	}
-	if vendor == target.NVIDIA && r.SourceOutput == "" {
+	if vendor == gpu.NVIDIA && r.SourceOutput == "" {
 		return args.Usagef("--source-out is required, unless the images are for AMD")
 	}
 	hosts, err := r.readHosts(j, vendor)
@@ -61,7 +61,7 @@ func (r Register) Run(j *job.Job) error {
 	}
 	var object elf64.Object
 	source := generatedNotice
-	if vendor == target.AMD {
+	if vendor == gpu.AMD {
 		object = hipObject(data, hosts)
 	} else {
 		// A program may hold several device links, each over its own libraries.
@@ -91,7 +91,7 @@ func hipObject(bundle *io.SectionReader, hosts hostCode) elf64.Object {
 	}
 	return elf64.Object{Wanted: hosts.anchors, Blocks: []elf64.Block{
 		{Name: ".rodata.marks", Flags: elf.SHF_ALLOC, Align: 1, Data: blob.Of([]byte{0}), Symbols: hosts.marks},
-		containerBlock(target.AMD, bundle, fatbins...),
+		containerBlock(gpu.AMD, bundle, fatbins...),
 		{Name: ".hip_gpubin_handle", Flags: elf.SHF_ALLOC | elf.SHF_WRITE, Align: 8, Data: blob.Of(make([]byte, 8)), Symbols: handles},
 	}}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/base/target"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 )
 
 // Language is CMake's name for that of an archive with RDC.
@@ -13,13 +13,13 @@ func (a *Archive) Language() string {
 	return map[string]string{"nvidia": "CUDA", "amd": "HIP"}[a.RDC]
 }
 
-func (a *Archive) built() (targets []target.Target) {
-	for _, arch := range a.Archs {
-		if t, err := target.Parse(arch); err == nil { // the rules have refused any other name
-			targets = append(targets, t.Output())
+func (a *Archive) built() (archs []gpu.Arch) {
+	for _, archName := range a.Archs {
+		if arch, err := gpu.Parse(archName); err == nil { // the rules have refused any other name
+			archs = append(archs, arch.Output())
 		}
 	}
-	return targets
+	return archs
 }
 
 // Serves returns a regular expression of CMake's, for each architecture whose device link finds code in the archive.
@@ -29,18 +29,18 @@ func (a *Archive) Serves() string {
 		asked = append(asked, fmt.Sprint("sm_", number), fmt.Sprint("sm_", number, "a"), fmt.Sprint("sm_", number, "f"))
 	}
 	built := a.built()
-	for _, t := range built {
-		if t.Kind != target.AMDGPU {
+	for _, arch := range built {
+		if arch.Kind != gpu.AMDGPU {
 			continue
 		}
 		for _, sramecc := range []string{"", ":sramecc+", ":sramecc-"} {
 			for _, xnack := range []string{"", ":xnack+", ":xnack-"} {
-				asked = append(asked, t.Processor+sramecc+xnack)
+				asked = append(asked, arch.Processor+sramecc+xnack)
 			}
 		}
 	}
 	for _, name := range asked {
-		if t, err := target.Parse(name); err == nil && slices.ContainsFunc(built, t.Accepts) {
+		if arch, err := gpu.Parse(name); err == nil && slices.ContainsFunc(built, arch.Accepts) {
 			served = append(served, strings.ReplaceAll(strings.TrimPrefix(name, "sm_"), "+", "[+]"))
 		}
 	}
@@ -49,7 +49,7 @@ func (a *Archive) Serves() string {
 
 // commonArchitectures lists, as CMake spells them, those that every archive with RDC of a language has.
 func commonArchitectures(nodes []*node, language string) string {
-	var archives [][]target.Target
+	var archives [][]gpu.Arch
 	for _, n := range nodes {
 		if n.Archive != nil && n.Archive.Language() == language {
 			archives = append(archives, n.Archive.built())
@@ -59,14 +59,14 @@ func commonArchitectures(nodes []*node, language string) string {
 		return ""
 	}
 	var names []string
-	for _, t := range archives[0] {
-		if slices.ContainsFunc(archives, func(built []target.Target) bool { return !slices.Contains(built, t) }) {
+	for _, arch := range archives[0] {
+		if slices.ContainsFunc(archives, func(built []gpu.Arch) bool { return !slices.Contains(built, arch) }) {
 			continue
 		}
-		switch name := t.String(); t.Kind {
-		case target.Cubin:
+		switch name := arch.String(); arch.Kind {
+		case gpu.Cubin:
 			names = append(names, strings.TrimPrefix(name, "sm_")+"-real")
-		case target.PTX:
+		case gpu.PTX:
 			names = append(names, strings.TrimPrefix(name, "compute_")+"-virtual")
 		default:
 			names = append(names, name)

@@ -1,4 +1,4 @@
-package target
+package gpu
 
 import (
 	"encoding/json"
@@ -36,10 +36,10 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for list, want := range cases.Lists {
-		targets, err := ParseList(list)
+		archs, err := ParseList(list)
 		var names []string
-		for _, target := range targets {
-			names = append(names, target.String())
+		for _, arch := range archs {
+			names = append(names, arch.String())
 		}
 		if slices.Sort(names); strings.Join(names, " ") != want || (err != nil) != (want == "") {
 			t.Errorf("ParseList(%q) = %s, %v; want %q", list, names, err, want)
@@ -48,7 +48,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestPreference(t *testing.T) {
-	parse := func(name string) Target {
+	parse := func(name string) Arch {
 		parsed, err := Parse(name)
 		if err != nil {
 			t.Fatal(err)

@@ -1,4 +1,4 @@
-package target
+package gpu
 
 import (
 	"fmt"
@@ -12,25 +12,25 @@ var (
 	cmakeShape   = regexp.MustCompile(`^([1-9][0-9]{1,2}[af]?)(-real|-virtual)?$`)
 )
 
-// ParseList reads targets with commas, semicolons or spaces between them. Besides the names that Parse
+// ParseList reads architectures with commas, semicolons or spaces between them. Besides the names that Parse
 // takes, it takes those of TORCH_CUDA_ARCH_LIST, as in 9.0a+PTX, and of CMAKE_CUDA_ARCHITECTURES, as in 80-real.
-func ParseList(list string) ([]Target, error) {
-	var targets []Target
+func ParseList(list string) ([]Arch, error) {
+	var archs []Arch
 	for _, word := range strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",; \t\n", r) }) {
 		for _, name := range respell(word) {
-			t, err := Parse(name)
+			a, err := Parse(name)
 			if err != nil {
 				return nil, err
 			}
-			if !slices.Contains(targets, t) {
-				targets = append(targets, t)
+			if !slices.Contains(archs, a) {
+				archs = append(archs, a)
 			}
 		}
 	}
-	if targets == nil {
+	if archs == nil {
 		return nil, fmt.Errorf("%q names no target", list)
 	}
-	return targets, nil
+	return archs, nil
 }
 
 func respell(word string) (names []string) {

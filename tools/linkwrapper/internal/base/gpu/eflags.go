@@ -1,4 +1,4 @@
-package target
+package gpu
 
 import "fmt"
 
@@ -44,17 +44,17 @@ var settingOfBits = [4]Setting{Any, Any, Off, On}
 
 // FromEFlags decodes the e_flags of an AMD code object of the given version, 3 or later.
 // It reports false for a processor that is not in the table.
-func FromEFlags(flags uint32, version int) (Target, bool) {
+func FromEFlags(flags uint32, version int) (Arch, bool) {
 	p, known := processors[flags&machMask]
-	t := Target{Kind: AMDGPU, Processor: p.name}
+	a := Arch{Kind: AMDGPU, Processor: p.name}
 	if version == 3 {
-		t.XNACK = settingV3(p.xnack, flags&xnackV3 != 0)
-		t.SRAMECC = settingV3(p.sramecc, flags&srameccV3 != 0)
+		a.XNACK = settingV3(p.xnack, flags&xnackV3 != 0)
+		a.SRAMECC = settingV3(p.sramecc, flags&srameccV3 != 0)
 	} else {
-		t.XNACK = settingOfBits[flags>>xnackShift&3]
-		t.SRAMECC = settingOfBits[flags>>srameccShift&3]
+		a.XNACK = settingOfBits[flags>>xnackShift&3]
+		a.SRAMECC = settingOfBits[flags>>srameccShift&3]
 	}
-	return t, known
+	return a, known
 }
 
 func settingV3(exists, set bool) Setting {
@@ -67,22 +67,22 @@ func settingV3(exists, set bool) Setting {
 	return Off
 }
 
-// EFlags encodes an AMD target for code object version 4 or later, which must be 6 for a generic one.
+// EFlags encodes an AMD architecture for code object version 4 or later, which must be 6 for a generic one.
 // It reports false for a processor that is not in the table.
-func (t Target) EFlags() (uint32, bool) {
+func (a Arch) EFlags() (uint32, bool) {
 	for flags, p := range processors {
-		if p.name != t.Processor {
+		if p.name != a.Processor {
 			continue
 		}
 		bits := map[Setting]uint32{Any: 1, Off: 2, On: 3}
 		// LLVM 21 knows gfx1250 without xnack, and its linker refuses to mix that with "any".
-		if p.xnack && (t.Processor != "gfx1250" || t.XNACK != Any) {
-			flags |= bits[t.XNACK] << xnackShift
+		if p.xnack && (a.Processor != "gfx1250" || a.XNACK != Any) {
+			flags |= bits[a.XNACK] << xnackShift
 		}
 		if p.sramecc {
-			flags |= bits[t.SRAMECC] << srameccShift
+			flags |= bits[a.SRAMECC] << srameccShift
 		}
-		if t.Generic() {
+		if a.Generic() {
 			flags |= genericVersion
 		}
 		return flags, true
@@ -91,10 +91,10 @@ func (t Target) EFlags() (uint32, bool) {
 }
 
 // CheckFeatures refuses a feature that a known processor lacks, which ld.lld would ignore.
-func (t Target) CheckFeatures() error {
+func (a Arch) CheckFeatures() error {
 	for _, p := range processors {
-		if p.name == t.Processor && (!p.xnack && t.XNACK != Any || !p.sramecc && t.SRAMECC != Any) {
-			return fmt.Errorf("bad target %s: it sets a feature that %s does not have", t, p.name)
+		if p.name == a.Processor && (!p.xnack && a.XNACK != Any || !p.sramecc && a.SRAMECC != Any) {
+			return fmt.Errorf("bad target %s: it sets a feature that %s does not have", a, p.name)
 		}
 	}
 	return nil

@@ -1,5 +1,5 @@
-// Package target parses the names of offload targets and decides which code may be linked for which.
-package target
+// Package gpu parses the names of GPU architectures and decides which code may be linked for which.
+package gpu
 
 import (
 	"fmt"
@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-// Kind is the sort of code that a target asks for.
+// Kind is the sort of code that an architecture asks for.
 type Kind string
 
-// The kinds of target.
+// The kinds of architecture.
 const (
 	Cubin  Kind = "cubin"  // sm_80: NVIDIA machine code
 	PTX    Kind = "ptx"    // compute_80: NVIDIA's virtual instruction set
@@ -20,7 +20,7 @@ const (
 	CPU    Kind = "cpu"
 )
 
-// Vendor is the maker of a GPU, or empty for a target that belongs to none.
+// Vendor is the maker of a GPU, or empty for an architecture that belongs to none.
 type Vendor string
 
 // The vendors.
@@ -48,8 +48,9 @@ const (
 	OnOrAny Setting = "?"
 )
 
-// Target is one offload target. Two spellings of the same target give equal values.
-type Target struct {
+// Arch is one architecture that device code is built for: a GPU, PTX, SPIR-V or, for OpenMP, the CPU.
+// Two spellings of the same one give equal values.
+type Arch struct {
 	Kind Kind
 	SM   SM // for Cubin and PTX
 	From SM // the compute_80 of sm_86:compute_80, or zero
@@ -65,36 +66,36 @@ var (
 	processorShape = regexp.MustCompile(`^gfx[1-9][0-9]?([0-9][0-9a-f]|(-[0-9])?-generic)$`)
 )
 
-// Parse reads a target's name.
-func Parse(name string) (Target, error) {
+// Parse reads an architecture's name.
+func Parse(name string) (Arch, error) {
 	head, rest, more := strings.Cut(name, ":")
 	switch {
 	case name == "spirv64":
-		return Target{Kind: SPIRV}, nil
+		return Arch{Kind: SPIRV}, nil
 	case name == "cpu":
-		return Target{Kind: CPU}, nil
+		return Arch{Kind: CPU}, nil
 	case processorShape.MatchString(head):
-		t := Target{Kind: AMDGPU, Processor: head}
-		if more && !t.setFeatures(strings.Split(rest, ":")) {
-			return Target{}, fmt.Errorf("bad features in target %q: give each of sramecc and xnack at most once, followed by + or -", name)
+		a := Arch{Kind: AMDGPU, Processor: head}
+		if more && !a.setFeatures(strings.Split(rest, ":")) {
+			return Arch{}, fmt.Errorf("bad features in target %q: give each of sramecc and xnack at most once, followed by + or -", name)
 		}
-		return t, nil
+		return a, nil
 	}
 	if sm, ok := parseSM(name, "compute_"); ok {
-		return Target{Kind: PTX, SM: sm}, nil
+		return Arch{Kind: PTX, SM: sm}, nil
 	}
 	if sm, ok := parseSM(head, "sm_"); ok {
 		from, ok := parseSM(rest, "compute_")
 		switch {
 		case !more || from == sm:
-			return Target{Kind: Cubin, SM: sm}, nil
+			return Arch{Kind: Cubin, SM: sm}, nil
 		case ok && compiles(from, sm):
-			return Target{Kind: Cubin, SM: sm, From: from}, nil
+			return Arch{Kind: Cubin, SM: sm, From: from}, nil
 		case ok:
-			return Target{}, fmt.Errorf("bad target %q: the PTX of %s cannot be compiled for %s", name, rest, head)
+			return Arch{}, fmt.Errorf("bad target %q: the PTX of %s cannot be compiled for %s", name, rest, head)
 		}
 	}
-	return Target{}, fmt.Errorf("unknown target %q: expected a name like sm_80, sm_90a, compute_90, sm_86:compute_80, gfx90a:xnack-, gfx11-generic, spirv64 or cpu", name)
+	return Arch{}, fmt.Errorf("unknown target %q: expected a name like sm_80, sm_90a, compute_90, sm_86:compute_80, gfx90a:xnack-, gfx11-generic, spirv64 or cpu", name)
 }
 
 func parseSM(name, prefix string) (SM, bool) {
@@ -110,14 +111,14 @@ func parseSM(name, prefix string) (SM, bool) {
 	return SM{number, match[2]}, err == nil
 }
 
-func (t *Target) setFeatures(features []string) bool {
+func (a *Arch) setFeatures(features []string) bool {
 	for _, feature := range features {
 		var setting *Setting
 		switch feature {
 		case "sramecc+", "sramecc-":
-			setting = &t.SRAMECC
+			setting = &a.SRAMECC
 		case "xnack+", "xnack-":
-			setting = &t.XNACK
+			setting = &a.XNACK
 		}
 		if setting == nil || *setting != Any {
 			return false
@@ -128,20 +129,20 @@ func (t *Target) setFeatures(features []string) bool {
 }
 
 // String gives the canonical spelling.
-func (t Target) String() string {
-	switch t.Kind {
+func (a Arch) String() string {
+	switch a.Kind {
 	case Cubin:
-		if t.From != (SM{}) {
-			return "sm_" + t.SM.String() + ":compute_" + t.From.String()
+		if a.From != (SM{}) {
+			return "sm_" + a.SM.String() + ":compute_" + a.From.String()
 		}
-		return "sm_" + t.SM.String()
+		return "sm_" + a.SM.String()
 	case PTX:
-		return "compute_" + t.SM.String()
+		return "compute_" + a.SM.String()
 	case AMDGPU:
-		if t.Processor == "" {
+		if a.Processor == "" {
 			return "amdgcn"
 		}
-		return strings.Join(append([]string{t.Processor}, t.Features()...), ":")
+		return strings.Join(append([]string{a.Processor}, a.Features()...), ":")
 	case SPIRV:
 		return "spirv64"
 	case CPU:
@@ -151,20 +152,20 @@ func (t Target) String() string {
 }
 
 // Features lists the AMD features that are not "any", in canonical order: sramecc+, xnack-.
-func (t Target) Features() []string {
+func (a Arch) Features() []string {
 	var features []string
-	if t.SRAMECC != Any {
-		features = append(features, "sramecc"+string(t.SRAMECC))
+	if a.SRAMECC != Any {
+		features = append(features, "sramecc"+string(a.SRAMECC))
 	}
-	if t.XNACK != Any {
-		features = append(features, "xnack"+string(t.XNACK))
+	if a.XNACK != Any {
+		features = append(features, "xnack"+string(a.XNACK))
 	}
 	return features
 }
 
-// Vendor says whose GPUs run the target.
-func (t Target) Vendor() Vendor {
-	switch t.Kind {
+// Vendor says whose GPUs run the architecture.
+func (a Arch) Vendor() Vendor {
+	switch a.Kind {
 	case Cubin, PTX:
 		return NVIDIA
 	case AMDGPU:
@@ -173,15 +174,15 @@ func (t Target) Vendor() Vendor {
 	return ""
 }
 
-// Generic reports whether the target is an AMD family, such as gfx11-generic.
-func (t Target) Generic() bool { return strings.HasSuffix(t.Processor, "-generic") }
+// Generic reports whether the architecture is an AMD family, such as gfx11-generic.
+func (a Arch) Generic() bool { return strings.HasSuffix(a.Processor, "-generic") }
 
-// Output gives the target as images name it, without the PTX that it is compiled from.
+// Output gives the architecture as images name it, without the PTX that it is compiled from.
 // As with nvcc, what is compiled from a family's PTX is code for that family.
-func (t Target) Output() Target {
-	if t.From.Suffix == "f" && t.SM.Suffix == "" {
-		t.SM.Suffix = "f"
+func (a Arch) Output() Arch {
+	if a.From.Suffix == "f" && a.SM.Suffix == "" {
+		a.SM.Suffix = "f"
 	}
-	t.From = SM{}
-	return t
+	a.From = SM{}
+	return a
 }

@@ -1,4 +1,4 @@
-package target
+package gpu
 
 import "slices"
 
@@ -8,31 +8,31 @@ const (
 	anyProcessor   = 10    // AMD bitcode that names no processor
 )
 
-// Distance reports whether code built for the target code can become part of an image for t, and how
-// exactly it suits: 0 is the same target, and of two that fit, the smaller distance is the better.
-func (t Target) Distance(code Target) (distance int, fits bool) {
+// Distance reports whether code built for the architecture code can become part of an image for a, and how
+// exactly it suits: 0 is the same architecture, and of two that fit, the smaller distance is the better.
+func (a Arch) Distance(code Arch) (distance int, fits bool) {
 	switch {
-	case t.Kind == Cubin && code.Kind == Cubin:
-		return t.SM.distance(code.SM), sameFamily(code.SM, t.SM) && compiles(code.SM, t.SM)
-	case t.Kind == Cubin && code.Kind == PTX:
-		return needsCompiling + t.SM.distance(code.SM), compiles(code.SM, t.SM)
-	case t.Kind == PTX && code.Kind == PTX:
-		return t.SM.distance(code.SM), compiles(code.SM, t.SM)
-	case t.Kind == AMDGPU && code.Kind == AMDGPU:
+	case a.Kind == Cubin && code.Kind == Cubin:
+		return a.SM.distance(code.SM), sameFamily(code.SM, a.SM) && compiles(code.SM, a.SM)
+	case a.Kind == Cubin && code.Kind == PTX:
+		return needsCompiling + a.SM.distance(code.SM), compiles(code.SM, a.SM)
+	case a.Kind == PTX && code.Kind == PTX:
+		return a.SM.distance(code.SM), compiles(code.SM, a.SM)
+	case a.Kind == AMDGPU && code.Kind == AMDGPU:
 		if code.Processor == "" {
 			return anyProcessor, true
 		}
-		sramecc, srameccFits := t.SRAMECC.distance(code.SRAMECC)
-		xnack, xnackFits := t.XNACK.distance(code.XNACK)
+		sramecc, srameccFits := a.SRAMECC.distance(code.SRAMECC)
+		xnack, xnackFits := a.XNACK.distance(code.XNACK)
 		// The weights differ so that gfx90a:xnack+ and gfx90a:sramecc+ never tie.
-		return sramecc + 2*xnack, code.Processor == t.Processor && srameccFits && xnackFits
+		return sramecc + 2*xnack, code.Processor == a.Processor && srameccFits && xnackFits
 	}
-	return 0, t.Kind != "" && t.Kind == code.Kind
+	return 0, a.Kind != "" && a.Kind == code.Kind
 }
 
 // Accepts is Distance without the distance.
-func (t Target) Accepts(code Target) bool {
-	_, fits := t.Distance(code)
+func (a Arch) Accepts(code Arch) bool {
+	_, fits := a.Distance(code)
 	return fits
 }
 
