@@ -14,7 +14,7 @@ func TestProgramRunsOnCPU(t *testing.T) {
 	w := bazeltest.Shared(t).With("program")
 	result := w.Must("test", "--test_output=all", "--nocache_test_results", "//program:all")
 	expectOutput(t, w.Bin("program/program"), programOutput)
-	bazeltest.Contains(t, result.Output, "host and device agree: kernels 5, variables 1, images 3, targets ", "gfx90a", "sm_80", "cpu")
+	bazeltest.Contains(t, result.Output, "host and device agree: kernels 5, variables 1, images 3, architectures ", "gfx90a", "sm_80", "cpu")
 }
 
 func kernels(text, pattern string) []string {

@@ -123,7 +123,7 @@ func TestAMDMismatchesAreRefused(t *testing.T) {
 	w := newWork(t)
 	for _, c := range []struct{ filter, weight, link, want string }{
 		{"gfx90a:xnack+", "gfx90a:xnack-", "gfx90a:xnack+", "built for   gfx90a:xnack-"},
-		{"gfx90a:xnack+", "gfx90a:xnack+", "gfx90a", "links only into a target that sets those features"},
+		{"gfx90a:xnack+", "gfx90a:xnack+", "gfx90a", "links only into an architecture that sets those features"},
 		{"gfx90a", "gfx942", "gfx90a", "built for   gfx942"},
 		{"gfx90a", "gfx1100", "gfx90a", "built for   gfx1100"},
 		{"gfx90a", "gfx90a", "gfx1100", "built for   gfx90a"},

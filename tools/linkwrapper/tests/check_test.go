@@ -140,7 +140,7 @@ func TestCheckReadsWhatClangLinks(t *testing.T) {
 		w.prints(build+"; linkwrapper check program", "kernels 3, variables 2, images 1")
 	}
 	w.prints("clang++ --no-default-config -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa --offload-arch=gfx90a -nogpulib -fPIC -Xoffload-linker --unresolved-symbols=ignore-all region.cc"+undefined+"; linkwrapper check program",
-		"kernels 1, variables 0, images 1, targets gfx90a")
+		"kernels 1, variables 0, images 1, architectures gfx90a")
 }
 
 func TestCheckFailsWhenItLearnsNothing(t *testing.T) {

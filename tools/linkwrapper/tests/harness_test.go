@@ -243,7 +243,7 @@ func (w *work) hasCodeObject(targetID string, kernels ...string) {
 	text := w.run("llvm-readelf --file-header --notes out")
 	w.contains(text, "DYN")
 	w.same("kernels", matches(`\.symbol: +(\S+)\.kd`, text), kernels...)
-	w.same("targets", slices.Compact(matches(`amdhsa\.target: +'?amdgcn-amd-amdhsa--([^'\s]+)`, text)), targetID)
+	w.same("target IDs", slices.Compact(matches(`amdhsa\.target: +'?amdgcn-amd-amdhsa--([^'\s]+)`, text)), targetID)
 }
 
 // chose checks the members that a script's --why lists.

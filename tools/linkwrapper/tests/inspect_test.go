@@ -60,7 +60,7 @@ func TestInspectProgramsAndLibraries(t *testing.T) {
 		}
 	}
 	w.same("rows", matches(`(?m)^  (\S+) +(?:cubin|code-object)`, w.run("linkwrapper inspect program")), "gfx90a:sramecc+:xnack-", "gfx1100", "sm_86")
-	w.prints("linkwrapper inspect program /bin/sh", "TARGET", "code-object, zstd", "  kernel lone(int*)\n", "/bin/sh: no device images\n")
+	w.prints("linkwrapper inspect program /bin/sh", "ARCH", "code-object, zstd", "  kernel lone(int*)\n", "/bin/sh: no device images\n")
 	w.prints("linkwrapper inspect --json /bin/sh", "[]")
 	w.fails(1, "linkwrapper inspect gpu.h", "gpu.h: not an object, archive or device image")
 }

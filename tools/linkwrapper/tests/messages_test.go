@@ -27,7 +27,7 @@ func TestUndefinedAndDuplicateSymbols(t *testing.T) {
 		head := "undefined device symbol blur::weight(int) for " + c.here + "\n  needed by   //image:filters (filters.cu)\n"
 		w.failsWith(link+"libblur.a", "linkwrapper: "+head+
 			"  defined in  libblur.a(weights.o), but only for "+c.there+"\n"+
-			"  Rebuild libblur.a for "+c.here+", or take "+c.here+" out of the targets.\n")
+			"  Rebuild libblur.a for "+c.here+", or take "+c.here+" out of the build's architectures.\n")
 		w.fails(1, link+"libblur.a --input-label libblur.a=@blur//:lib", "defined in  @blur//:lib (libblur.a(weights.o)), but", "Rebuild @blur//:lib for")
 		w.failsWith(link+"--label //app --elsewhere narrow.a", "linkwrapper: //app: "+head+
 			"  defined in  //blur (weights.cu), but only for "+c.there+"\n"+
@@ -55,7 +55,7 @@ func TestSourceWithoutRDC(t *testing.T) {
 	const ptxas = "linkwrapper ptxas --label //a:b --source a/f.cu --ptxas ptxas -- -o out "
 	w.failsWith(ptxas+"-arch=sm_80 filter.ptx", "linkwrapper: undefined device symbol blur::weight(int)\n"+needs)
 	w.fails(1, ptxas+"-arch=sm_80 parent.ptx", "To launch kernels", "rdc = True on //a:b")
-	w.fails(1, ptxas+"-arch=sm_88 lone.ptx", "//a:b (a/f.cu): ptxas does not know the target sm_88")
+	w.fails(1, ptxas+"-arch=sm_88 lone.ptx", "//a:b (a/f.cu): ptxas does not know the architecture sm_88")
 	w.fails(1, ptxas+"-arch=sm_80 missing.ptx", "//a:b (a/f.cu): ptxas failed", "missing.ptx")
 	w.prints(ptxas+"-arch=sm_80 -v lone.ptx", "registers")
 	w.hasCubin("80", lone)
@@ -73,13 +73,13 @@ func TestUsage(t *testing.T) {
 		"lnk":                                `unknown verb "lnk"`,
 		"link --linker nvlink -o out":        "--arch is required",
 		"link --linker nvlink -o out --arch": "--arch needs a value",
-		"link --linker nvlink -o out --arch sm80":  `unknown target "sm80"`,
+		"link --linker nvlink -o out --arch sm80":  `unknown architecture "sm80"`,
 		"link --linker x -o out --arch compute_80": "give a GPU, such as sm_80",
-		"link --linker x -o out --arch cpu":        "not an NVIDIA or AMD target",
+		"link --linker x -o out --arch cpu":        "not an NVIDIA or AMD architecture",
 		"link --wy":                                "unknown option --wy",
 		"inspect":                                  "no file",
 		"embed --compress tiny":                    `"tiny" is not one of [none speed size]`,
-		"embed --image sm_80":                      "expected TARGET=FILE",
+		"embed --image sm_80":                      "expected ARCH=FILE",
 		"embed -o out --image gfx90a=x":            "either --symbol or --cuid",
 		"register -o out":                          "--source-out is required",
 		"check --allow '(' probe":                  "missing closing )",

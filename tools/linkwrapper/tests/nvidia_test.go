@@ -130,7 +130,7 @@ func TestNVIDIAInputsThatCannotBeLinked(t *testing.T) {
 	w.fails(1, "nv sm_80 mixed.a", "mixed.a(old.o) has no device code for sm_80", "would lose  the kernel lone(int*)")
 	w.fails(1, "nv sm_80 lto.o", "lto.o: LLVM bitcode for NVIDIA GPUs", "-foffload-lto")
 	w.fails(1, "nv sm_80 host-lto.o", "host-lto.o: its device code is embedded in LLVM bitcode", "-fno-lto")
-	w.fails(1, "nv sm_85 lone.o", "nvlink does not know the target sm_85")
+	w.fails(1, "nv sm_85 lone.o", "nvlink does not know the architecture sm_85")
 }
 
 func TestDeviceRuntimeIsLinkedOnlyWhenNeeded(t *testing.T) {

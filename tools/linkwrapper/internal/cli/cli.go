@@ -47,7 +47,7 @@ var verbs = []verb{
 	{"ompcc", "run clang's front end on an OpenMP source", ompCompileUsage, runOMPCompile},
 	{"ompadapt", "adapt the pinned OpenMP runtime to an older glibc", ompRuntimeUsage, runOMPRuntime},
 	{"cl-inline", "join OpenCL sources, with their includes inlined", clInlineUsage, runCLInline},
-	{"cl-link", "link an OpenCL program's bitcode for one target", clLinkUsage, runCLLink},
+	{"cl-link", "link an OpenCL program's bitcode for one architecture", clLinkUsage, runCLLink},
 	{"cl-embed", "write an OpenCL program as C data", clEmbedUsage, runCLEmbed},
 	{"fit", "fit a C++ toolchain's options to clang's passes", fitUsage, runFit},
 	{"gcno", "rewrite clang's coverage notes for GCC's gcov", gcnoUsage, runGCNO},
@@ -143,7 +143,7 @@ func options(j *job.Job, positional *[]string) *args.Set {
 func parseGPU(name string) (gpu.Arch, error) {
 	arch, err := gpu.Parse(name)
 	if err == nil && arch.Vendor() == "" {
-		err = fmt.Errorf("%s is not an NVIDIA or AMD target", arch)
+		err = fmt.Errorf("%s is not an NVIDIA or AMD architecture", arch)
 	}
 	if err == nil {
 		err = arch.CheckFeatures()

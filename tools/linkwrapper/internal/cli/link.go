@@ -10,9 +10,9 @@ import (
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
-const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
+const linkUsage = `--arch ARCH --linker PATH -o OUT [OPTION]... INPUT...
 
-  --arch TARGET             sm_80, gfx90a:xnack-, or for OpenMP cpu
+  --arch ARCH               sm_80, gfx90a:xnack-, or for OpenMP cpu
   --linker PATH             nvlink for NVIDIA, ld.lld for AMD, clang for cpu
   --openmp                  the inputs are OpenMP target regions
   --clang PATH, --ptxas PATH, --device-runtime libomptarget-nvptx.bc
@@ -31,7 +31,7 @@ const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
 
 These only improve messages:
   --input-label PATH=LABEL  the Bazel target that an input comes from
-  --elsewhere ARCHIVE       a library that is built for other targets
+  --elsewhere ARCHIVE       a library that is built for other architectures
   --without-rdc LABEL       a library that is built without RDC
   --definitions FILE        the output of the verb defined for such a library
   --source FILE             the one source of the input, which is built without RDC

@@ -57,14 +57,14 @@ const checkUsage = `[OPTION]... FILE
 
 FILE is a program or a shared library. It is read, and not run.
 
-  --arch TARGETS      targets that must have an image, in every module for their kind of GPU: sm_80,sm_90 or "8.0;9.0a+PTX"
+  --arch ARCHS        architectures that must have an image, in every module for their kind of GPU: sm_80,sm_90 or "8.0;9.0a+PTX"
   --allow REGEXP      demangled names that may be missing or unregistered
-  --narrowed ARCHIVE  the device archive of a library that is built for only some of the targets
+  --narrowed ARCHIVE  the device archive of a library that is built for only some of the architectures
   --may-be-empty      pass a file that has no device code, or is not a program for x86-64 or AArch64
 
 For the rules:
 
-  --manifest FILE     the targets, libraries and sources of the build
+  --manifest FILE     the architectures, libraries and sources of the build
   --installed FOLDER  check the copy of FILE that the verb tree put there
   --report FILE       write the summary there
   --keep-going        write a failure there too, and exit with status 0`

@@ -8,11 +8,11 @@ import (
 	"rules_offload/tools/linkwrapper/internal/linking/managed"
 )
 
-const managedUsage = `-o OUT --absent TARGET... ([--source SOURCE] FILE)...
+const managedUsage = `-o OUT --absent ARCH... ([--source SOURCE] FILE)...
 
-Fails if a HIP library that is not built for every target defines a __managed__ variable, and otherwise leaves OUT empty.
+Fails if a HIP library that is not built for every architecture defines a __managed__ variable, and otherwise leaves OUT empty.
 
-  --absent TARGET  a target of the program that the library is not built for
+  --absent ARCH    an architecture of the program that the library is not built for
   --source SOURCE  how messages name each FILE; give one for all or for none`
 
 func runManaged(j *job.Job, words []string) error {

@@ -15,7 +15,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
-const nvlinkUsage = `-arch TARGET [-o OUT] [OPTION]... INPUT...
+const nvlinkUsage = `-arch ARCH [-o OUT] [OPTION]... INPUT...
 
 The command line of LLVM's clang-nvlink-wrapper. Options that are not listed go to nvlink, in order.
 

@@ -80,8 +80,8 @@ func runCLLink(j *job.Job, words []string) error {
 
 const clEmbedUsage = `-o OUT.c --header FILE --variable NAME [OPTION]...
 
-  --spirv FILE, --source FILE, --binary TARGET=FILE  the forms of the program
-  --options TEXT                                     what the host gives clBuildProgram`
+  --spirv FILE, --source FILE, --binary ARCH=FILE  the forms of the program
+  --options TEXT                                   what the host gives clBuildProgram`
 
 func runCLEmbed(j *job.Job, words []string) error {
 	var e opencl.Embed
@@ -96,7 +96,7 @@ func runCLEmbed(j *job.Job, words []string) error {
 	set.Value("--binary", func(value string) error {
 		name, path, found := strings.Cut(value, "=")
 		if !found {
-			return errors.New("expected TARGET=FILE")
+			return errors.New("expected ARCH=FILE")
 		}
 		e.Binaries = append(e.Binaries, opencl.Binary{Arch: name, Path: path})
 		return nil

@@ -11,7 +11,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/linking/pack"
 )
 
-const archiveUsage = `--arch TARGET [--openmp] -o OUT.a (--source SOURCE FILE)...
+const archiveUsage = `--arch ARCH [--openmp] -o OUT.a (--source SOURCE FILE)...
 
 Each FILE is relocatable device code: a cubin, PTX, LTO-IR, AMDGPU bitcode, a code object, or for OpenMP's cpu an object.`
 
@@ -42,7 +42,7 @@ func runArchive(j *job.Job, words []string) error {
 }
 
 const contentsUsage = `
-  --image TARGET=FILE         an image; all are for one vendor
+  --image ARCH=FILE           an image; all are for one vendor
   --fatbinary PATH            NVIDIA's tool
   --debug                     NVIDIA's images have debug information
   --compress none|speed|size
@@ -57,7 +57,7 @@ func addContentsOptions(set *args.Set, c *pack.Contents) {
 	set.Value("--image", func(value string) error {
 		name, path, found := strings.Cut(value, "=")
 		if !found {
-			return errors.New("expected TARGET=FILE")
+			return errors.New("expected ARCH=FILE")
 		}
 		arch, err := parseDevice(name)
 		c.Images = append(c.Images, pack.Image{Arch: arch, Path: path})

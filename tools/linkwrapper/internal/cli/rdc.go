@@ -13,13 +13,13 @@ import (
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
-const definedUsage = `--arch TARGET [--rdc] -o OUT (--source SOURCE FILE)...
+const definedUsage = `--arch ARCH [--rdc] -o OUT (--source SOURCE FILE)...
 
 Lists the symbols that a library defines, for the --definitions of link and undefined.
 Each FILE is a compiler's output for its SOURCE: an image, bitcode or a host object.
 
-  --arch TARGET  any target of the library
-  --rdc          the library is built with RDC`
+  --arch ARCH  any architecture of the library
+  --rdc        the library is built with RDC`
 
 func runDefined(j *job.Job, words []string) error {
 	var archName, output string
@@ -49,12 +49,12 @@ func runDefined(j *job.Job, words []string) error {
 	return j.Output(output, library.Write)
 }
 
-const undefinedUsage = `--arch TARGET -o OUT [--definitions FILE]... NOTE...
+const undefinedUsage = `--arch ARCH -o OUT [--definitions FILE]... NOTE...
 
 Fails if a source without RDC needs a symbol from elsewhere, and says which library defines it. Otherwise leaves OUT empty.
 Each NOTE is the --undefined-out of ptxas or link.
 
-  --arch TARGET       any target of the library
+  --arch ARCH         any architecture of the library
   --definitions FILE  the output of defined`
 
 func runUndefined(j *job.Job, words []string) error {

@@ -77,7 +77,7 @@ func Parse(name string) (Arch, error) {
 	case processorShape.MatchString(head):
 		a := Arch{Kind: AMDGPU, Processor: head}
 		if more && !a.setFeatures(strings.Split(rest, ":")) {
-			return Arch{}, fmt.Errorf("bad features in target %q: give each of sramecc and xnack at most once, followed by + or -", name)
+			return Arch{}, fmt.Errorf("bad features in architecture %q: give each of sramecc and xnack at most once, followed by + or -", name)
 		}
 		return a, nil
 	}
@@ -92,10 +92,10 @@ func Parse(name string) (Arch, error) {
 		case ok && compiles(from, sm):
 			return Arch{Kind: Cubin, SM: sm, From: from}, nil
 		case ok:
-			return Arch{}, fmt.Errorf("bad target %q: the PTX of %s cannot be compiled for %s", name, rest, head)
+			return Arch{}, fmt.Errorf("bad architecture %q: the PTX of %s cannot be compiled for %s", name, rest, head)
 		}
 	}
-	return Arch{}, fmt.Errorf("unknown target %q: expected a name like sm_80, sm_90a, compute_90, sm_86:compute_80, gfx90a:xnack-, gfx11-generic, spirv64 or cpu", name)
+	return Arch{}, fmt.Errorf("unknown architecture %q: expected a name like sm_80, sm_90a, compute_90, sm_86:compute_80, gfx90a:xnack-, gfx11-generic, spirv64 or cpu", name)
 }
 
 func parseSM(name, prefix string) (SM, bool) {
@@ -148,7 +148,7 @@ func (a Arch) String() string {
 	case CPU:
 		return "cpu"
 	}
-	return "an unknown target"
+	return "an unknown architecture"
 }
 
 // Features lists the AMD features that are not "any", in canonical order: sramecc+, xnack-.

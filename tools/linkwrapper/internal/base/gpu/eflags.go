@@ -94,7 +94,7 @@ func (a Arch) EFlags() (uint32, bool) {
 func (a Arch) CheckFeatures() error {
 	for _, p := range processors {
 		if p.name == a.Processor && (!p.xnack && a.XNACK != Any || !p.sramecc && a.SRAMECC != Any) {
-			return fmt.Errorf("bad target %s: it sets a feature that %s does not have", a, p.name)
+			return fmt.Errorf("bad architecture %s: it sets a feature that %s does not have", a, p.name)
 		}
 	}
 	return nil

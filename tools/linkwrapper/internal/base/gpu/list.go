@@ -28,7 +28,7 @@ func ParseList(list string) ([]Arch, error) {
 		}
 	}
 	if archs == nil {
-		return nil, fmt.Errorf("%q names no target", list)
+		return nil, fmt.Errorf("%q names no architecture", list)
 	}
 	return archs, nil
 }

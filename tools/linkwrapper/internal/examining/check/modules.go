@@ -15,7 +15,7 @@ const (
 		"  Define the variable in code that is built for every GPU, or use hipMallocManaged."
 	halvesCure = "The host and device compiles saw different code or flags: look for #if on __CUDA_ARCH__, __HIP_DEVICE_COMPILE__ or a processor's macro.\n" +
 		"  If a name is meant for only some GPUs, add a pattern that matches it to allow."
-	coverageCure = "Rebuild that code for the GPU, or take the GPU out of the build's targets. If the code is meant for only some GPUs,\n" +
+	coverageCure = "Rebuild that code for the GPU, or take the GPU out of the build's architectures. If the code is meant for only some GPUs,\n" +
 		"  depend on it through an offload library with only_archs. If it chooses among its own modules, as a vendor's library does,\n" +
 		"  add its label, or else its kernels' names, to allow."
 )

@@ -42,7 +42,7 @@ func (r *report) verdict() (summary string, err error) {
 		lines := append([]string{"host code and device images disagree"}, atMost(maxProblems, r.problems)...)
 		return "", errors.New(strings.Join(append(lines, r.cures...), "\n  "))
 	}
-	summary = fmt.Sprintf("host and device agree: kernels %d, variables %d, images %d, targets %s\n", r.counts[image.Kernel], r.counts[image.Variable], r.images, names(r.found))
+	summary = fmt.Sprintf("host and device agree: kernels %d, variables %d, images %d, architectures %s\n", r.counts[image.Kernel], r.counts[image.Variable], r.images, names(r.found))
 	if len(r.unused) > 0 {
 		summary += "not linked, since nothing refers to them: " + strings.Join(atMost(maxProblems, r.unused), ", ") + "\n"
 	}

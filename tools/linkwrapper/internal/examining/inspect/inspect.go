@@ -115,7 +115,7 @@ func WriteTable(w io.Writer, path string, images []Image) error {
 }
 
 func writeMember(w io.Writer, images []Image) {
-	fmt.Fprintf(w, "%s\n  TARGET\tFORMAT\tBYTES\tKERNELS\tVARIABLES\n", images[0].Origin)
+	fmt.Fprintf(w, "%s\n  ARCH\tFORMAT\tBYTES\tKERNELS\tVARIABLES\n", images[0].Origin)
 	var kernels []string
 	for _, i := range images {
 		format := []string{string(i.Format)}

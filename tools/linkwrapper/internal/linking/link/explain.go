@@ -129,19 +129,19 @@ func UnknownArch(tool, messages string) string {
 	if match == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s does not know the target %s\n  Check its spelling, take it out of the targets, or use a CUDA version that supports it.", filepath.Base(tool), match[1])
+	return fmt.Sprintf("%s does not know the architecture %s\n  Check its spelling, take it out of the build's architectures, or use a CUDA version that supports it.", filepath.Base(tool), match[1])
 }
 
 // rebuildCure is the cure for code that exists only as the given images.
 func (l *linker) rebuildCure(o input.Origin, images []input.Image) string {
-	cure := fmt.Sprintf("Rebuild %s for %s, or take %[2]s out of the targets.", o.Library(), l.Arch)
+	cure := fmt.Sprintf("Rebuild %s for %s, or take %[2]s out of the build's architectures.", o.Library(), l.Arch)
 	if slices.Contains(l.Elsewhere, o.File) {
 		cure = fmt.Sprintf("Widen only_archs of %s to %s, or narrow only_archs of the code that needs it.", o.Library(), l.Arch)
 	}
 	for _, i := range images {
 		switch {
 		case i.Arch.Kind == gpu.AMDGPU && i.Arch.Processor == l.Arch.Processor:
-			return cure + fmt.Sprintf("\n  Code for %s links only into a target that sets those features the same way.", i.Arch)
+			return cure + fmt.Sprintf("\n  Code for %s links only into an architecture that sets those features the same way.", i.Arch)
 		case i.Arch.Generic() && l.Arch.Kind == gpu.AMDGPU:
 			return cure + fmt.Sprintf("\n  Code for %s links only into %[1]s itself.", i.Arch)
 		}
