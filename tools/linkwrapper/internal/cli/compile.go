@@ -10,8 +10,8 @@ import (
 	"rules_offload/tools/linkwrapper/internal/base/blob"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/compiling/clangopts"
-	"rules_offload/tools/linkwrapper/internal/compiling/folder"
 	"rules_offload/tools/linkwrapper/internal/compiling/gcov"
+	"rules_offload/tools/linkwrapper/internal/compiling/sourcefolder"
 )
 
 const fitUsage = `--clang PATH --compiler PATH --language c|c++ --host OUT [--mode OPTION]... [--device OUT [--mode OPTION]...]... -- OPTION...
@@ -84,7 +84,7 @@ Makes each OUT include one source of the folder. Those that are left over are em
 func runDeal(j *job.Job, words []string) error {
 	var dir string
 	var outputs []string
-	var suffixes folder.Suffixes
+	var suffixes sourcefolder.Suffixes
 	set := options(j, &outputs)
 	set.Required("--folder", &dir)
 	set.List("--source", &suffixes.Sources)
@@ -95,7 +95,7 @@ func runDeal(j *job.Job, words []string) error {
 	if len(outputs) == 0 {
 		return args.Usagef("no output is given")
 	}
-	texts, err := folder.Deal(dir, suffixes, len(outputs))
+	texts, err := sourcefolder.Deal(dir, suffixes, len(outputs))
 	for i := 0; err == nil && i < len(texts); i++ {
 		err = j.OutputData(outputs[i], blob.Of([]byte(texts[i])))
 	}

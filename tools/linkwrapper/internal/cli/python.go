@@ -6,7 +6,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/blob"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/formats/dynamic"
+	"rules_offload/tools/linkwrapper/internal/formats/elfdynamic"
 	"rules_offload/tools/linkwrapper/internal/shipping/pymodule"
 )
 
@@ -63,9 +63,9 @@ func runRunPath(j *job.Job, words []string) error {
 	}
 	data, err := j.Store.Open(input)
 	if err == nil && keep != "" {
-		data, err = dynamic.KeepRunPath(data, keep)
+		data, err = elfdynamic.KeepRunPath(data, keep)
 	} else if err == nil {
-		data, err = dynamic.Set(data, []string{folders}, "")
+		data, err = elfdynamic.Set(data, []string{folders}, "")
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)

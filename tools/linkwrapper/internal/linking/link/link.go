@@ -14,7 +14,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
-	"rules_offload/tools/linkwrapper/internal/linking/choose"
+	"rules_offload/tools/linkwrapper/internal/linking/selection"
 )
 
 // Options describes a link.
@@ -60,7 +60,7 @@ type linker struct {
 	job     *job.Job
 	vendor  vendor
 	files   []input.Origin
-	chooser *choose.Chooser[*member]
+	chooser *selection.Chooser[*member]
 	offers  []offer // every image that suits the architecture, by position
 	reread  map[input.Ref][]*member
 	chosen  []*member
@@ -91,7 +91,7 @@ func Run(j *job.Job, o Options) error {
 	j.Store.NoteInputs(o.Definitions...)
 	j.Store.NoteInputs(o.Bitcode.Runtime)
 	l.keepsHosts = l.hasLinkerOption("register-link-binaries")
-	l.chooser = choose.New(l.load, l.compareOffers)
+	l.chooser = selection.New(l.load, l.compareOffers)
 	if err := l.scan(); err != nil {
 		return err
 	}

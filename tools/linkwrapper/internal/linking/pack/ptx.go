@@ -7,8 +7,8 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/formats/image"
 	"rules_offload/tools/linkwrapper/internal/formats/input"
-	"rules_offload/tools/linkwrapper/internal/linking/choose"
 	"rules_offload/tools/linkwrapper/internal/linking/link"
+	"rules_offload/tools/linkwrapper/internal/linking/selection"
 )
 
 // linkForPTX counts as linked the lazy members that the program's PTX needs, such as the device runtime.
@@ -21,7 +21,7 @@ func (h *hostReader) linkForPTX(objects []hostObject) error {
 		symbols, _, err := h.deviceSymbols(objects[n])
 		return &objects[n], symbols, err
 	}
-	chooser := choose.New(load, func(a, b int32) int {
+	chooser := selection.New(load, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(objects[a].File, objects[b].File), cmp.Compare(objects[a].Member.Member, objects[b].Member.Member))
 	})
 	var offers []int32

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"rules_offload/tools/linkwrapper/internal/formats/dynamic"
+	"rules_offload/tools/linkwrapper/internal/formats/elfdynamic"
 )
 
 var (
@@ -53,7 +53,7 @@ func (t *tree) setRunPaths() error {
 			f.name = ""
 		}
 		var err error
-		if f.data, err = dynamic.Set(f.data, runPath, f.name); err != nil {
+		if f.data, err = elfdynamic.Set(f.data, runPath, f.name); err != nil {
 			return fmt.Errorf("setting the run path of %s: %w", f.From, err)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 	"rules_offload/tools/linkwrapper/internal/base/blob"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/formats/dynamic"
+	"rules_offload/tools/linkwrapper/internal/formats/elfdynamic"
 )
 
 // A file is one of the tree's, or one that may become so.
@@ -22,7 +22,7 @@ type file struct {
 	Copy
 	data *io.SectionReader
 	// dynamic is nil unless the loader reads the file.
-	dynamic *dynamic.Info
+	dynamic *elfdynamic.Info
 	// name, if set, is the SONAME that it is to get.
 	name string
 	// searches holds the folders of the tree in which it must find libraries.
@@ -94,7 +94,7 @@ func (t *tree) open(c Copy) (*file, error) {
 	}
 	f := &file{Copy: c, data: data}
 	// Users' data may start like an ELF file and be none. A library that cannot be read is refused where it is needed.
-	if info, err := dynamic.Read(data); err == nil {
+	if info, err := elfdynamic.Read(data); err == nil {
 		f.dynamic = info
 	}
 	return f, nil

@@ -1,4 +1,4 @@
-package choose
+package selection
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package dynamic
+package elfdynamic
 
 import (
 	"debug/elf"

@@ -1,8 +1,8 @@
-// Package choose decides which archive members a link needs.
+// Package selection decides which archive members a link needs.
 //
 // It keeps 16 bytes for each definition in a member that may not be needed, and reads the member
 // again if it is, so that memory follows what is linked and not the size of the archives.
-package choose
+package selection
 
 import (
 	"cmp"

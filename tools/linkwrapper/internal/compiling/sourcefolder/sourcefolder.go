@@ -1,5 +1,5 @@
-// Package folder deals the sources of a generated folder out to files that were declared before the folder was made.
-package folder
+// Package sourcefolder deals the sources of a generated folder out to files that were declared before the folder was made.
+package sourcefolder
 
 import (
 	"fmt"

@@ -1,5 +1,5 @@
-// Package dynamic reads and changes what a linked file tells the dynamic loader: its name, its needs and its run path.
-package dynamic
+// Package elfdynamic reads and changes what a linked file tells the dynamic loader: its name, its needs and its run path.
+package elfdynamic
 
 import (
 	"bytes"
