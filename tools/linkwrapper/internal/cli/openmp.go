@@ -8,6 +8,7 @@ import (
 	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/compiling/openmp"
+	"rules_offload/tools/linkwrapper/internal/shipping/prebuilt"
 )
 
 const ompCompileUsage = `--clang PATH [--host-ir FILE] -- ARGUMENT...
@@ -43,7 +44,7 @@ func runOMPRuntime(j *job.Job, words []string) error {
 	if err != nil {
 		return err
 	}
-	if library, err = openmp.AdaptRuntime(library); err != nil {
+	if library, err = prebuilt.AdaptOpenMPRuntime(library); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return j.OutputData(output, blob.Of(library))

@@ -1,4 +1,4 @@
-// Package openmp holds the steps that only OpenMP needs: running clang's front end, and adapting its runtime.
+// Package openmp runs the passes of clang's front end over an OpenMP source.
 package openmp
 
 import (
