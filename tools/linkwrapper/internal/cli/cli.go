@@ -1,4 +1,4 @@
-// Package cli is the link wrapper's command line: a function for each verb, which parses options and calls a package.
+// Package cli is the link wrapper's command line. Each verb has a file of its name, which parses its options and calls a package.
 package cli
 
 import (
@@ -13,7 +13,6 @@ import (
 	"syscall"
 
 	"rules_offload/tools/linkwrapper/internal/base/args"
-	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/compiling/prelude"
 )
@@ -127,29 +126,4 @@ func (v verb) main(words, responseFiles []string, stdout, stderr io.Writer) int 
 	}
 	fmt.Fprintln(stderr, "linkwrapper:", err)
 	return exitFailure
-}
-
-// options returns a Set with the option that all verbs share. Other words are added to positional.
-func options(j *job.Job, positional *[]string) *args.Set {
-	set := new(args.Set)
-	set.String("--label", &j.Label)
-	if positional != nil {
-		set.Positional = func(word string) { *positional = append(*positional, word) }
-	}
-	return set
-}
-
-// parseGPU reads the name of an NVIDIA or AMD architecture.
-func parseGPU(name string) (gpu.Arch, error) {
-	arch, err := gpu.Parse(name)
-	if err == nil && arch.Vendor() == "" {
-		err = fmt.Errorf("%s is not an NVIDIA or AMD architecture", arch)
-	}
-	if err == nil {
-		err = arch.CheckFeatures()
-	}
-	if err != nil {
-		return arch, args.Usagef("%w", err)
-	}
-	return arch, nil
 }

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"strings"
-
 	"rules_offload/tools/linkwrapper/internal/base/args"
 	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
@@ -100,25 +97,4 @@ func runLink(j *job.Job, words []string) (err error) {
 		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Arch, o.Arch.SM)
 	}
 	return noteUndefined(j, link.Run(j, o), note, o.Output)
-}
-
-func addLabelOption(set *args.Set, labels map[string]string) {
-	set.Value("--input-label", func(value string) error {
-		path, label, found := cutLabel(value)
-		if !found {
-			return errors.New("expected PATH=LABEL")
-		}
-		labels[path] = label
-		return nil
-	})
-}
-
-// cutLabel splits PATH=LABEL, either half of which may hold an equals sign.
-func cutLabel(value string) (path, label string, found bool) {
-	for _, start := range []string{"=@", "=//", "="} {
-		if i := strings.Index(value, start); i >= 0 {
-			return value[:i], value[i+1:], true
-		}
-	}
-	return "", "", false
 }

@@ -10,48 +10,8 @@ import (
 	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
 	"rules_offload/tools/linkwrapper/internal/examining/check"
-	"rules_offload/tools/linkwrapper/internal/examining/inspect"
 	"rules_offload/tools/linkwrapper/internal/shipping/install"
 )
-
-const inspectUsage = `[--json] [OPTION]... FILE...
-
-A FILE is an object, an archive, a program, a shared library, a device image or a container of them.
-` + kernelsUsage
-
-func runInspect(j *job.Job, words []string) error {
-	var paths []string
-	var asJSON bool
-	set := options(j, &paths)
-	set.Switch("--json", &asJSON, true)
-	var kernels kernelOptions
-	kernels.addOptions(set)
-	if err := set.Parse(words); err != nil {
-		return err
-	}
-	if len(paths) == 0 {
-		return args.Usagef("no file is given")
-	}
-	if kernels.given() {
-		return kernels.run(j, paths, asJSON)
-	}
-	var all []inspect.Image
-	for _, path := range paths {
-		images, err := inspect.Read(j.Store, path)
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			all = append(all, images...)
-		} else if err := inspect.WriteTable(j.Stdout, path, images); err != nil {
-			return err
-		}
-	}
-	if asJSON {
-		return inspect.WriteJSON(j.Stdout, all)
-	}
-	return nil
-}
 
 const checkUsage = `[OPTION]... FILE
 
