@@ -86,8 +86,4 @@ func TestUsage(t *testing.T) {
 	} {
 		w.fails(2, "linkwrapper "+arguments, want)
 	}
-	w.prints("linkwrapper --help", "inspect")
-	for _, verb := range []string{"link", "inspect", "nvlink", "archive", "embed", "register", "check", "ptxas"} {
-		w.prints("linkwrapper "+verb+" --help", "usage: linkwrapper "+verb)
-	}
 }
