@@ -53,7 +53,7 @@ func TestCheckExcusesNarrowedLibraries(t *testing.T) {
 	}
 	w.run("linkwrapper check program --narrowed kinds.a")
 
-	// A narrowed library must still be in the images of its own targets.
+	// A narrowed library must still be in the images of its own architectures.
 	w.run(programFunctions + `amd gfx90a lone.ho; linkwrapper register -o reg.o --image gfx90a=out lone.ho kinds.ho; c++ -o program main.o lone.ho kinds.ho reg.o $HIPRT`)
 	w.fails(1, "linkwrapper check program --narrowed kinds.a", "missing from gfx90a")
 }
@@ -140,7 +140,7 @@ func TestCheckReadsWhatClangLinks(t *testing.T) {
 		w.prints(build+"; linkwrapper check program", "kernels 3, variables 2, images 1")
 	}
 	w.prints("clang++ --no-default-config -fopenmp -fopenmp-targets=amdgcn-amd-amdhsa --offload-arch=gfx90a -nogpulib -fPIC -Xoffload-linker --unresolved-symbols=ignore-all region.cc"+undefined+"; linkwrapper check program",
-		"kernels 1, variables 0, images 1, targets gfx90a")
+		"kernels 1, variables 0, images 1, architectures gfx90a")
 }
 
 func TestCheckFailsWhenItLearnsNothing(t *testing.T) {

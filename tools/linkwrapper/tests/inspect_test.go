@@ -31,7 +31,7 @@ func TestInspectNamesKernelsAndVariablesInEveryFormat(t *testing.T) {
 	w.run("amd gfx90a kinds.ho; mv out kinds.co; nv sm_90 kinds.o; mv out kinds.linked")
 	var kinds []string
 	for _, image := range w.inspect("kinds.o kinds.ptx kinds.ho kinds.co kinds.linked") {
-		kinds = append(kinds, fmt.Sprint(image.Target, " ", image.Format, " ", image.Relocatable))
+		kinds = append(kinds, fmt.Sprint(image.Arch, " ", image.Format, " ", image.Relocatable))
 		w.same(image.File, names(image.Kernels), "(anonymous namespace)::anonymous(int*)", "internal(int*)", "void generic<float>(float*)")
 		w.same(image.File, names(image.Variables), "counter", "table")
 	}
@@ -60,7 +60,7 @@ func TestInspectProgramsAndLibraries(t *testing.T) {
 		}
 	}
 	w.same("rows", matches(`(?m)^  (\S+) +(?:cubin|code-object)`, w.run("linkwrapper inspect program")), "gfx90a:sramecc+:xnack-", "gfx1100", "sm_86")
-	w.prints("linkwrapper inspect program /bin/sh", "TARGET", "code-object, zstd", "  kernel lone(int*)\n", "/bin/sh: no device images\n")
+	w.prints("linkwrapper inspect program /bin/sh", "ARCH", "code-object, zstd", "  kernel lone(int*)\n", "/bin/sh: no device images\n")
 	w.prints("linkwrapper inspect --json /bin/sh", "[]")
 	w.fails(1, "linkwrapper inspect gpu.h", "gpu.h: not an object, archive or device image")
 }

@@ -1,18 +1,15 @@
 package cli
 
 import (
-	"errors"
-	"strings"
-
 	"rules_offload/tools/linkwrapper/internal/base/args"
+	"rules_offload/tools/linkwrapper/internal/base/gpu"
 	"rules_offload/tools/linkwrapper/internal/base/job"
-	"rules_offload/tools/linkwrapper/internal/base/target"
 	"rules_offload/tools/linkwrapper/internal/linking/link"
 )
 
-const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
+const linkUsage = `--arch ARCH --linker PATH -o OUT [OPTION]... INPUT...
 
-  --arch TARGET             sm_80, gfx90a:xnack-, or for OpenMP cpu
+  --arch ARCH               sm_80, gfx90a:xnack-, or for OpenMP cpu
   --linker PATH             nvlink for NVIDIA, ld.lld for AMD, clang for cpu
   --openmp                  the inputs are OpenMP target regions
   --clang PATH, --ptxas PATH, --device-runtime libomptarget-nvptx.bc
@@ -31,7 +28,7 @@ const linkUsage = `--arch TARGET --linker PATH -o OUT [OPTION]... INPUT...
 
 These only improve messages:
   --input-label PATH=LABEL  the Bazel target that an input comes from
-  --elsewhere ARCHIVE       a library that is built for other targets
+  --elsewhere ARCHIVE       a library that is built for other architectures
   --without-rdc LABEL       a library that is built without RDC
   --definitions FILE        the output of the verb defined for such a library
   --source FILE             the one source of the input, which is built without RDC
@@ -90,35 +87,14 @@ func runLink(j *job.Job, words []string) (err error) {
 	if o.OpenMP {
 		parse = parseDevice
 	}
-	if o.Target, err = parse(arch); err != nil {
+	if o.Arch, err = parse(arch); err != nil {
 		return err
 	}
-	if o.OpenMP && o.Target.Kind == target.Cubin && (o.Bitcode.Clang == "" || o.Bitcode.Ptxas == "" || o.Bitcode.Runtime == "") {
-		return args.Usagef("--openmp for %s needs --clang, --ptxas and --device-runtime", o.Target)
+	if o.OpenMP && o.Arch.Kind == gpu.Cubin && (o.Bitcode.Clang == "" || o.Bitcode.Ptxas == "" || o.Bitcode.Runtime == "") {
+		return args.Usagef("--openmp for %s needs --clang, --ptxas and --device-runtime", o.Arch)
 	}
-	if o.Target.Kind == target.PTX {
-		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Target, o.Target.SM)
+	if o.Arch.Kind == gpu.PTX {
+		return args.Usagef("%s is PTX, which is not linked ahead of time: give a GPU, such as sm_%s", o.Arch, o.Arch.SM)
 	}
 	return noteUndefined(j, link.Run(j, o), note, o.Output)
-}
-
-func addLabelOption(set *args.Set, labels map[string]string) {
-	set.Value("--input-label", func(value string) error {
-		path, label, found := cutLabel(value)
-		if !found {
-			return errors.New("expected PATH=LABEL")
-		}
-		labels[path] = label
-		return nil
-	})
-}
-
-// cutLabel splits PATH=LABEL, either half of which may hold an equals sign.
-func cutLabel(value string) (path, label string, found bool) {
-	for _, start := range []string{"=@", "=//", "="} {
-		if i := strings.Index(value, start); i >= 0 {
-			return value[:i], value[i+1:], true
-		}
-	}
-	return "", "", false
 }
