@@ -10,22 +10,22 @@ import (
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
-	"rules_offload/gazelle_ext/movein"
+	"rules_offload/gazelle_ext/frombuild"
+	"rules_offload/gazelle_ext/oldbuild"
 	"rules_offload/gazelle_ext/plan/report"
-	"rules_offload/gazelle_ext/witness"
 )
 
 // fromBuilds drafts the BUILD files that some compilation databases or build folders describe.
 func (l *offloadLang) fromBuilds(names []string) (advice []report.Warning) {
 	root := l.folders[""]
-	in := movein.Input{Root: root.config.RepoRoot, Updated: l.isUpdated, Registry: registered}
+	in := frombuild.Input{Root: root.config.RepoRoot, Updated: l.isUpdated, Registry: registered}
 	for _, name := range names {
 		// Under "bazel run" the user stands elsewhere than Gazelle does.
 		at := name
 		if !filepath.IsAbs(at) {
 			at = filepath.Join(cmp.Or(os.Getenv("BUILD_WORKING_DIRECTORY"), root.config.WorkDir), name)
 		}
-		b, err := witness.Read(at, in.Root)
+		b, err := oldbuild.Read(at, in.Root)
 		if err != nil {
 			l.failures = append(l.failures, fmt.Sprintf("-%s=%s: %v.", fromFlag, name, err))
 		}
@@ -35,7 +35,7 @@ func (l *offloadLang) fromBuilds(names []string) (advice []report.Warning) {
 	in.Excluded = l.excludeBuildFolders(root.file)
 	in.Existing = l.readWorkspace()
 	in.Catalogue = l.libraries()
-	result, err := movein.MoveIn(in)
+	result, err := frombuild.Draft(in)
 	if err != nil {
 		l.failures = append(l.failures, fmt.Sprintf("-%s: %v.", fromFlag, err))
 		return nil
@@ -56,7 +56,7 @@ func (l *offloadLang) fromBuilds(names []string) (advice []report.Warning) {
 func (l *offloadLang) excludeBuildFolders(root *rule.File) []string {
 	c := l.folders[""].config
 	for dir, d := range l.folders {
-		if dir != "" && witness.IsBuildFolder(d.FileNames) {
+		if dir != "" && oldbuild.IsBuildFolder(d.FileNames) {
 			l.excluded[dir] = true
 		}
 	}
