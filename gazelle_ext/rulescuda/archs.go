@@ -31,9 +31,9 @@ func readArchs(text string) (archs []arch, err error) {
 	return archs, nil
 }
 
-// translateArchs returns the targets that give the same device code as a value of rules_cuda's archs, and
+// translateArchs returns the architectures that give the same device code as a value of rules_cuda's archs, and
 // whether that asks for link-time optimization.
-func translateArchs(value string) (targets []string, lto bool, err error) {
+func translateArchs(value string) (names []string, lto bool, err error) {
 	for _, group := range strings.Split(value, ";") {
 		if strings.TrimSpace(group) == "" {
 			continue
@@ -53,23 +53,23 @@ func translateArchs(value string) (targets []string, lto bool, err error) {
 		// All of a group's machine code is made from one PTX: the named one, or else the lowest.
 		source := slices.MinFunc(sources, func(a, b arch) int { return cmp.Or(a.number-b.number, cmp.Compare(a.version, b.version)) })
 		for _, a := range archs {
-			target := "sm_" + a.version
+			name := "sm_" + a.version
 			if lto = lto || a.prefix == "lto"; a.prefix == "compute" {
-				target = "compute_" + a.version
+				name = "compute_" + a.version
 			} else if a.version != source.version {
-				target += ":compute_" + source.version
+				name += ":compute_" + source.version
 			}
-			if !slices.ContainsFunc(targets, func(known string) bool { return processor(known) == processor(target) }) {
-				targets = append(targets, target)
+			if !slices.ContainsFunc(names, func(known string) bool { return processor(known) == processor(name) }) {
+				names = append(names, name)
 			}
 		}
 	}
-	return targets, lto, nil
+	return names, lto, nil
 }
 
-// processor returns a target's name without the PTX that it is made from.
-func processor(target string) string {
-	name, _, _ := strings.Cut(target, ":")
+// processor returns an architecture's name without the PTX that it is made from.
+func processor(architecture string) string {
+	name, _, _ := strings.Cut(architecture, ":")
 	return name
 }
 
@@ -79,19 +79,19 @@ var archSorter = &sorter{
 	sort: func(r *rewriter, list []bzl.Expr, under compiler) sorted {
 		out := sorted{}
 		for _, x := range list {
-			targets, lto, err := translateArchs(textOf(x))
+			names, lto, err := translateArchs(textOf(x))
 			if err != nil || !is[*bzl.StringExpr](x) {
 				out.add(r.unreadArchs(x, under)[0], x)
 				continue
 			}
-			r.warn(x, "only_archs picks among the configured GPUs, where archs replaced them. The archs flag must have %s.", strings.Join(targets, ","))
+			r.warn(x, "only_archs picks among the configured GPUs, where archs replaced them. The archs flag must have %s.", strings.Join(names, ","))
 			if lto {
 				r.warn(x, "lto_ in archs has no counterpart for one rule. Set --%s.", r.rule("device_lto"))
 			}
-			for i := range targets {
-				targets[i] = processor(targets[i])
+			for i := range names {
+				names[i] = processor(names[i])
 			}
-			out.add("only_archs", respellAll(x, targets)...)
+			out.add("only_archs", respellAll(x, names)...)
 		}
 		return out
 	},

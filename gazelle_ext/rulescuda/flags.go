@@ -153,11 +153,11 @@ func (f *flags) translateSetting(name, value, config string) (options []string, 
 		if !isTrue(values["enable"]) && (name == "enable" || f.values[config]["enable"] != "") {
 			return set("archs", "none"), ""
 		}
-		targets, lto, err := translateArchs(values["archs"])
+		archs, lto, err := translateArchs(values["archs"])
 		if err != nil {
 			return nil, fmt.Sprintf("archs is not translated: %v.", err)
 		}
-		if options = set("archs", strings.Join(targets, ",")); lto {
+		if options = set("archs", strings.Join(archs, ",")); lto {
 			options = append(options, "--"+f.rule("device_lto"))
 		}
 		return options, ""

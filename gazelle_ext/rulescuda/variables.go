@@ -24,8 +24,8 @@ type sorting struct {
 
 func (r *rewriter) findVariables() {
 	r.bindings, r.variables = map[string]int{}, map[string]*variable{}
-	bind := func(target bzl.Expr) {
-		bzl.Walk(target, func(x bzl.Expr, _ []bzl.Expr) { r.bindings[nameOf(x)]++ })
+	bind := func(assigned bzl.Expr) {
+		bzl.Walk(assigned, func(x bzl.Expr, _ []bzl.Expr) { r.bindings[nameOf(x)]++ })
 	}
 	bzl.Walk(r.file, func(x bzl.Expr, stack []bzl.Expr) {
 		switch x := x.(type) {

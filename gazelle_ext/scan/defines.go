@@ -115,8 +115,8 @@ func (p *program) offerDeclarations(u *Unit, definition *item) {
 
 // isConversion recognizes "operator T()", whose name holds a type.
 func (p *program) isConversion(it *item) bool {
-	target, ok := strings.CutPrefix(p.names.text(it.name), "operator")
-	return ok && it.has(implicit) && it.arity == 0 && target != "" && isWordByte(target[0])
+	toType, ok := strings.CutPrefix(p.names.text(it.name), "operator")
+	return ok && it.has(implicit) && it.arity == 0 && toType != "" && isWordByte(toType[0])
 }
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.
