@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"rules_offload/internal/csource"
+
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
 )
@@ -108,14 +110,15 @@ func (c *command) readValue(option, value string, into *[]string) {
 	}
 }
 
-var includeLine = regexp.MustCompile(`(?m)^#include ["<](.+)[">]`)
-
 // force notes a forced include. For the header that CMake precompiles, it notes those that it lists.
 func (c *command) force(name string) {
 	if strings.Contains(name, "/cmake_pch.") {
-		text, _ := readText(c.path(name)) // the compile will say what is missing
-		for _, match := range includeLine.FindAllStringSubmatch(string(text), -1) {
-			c.force(match[1])
+		data, _ := readText(c.path(name)) // the compile will say what is missing
+		text := csource.Read([]byte(data))
+		for line := range text.Lines() {
+			if line.Header.Path != "" {
+				c.force(line.Header.Path)
+			}
 		}
 		return
 	}

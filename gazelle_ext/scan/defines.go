@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 // definedSymbol returns the symbol that a definition gives to other units, if any. exact is set when
@@ -116,7 +118,7 @@ func (p *program) offerDeclarations(u *Unit, definition *item) {
 // isConversion recognizes "operator T()", whose name holds a type.
 func (p *program) isConversion(it *item) bool {
 	toType, ok := strings.CutPrefix(p.names.text(it.name), "operator")
-	return ok && it.has(implicit) && it.arity == 0 && toType != "" && isWordByte(toType[0])
+	return ok && it.has(implicit) && it.arity == 0 && toType != "" && csource.IsWordByte(toType[0])
 }
 
 // offerVariable handles "__device__ T v(n);", which reads as a function unless v is known for a variable.

@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 type directiveKind uint8
@@ -58,7 +60,7 @@ func (l *lexer) directive() {
 	l.inDirective = true
 	defer func() { l.inDirective = false }()
 	d := directive{offset: int32(len(l.code)), line: int32(l.line()), inBraces: l.braces > 0, inBody: l.body > 0}
-	l.pos++
+	l.pos += l.text.Hash(l.pos)
 	verb := l.names.text(l.optionalWord())
 	switch verb {
 	case "if", "ifdef", "ifndef":
@@ -103,10 +105,10 @@ func (l *lexer) directive() {
 func (l *lexer) operand(tokens []token) *macro { return l.share(macro{body: tokens}) }
 
 func (l *lexer) optionalWord() token {
-	if l.skipBlanks(); !isWordByte(l.peek(0)) {
+	if l.skipBlanks(); !csource.IsWordByte(l.text.At(l.pos)) {
 		return none
 	}
-	return l.word()
+	return l.token()
 }
 
 func (l *lexer) condition(verb string) []token {
@@ -154,29 +156,25 @@ func (l *lexer) linkBranch(verb string, d *directive) {
 
 func (l *lexer) include(d *directive) {
 	l.skipBlanks()
-	line, _, _ := strings.Cut(l.text[l.pos:], "\n")
-	inc := parseHeaderName(line)
+	inc, length := parseInclude(l.text.Code[l.pos:])
 	if inc == nil {
 		d.macro = l.operand(l.restOfLine())
 		return
 	}
-	l.pos += len(inc.Path) + 2
+	l.pos += length
 	l.restOfLine()
 	inc.From, inc.Line = l.file, int(d.line)
 	d.next = int32(len(l.file.Includes))
 	l.file.Includes = append(l.file.Includes, inc)
 }
 
-// parseHeaderName reads the "path" or <path> that text starts with, or returns nil.
-func parseHeaderName(text string) *Include {
-	for _, quotes := range []string{`""`, "<>"} {
-		if rest, ok := strings.CutPrefix(text, quotes[:1]); ok {
-			if path, _, ok := strings.Cut(rest, quotes[1:]); ok && path != "" {
-				return &Include{Path: strings.Clone(path), Angled: quotes == "<>"}
-			}
-		}
+// parseInclude reads the "path" or <path> that text starts with, or returns nil.
+func parseInclude(text string) (_ *Include, length int) {
+	header, length := csource.ParseHeader(text)
+	if length == 0 {
+		return nil, 0
 	}
-	return nil
+	return &Include{Path: strings.Clone(header.Path), Angled: header.Angled}, length
 }
 
 // suppliesDefault reports whether directive i and the next are "#ifndef X" and "#define X".

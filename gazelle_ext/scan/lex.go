@@ -4,20 +4,18 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 // maxLiteral is the length of the longest string literal that can matter: one that names a file.
 const maxLiteral = 256
 
-var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 type lexer struct {
 	*Scanner
 	file *File
-	text string
+	text csource.Text
 	pos  int
-	// splices holds the offsets in text at which a continued line was joined.
-	splices []int
 	// counted is the offset up to which line has counted.
 	counted, lines int
 	inDirective    bool
@@ -57,14 +55,9 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	if slices.Contains(data, 0) {
 		return nil, &Error{Path: path, Reason: "holds NUL bytes, so it is binary or UTF-16"}
 	}
-	l := lexer{Scanner: s, file: &File{Path: path}}
-	text := strings.TrimPrefix(string(data), "\ufeff")
-	if strings.Contains(text, "\r") {
-		text = newlines.Replace(text)
-	}
-	l.text, l.splices = joinLines(text)
+	l := lexer{Scanner: s, file: &File{Path: path}, text: csource.Read(data)}
 	s.code = s.code[:0]
-	l.file.directives = make([]directive, 0, min(strings.Count(l.text, "\n#")+1, len(l.text)/8))
+	l.file.directives = make([]directive, 0, min(strings.Count(l.text.Code, "\n#")+1, len(l.text.Code)/8))
 	l.run()
 	if l.err != nil {
 		return nil, l.err
@@ -78,38 +71,14 @@ func (s *Scanner) Lex(path string, data []byte) (*File, error) {
 	return l.file, nil
 }
 
-// joinLines removes each backslash that ends a line, with the blanks that compilers allow after it.
-func joinLines(text string) (joined string, splices []int) {
-	var out strings.Builder
-	copied := 0
-	for i := 0; ; {
-		n := strings.IndexByte(text[i:], '\\')
-		if n < 0 {
-			break
-		}
-		backslash := i + n
-		i = len(text) - len(strings.TrimLeft(text[backslash+1:], " \t"))
-		if i < len(text) && text[i] == '\n' {
-			out.WriteString(text[copied:backslash])
-			splices = append(splices, out.Len())
-			copied = i + 1
-		}
-	}
-	if copied == 0 {
-		return text, nil
-	}
-	out.WriteString(text[copied:])
-	return out.String(), splices
-}
-
 func (l *lexer) run() {
 	lineStart := true
-	for l.skipBlanks(); l.pos < len(l.text); l.skipBlanks() {
-		switch c := l.text[l.pos]; {
-		case c == '\n':
+	for l.skipBlanks(); l.pos < len(l.text.Code); l.skipBlanks() {
+		switch {
+		case l.text.Code[l.pos] == '\n':
 			l.pos++
 			lineStart = true
-		case c == '#' && lineStart:
+		case lineStart && l.text.Hash(l.pos) > 0:
 			l.directive()
 		default:
 			lineStart = false
@@ -125,10 +94,9 @@ func (l *lexer) run() {
 
 // line returns the number of the line at pos in the file as it was written.
 func (l *lexer) line() int {
-	l.lines += strings.Count(l.text[l.counted:l.pos], "\n")
+	l.lines += strings.Count(l.text.Code[l.counted:l.pos], "\n")
 	l.counted = l.pos
-	joined, _ := slices.BinarySearch(l.splices, l.pos+1)
-	return 1 + l.lines + joined
+	return 1 + l.lines + l.text.SplicesBefore(l.pos)
 }
 
 // fail records the first fault and ends the lexing.
@@ -136,37 +104,21 @@ func (l *lexer) fail(line int, reason string) {
 	if l.err == nil {
 		l.err = &Error{Path: l.file.Path, Line: line, Reason: reason}
 	}
-	l.pos = len(l.text)
+	l.pos = len(l.text.Code)
 }
 
 // skipBlanks passes spaces and comments, and stops at the end of a line.
 func (l *lexer) skipBlanks() {
-	for l.pos < len(l.text) {
-		switch rest := l.text[l.pos:]; {
-		case rest[0] <= ' ' && rest[0] != '\n':
-			l.pos++
-		case rest[0] != '/':
-			return
-		case strings.HasPrefix(rest, "//"):
-			line, _, _ := strings.Cut(rest, "\n")
-			l.pos += len(line)
-		case strings.HasPrefix(rest, "/*"):
-			comment, _, ended := strings.Cut(rest[2:], "*/")
-			if !ended {
-				l.fail(l.line(), "this comment never ends")
-				return
-			}
-			l.pos += len(comment) + 4
-		default:
-			return
-		}
+	var closed bool
+	if l.pos, closed = l.text.SkipBlanks(l.pos); !closed {
+		l.fail(l.line(), "this comment never ends")
 	}
 }
 
 // restOfLine returns the tokens up to the end of the line. The next call overwrites them.
 func (l *lexer) restOfLine() []token {
 	l.words = l.words[:0]
-	for l.skipBlanks(); l.pos < len(l.text) && l.text[l.pos] != '\n'; l.skipBlanks() {
+	for l.skipBlanks(); l.pos < len(l.text.Code) && l.text.Code[l.pos] != '\n'; l.skipBlanks() {
 		l.words = append(l.words, l.token())
 	}
 	return l.words
@@ -177,71 +129,39 @@ func (l *lexer) restOfLine() []token {
 var operators = []string{"<<<", "...", "::", "->", "##", "<<", "<=", ">=", "==", "!=", "&&", "||"}
 
 func (l *lexer) token() token {
-	rest := l.text[l.pos:]
-	switch c := rest[0]; {
-	case isDigit(c):
-		return l.number()
-	case isWordByte(c):
-		return l.word()
-	case c == '"' || c == '\'':
-		return l.quoted()
-	}
-	text := rest[:1]
-	for _, op := range operators {
-		if op[0] == rest[0] && strings.HasPrefix(rest, op) {
-			text = op
-			break
+	rest := l.text.Code[l.pos:]
+	kind, end := l.text.Token(l.pos)
+	text := rest[:end-l.pos]
+	switch kind {
+	case csource.Punctuation:
+		for _, op := range operators {
+			if op[0] == rest[0] && strings.HasPrefix(rest, op) {
+				text = op
+				break
+			}
 		}
+	case csource.OpenRawString:
+		l.fail(l.line(), "this raw string never ends")
+		return anyString
 	}
 	l.pos += len(text)
+	switch kind {
+	case csource.Quoted:
+		return l.quoted(text)
+	case csource.OpenQuote, csource.RawString:
+		return anyString
+	case csource.Number:
+		// Code keeps only the short numbers, which macros paste into names: tables hold millions of others.
+		if !l.inDirective && len(text) > 4 {
+			return zero
+		}
+	}
 	return l.names.intern(text)
 }
 
-// peek returns the byte that lies ahead by n, or 0 past the end.
-func (l *lexer) peek(n int) byte {
-	if l.pos+n >= len(l.text) {
-		return 0
-	}
-	return l.text[l.pos+n]
-}
-
-func (l *lexer) word() token {
-	start := l.pos
-	for isWordByte(l.peek(0)) {
-		l.pos++
-	}
-	word := l.text[start:l.pos]
-	if l.peek(0) == '"' && slices.Contains([]string{"R", "LR", "uR", "UR", "u8R"}, word) {
-		return l.rawString()
-	}
-	return l.names.intern(word)
-}
-
-func (l *lexer) number() token {
-	start := l.pos
-	for isWordByte(l.peek(0)) || l.peek(0) == '.' || l.peek(0) == '\'' && isWordByte(l.peek(1)) {
-		l.pos++
-	}
-	// Code keeps only the short numbers, which macros paste into names: tables hold millions of others.
-	if !l.inDirective && l.pos-start > 4 {
-		return zero
-	}
-	return l.names.intern(l.text[start:l.pos])
-}
-
-// quoted reads a string or a character. An open quote ends with its line, as the prose in an
-// #error or under #if 0 requires.
-func (l *lexer) quoted() token {
-	start, quote := l.pos, l.peek(0)
-	for l.pos++; l.peek(0) != quote; l.pos++ {
-		if l.peek(0) == '\\' && l.peek(1) != '\n' && l.peek(1) != 0 {
-			l.pos++
-		} else if l.peek(0) == '\n' || l.peek(0) == 0 {
-			return anyString
-		}
-	}
-	l.pos++
-	text := l.text[start:l.pos]
+// quoted returns the token of a string or a character, which keeps its text only where that can matter.
+func (l *lexer) quoted(text string) token {
+	quote := text[0]
 	if quote == '"' && isOpenMPString(text) && strings.Contains(text, "target") {
 		return l.names.intern(text[:min(len(text), maxLiteral)])
 	}
@@ -260,21 +180,4 @@ func (l *lexer) quoted() token {
 func looksLikeFileName(text string) bool {
 	suffix := strings.TrimPrefix(path.Ext(text), ".")
 	return suffix != "" && !strings.ContainsFunc(suffix, func(r rune) bool { return r < 'a' || r > 'z' })
-}
-
-func (l *lexer) rawString() token {
-	const maxDelimiter = 16
-	rest := l.text[l.pos+1:]
-	open := strings.IndexAny(rest[:min(len(rest), maxDelimiter+1)], "( )\\\n")
-	if open < 0 || rest[open] != '(' {
-		return l.quoted()
-	}
-	end := ")" + rest[:open] + `"`
-	content, _, ended := strings.Cut(rest, end)
-	if !ended {
-		l.fail(l.line(), "this raw string never ends")
-		return anyString
-	}
-	l.pos += 1 + len(content) + len(end)
-	return anyString
 }

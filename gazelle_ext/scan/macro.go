@@ -14,7 +14,7 @@ type macro struct {
 // definition reads what follows #define.
 func (l *lexer) definition() *macro {
 	m := macro{name: l.optionalWord()}
-	m.takesArgs = l.peek(0) == '('
+	m.takesArgs = l.text.At(l.pos) == '('
 	m.body = l.restOfLine()
 	if m.takesArgs {
 		end := closing(m.body, 0)

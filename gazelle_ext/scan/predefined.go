@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 // Programs are built on Linux, so these are certain to be set or unset. Any other macro that the tree
@@ -121,7 +123,7 @@ func (p *pass) defineAll(all []Define, c certainty) {
 func (s *Scanner) macroFor(d Define) *macro {
 	m := s.predefined[d]
 	if m == nil {
-		l := lexer{Scanner: s, file: &File{}, text: d.Name + " " + d.Value, inDirective: true}
+		l := lexer{Scanner: s, file: &File{}, text: csource.Text{Code: d.Name + " " + d.Value}, inDirective: true}
 		m = l.definition()
 		s.predefined[d] = m
 	}

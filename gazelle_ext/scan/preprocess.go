@@ -265,7 +265,7 @@ func (w *walk) includeOf(d *directive) *Include {
 	for _, t := range tokens {
 		spelling.WriteString(w.names.text(t))
 	}
-	inc := parseHeaderName(spelling.String())
+	inc, _ := parseInclude(spelling.String())
 	if inc == nil {
 		return nil
 	}

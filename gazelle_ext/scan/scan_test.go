@@ -69,6 +69,8 @@ func TestIncludes(t *testing.T) {
 	for text, want := range map[string]string{
 		"#include<a>\n  #  include \"b\" // c\n/**/#include /**/ <d//e>":                    `"b":2 <a>:1 <d//e>:3`,
 		"int \\\n a;\n/*\n*/\n#include \\\n<a>\nR\"(\n#include <b>\n)\"\n#include <c>":      "<a>:5 <c>:10",
+		"%:if 1\n%:include <a>\n%:endif":                                                    "<a>:2",
+		"R\"x()x\\\n\"\n#include <a>\n)x\"\n#include <b>":                                   "<b>:5",
 		"#ifdef A\n#include <a>\n#else\n#include <b>\n#endif":                               "<b>:4 ?<a>:2",
 		"#if defined(_WIN32) && A\n#include <a>\n#elif __HIPCC__\n#include <b>\n#endif":     "",
 		"#if GIVEN * 2 == 6 && (1 << 2) / 4\n#include <a>\n#else\n#include <b>\n#endif":     "<a>:2",

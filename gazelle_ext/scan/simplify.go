@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 // gnuAttributes maps the attributes that matter to their keywords, as in __attribute__((global)).
@@ -28,7 +30,7 @@ func (s *Scanner) simplify(tokens []token, traces []trace) (rest []token, found 
 			}
 			found |= askedBy(words)
 		case t == kwPragma && at(tokens, i+1) == lParen && at(tokens, i+3) == rParen:
-			words := strings.FieldsFunc(s.names.text(tokens[i+2]), func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+			words := strings.FieldsFunc(s.names.text(tokens[i+2]), func(r rune) bool { return r < 0x80 && !csource.IsWordByte(byte(r)) })
 			found |= askedBy(words)
 			i += 3
 		case t == lBracket && at(tokens, i+1) == lBracket:

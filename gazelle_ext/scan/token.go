@@ -3,6 +3,8 @@ package scan
 import (
 	"slices"
 	"strings"
+
+	"rules_offload/internal/csource"
 )
 
 // token is an interned spelling: an index into names.
@@ -167,9 +169,9 @@ func classify(text string) class {
 	switch {
 	case text == "":
 		return 0
-	case isDigit(text[0]) || text[0] == '"' || text[0] == '\'':
+	case csource.IsDigit(text[0]) || text[0] == '"' || text[0] == '\'':
 		return literal
-	case !isWordByte(text[0]):
+	case !csource.IsWordByte(text[0]):
 		return 0
 	case len(text) > 2 && text == strings.ToUpper(text):
 		if namesRDC(text) {
@@ -225,13 +227,6 @@ func (n *names) is(t token, c class) bool { return n.all[t].class&c != 0 }
 
 // isName reports whether t can name a function, a variable or a type.
 func (n *names) isName(t token) bool { return n.all[t].class&(identifier|keyword) == identifier }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-// isWordByte takes every byte past ASCII for a letter, which suits UTF-8 and Latin-1 alike.
-func isWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= 0x80
-}
 
 // roomy doubles the capacity of a list that is full. append would add only a quarter to a long one,
 // and so leave four times its size in garbage.

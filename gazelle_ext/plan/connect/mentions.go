@@ -10,6 +10,7 @@ import (
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
+	"rules_offload/internal/csource"
 )
 
 // wording is what the files of a target say, read with no regard to comments, macros or conditions. It
@@ -24,7 +25,6 @@ type wording struct {
 var (
 	wordPattern     = regexp.MustCompile(`\w+`)
 	fileNamePattern = regexp.MustCompile(`["<]([^"<>\n]*/)?([^"<>/\n]+)[">]`)
-	computedInclude = regexp.MustCompile(`#[ \t]*include(_next)?[ \t]+\w`)
 )
 
 func (p *pruner) wordingOf(n *node) *wording {
@@ -39,7 +39,7 @@ func (p *pruner) wordingOf(n *node) *wording {
 			continue
 		}
 		text, _ := p.Reader.ReadFile(m.File) // a file that cannot be read makes its target partial
-		w.computesIncludes = w.computesIncludes || computedInclude.Match(text)
+		w.computesIncludes = w.computesIncludes || computesIncludes(text)
 		for _, word := range wordPattern.FindAll(text, -1) {
 			w.words[string(word)]++
 		}
@@ -48,6 +48,11 @@ func (p *pruner) wordingOf(n *node) *wording {
 		}
 	}
 	return w
+}
+
+func computesIncludes(data []byte) bool {
+	text := csource.Read(data)
+	return slices.ContainsFunc(text.PossibleIncludes(), func(include csource.PossibleInclude) bool { return include.Computed })
 }
 
 // mentions reports whether n's files may name a header or a symbol of d.

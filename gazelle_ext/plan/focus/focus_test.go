@@ -38,6 +38,7 @@ func TestScopeOfOneFolder(t *testing.T) {
 		{"nothing bears on it", large.With(Files{"far/b.cu": usesF}), "own"},
 		{"a whole region", large.With(Files{"own/sub/x.h": "", "own/pkg/BUILD": ""}), "own; own/sub"},
 		{"what includes its files", large.With(Files{"far/b.cu": Include("own/a.h")}), "own; far/b.cu"},
+		{"however that is spelt", large.With(Files{"far/b.cu": "#include_next /**/ \\\n\"own/a.h\""}), "own; far/b.cu"},
 		{"not what includes a namesake", large.With(Files{"far/a.h": "", "far/b.cu": Include("a.h"), "far/c.cu": Include("far/a.h")}), "own"},
 		{"not a listed header that it includes", large.With(Files{"own/a.cu": Include("far/f0.h")}), "own"},
 		{"what may define its needs", large.With(Files{"own/a.cu": usesF, "far/b.cu": hostF, "far/c.cu": "int ff();"}), "own; far/b.cu"},

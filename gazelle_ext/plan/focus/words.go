@@ -1,7 +1,6 @@
 package focus
 
 import (
-	"bytes"
 	"iter"
 	"path"
 	"runtime"
@@ -11,6 +10,7 @@ import (
 
 	"rules_offload/gazelle_ext/plan/sources"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/internal/csource"
 )
 
 // wordIndex tells which files have some words, and which seem to include a file. It takes no notice of
@@ -142,15 +142,13 @@ func wordsOf(text string) (all []string) {
 	return all
 }
 
-// includesIn returns what follows the word "include" in quotes or angle brackets.
-func includesIn(text []byte) (names []string) {
-	for found := true; found; {
-		_, text, found = bytes.Cut(text, []byte("include"))
-		if text = bytes.TrimLeft(text, " \t"); len(text) > 0 && (text[0] == '"' || text[0] == '<') {
-			if end := bytes.IndexAny(text[1:], "\">\n"); end > 0 {
-				names = append(names, string(text[1:1+end]))
-			}
+// includesIn returns the paths that a text may include.
+func includesIn(data []byte) (paths []string) {
+	text := csource.Read(data)
+	for _, include := range text.PossibleIncludes() {
+		if !include.Computed {
+			paths = append(paths, strings.Clone(include.Path))
 		}
 	}
-	return names
+	return paths
 }

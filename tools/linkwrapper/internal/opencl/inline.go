@@ -102,21 +102,15 @@ func (in *inliner) find(name string, quoteFolders []string) string {
 	return ""
 }
 
-var headerName = regexp.MustCompile(`^(?:"([^"]+)"|<([^>]+)>)`)
-
 // included returns the declared header that a line of a file includes, or "".
 func (in *inliner) included(l line, from string) string {
-	if l.directive != "include" {
+	switch {
+	case l.Directive != "include" || l.Header.Path == "":
 		return ""
+	case l.Header.Angled:
+		return in.find(l.Header.Path, nil)
 	}
-	switch m := headerName.FindStringSubmatch(l.operand); {
-	case m == nil:
-		return ""
-	case m[1] != "":
-		return in.find(m[1], append([]string{path.Dir(from)}, in.options.quoteFolders...))
-	default:
-		return in.find(m[2], nil)
-	}
+	return in.find(l.Header.Path, append([]string{path.Dir(from)}, in.options.quoteFolders...))
 }
 
 func (in *inliner) load(name string) (*file, error) {
@@ -194,20 +188,20 @@ func (in *inliner) copyLines(name string, f *file) error {
 			in.mark(name, l.next)
 			continue
 		}
-		in.out.Write(l.text)
+		in.out.WriteString(l.text)
 		switch {
-		case l.directive == "undef":
-			delete(in.seen, l.operand)
+		case l.Directive == "undef":
+			delete(in.seen, l.Operand)
 			continue
 		case l.opens():
 			depth++
-		case l.directive == "endif":
+		case l.Directive == "endif":
 			depth = max(depth-1, 0)
 		case !l.branches():
 			continue
 		}
 		in.branches = in.branches[:min(len(in.branches), outside+max(depth-guards, 0))]
-		if l.directive != "endif" && depth > guards {
+		if l.Directive != "endif" && depth > guards {
 			in.lastBranch++
 			in.branches = append(in.branches[:outside+depth-guards-1], in.lastBranch)
 		}

@@ -69,6 +69,10 @@ func TestInlineAgreesWithClang(t *testing.T) {
 			"main.cl": "/*\n#include \"a.h\"\n*/\n// \\\n#include \"a.h\"\n\"/*\" '\"' \"\\\\\"\n#include \"a.h\"\nR\"x(\n#include \"a.h\"\n)x\"", "a.h": "a"}},
 		"odd spelling": {files: map[string]string{
 			"main.cl": "\ufeff/* \xe9 */ # /**/ inc\\\r\nlude\"a.h\" /* \r\n */\r\n__LINE__\r%:include \"a.h\"\n__LINE__", "a.h": "\ufeffa // no newline \\"}},
+		"digit separator":        {files: map[string]string{"main.cl": "1'000 /*\n#include \"a.h\"\n*/ 1'0 /* ' */\n#include \"a.h\"", "a.h": "/**/ a"}},
+		"word that ends in R":    {files: map[string]string{"main.cl": "STR\"(\"\n#include \"a.h\"\n\")\"", "a.h": "a"}},
+		"splice in a raw string": {files: map[string]string{"main.cl": "R\"x()x\\\n\"\n#include \"a.h\"\n)x\"", "a.h": "a"}},
+		"slashes in a path":      {map[string]string{"main.cl": "#include <d//a.h>", "d/a.h": "a"}, []string{"-I."}},
 		"guard under a condition": {files: map[string]string{
 			"main.cl": "#ifdef A\n#include \"g.h\"\n#else\n__LINE__\n#endif\n__LINE__\n#include \"g.h\"\n#include \"g.h\"", "g.h": guarded}},
 		"guard undone": {files: map[string]string{"main.cl": "#include \"g.h\"\n#undef G\n#include \"g.h\"", "g.h": guarded}},

@@ -1,20 +1,12 @@
 package prelude
 
 import (
-	"bytes"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-)
 
-// The scan ignores conditionals, comments and search paths. It errs only towards
-// finding the macro, which costs a recompile and never a wrong value.
-var (
-	directive    = regexp.MustCompile(`^(?:_next)?(?:\s|/\*.*?\*/)*(?:"([^"]+)"|<([^>]+)>|([A-Za-z_]\w*))`)
-	hashBefore   = regexp.MustCompile(`#(?:\s|/\*.*?\*/)*$`)
-	continuation = regexp.MustCompile(`\\[ \t]*\r?\n`)
+	"rules_offload/internal/csource"
 )
 
 // namingLibraries name the macro, wherever a machine keeps them.
@@ -101,7 +93,7 @@ func (x *index) load(name string) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	f := x.scan(continuation.ReplaceAll(text, nil))
+	f := x.scan(csource.Read(text))
 	if x.inToolkit(name) {
 		// Thrust has computed includes, which would otherwise lead to every file of the user's.
 		f.mention, f.includes = min(f.mention, byToolkit), slices.DeleteFunc(f.includes, func(p string) bool { return !x.inToolkit(p) })
@@ -110,31 +102,28 @@ func (x *index) load(name string) (file, error) {
 	return f, nil
 }
 
-func (x *index) scan(text []byte) file {
+// scan ignores conditionals, comments and search paths. It errs only towards
+// finding the macro, which costs a recompile and never a wrong value.
+func (x *index) scan(text csource.Text) file {
 	var f file
-	if bytes.Contains(text, []byte(macro)) {
+	if strings.Contains(text.Code, macro) {
 		f.mention = byUser
 	}
-	for line := range bytes.Lines(text) {
-		before, after, found := bytes.Cut(line, []byte("include"))
-		if !found || !hashBefore.Match(before) {
+	computes := false
+	for _, include := range text.PossibleIncludes() {
+		if include.Computed {
+			// After other text on its line it is only a comment's prose.
+			computes = computes || include.MayStartLine
 			continue
 		}
-		switch m := directive.FindSubmatch(after); {
-		case m == nil:
-		case m[3] != nil:
-			// A computed include may find any file. After other text on its line it is only a comment's prose.
-			if len(bytes.Trim(before, "\ufeff \t#")) == 0 {
-				for _, paths := range x.byBase {
-					f.includes = append(f.includes, paths...)
-				}
-			}
-		default:
-			name := string(m[1]) + string(m[2])
-			f.includes = append(f.includes, x.resolve(name)...)
-			if slices.ContainsFunc(namingLibraries, func(library string) bool { return strings.HasPrefix(name, library) }) {
-				f.mention = max(f.mention, byToolkit)
-			}
+		f.includes = append(f.includes, x.resolve(include.Path)...)
+		if slices.ContainsFunc(namingLibraries, func(library string) bool { return strings.HasPrefix(include.Path, library) }) {
+			f.mention = max(f.mention, byToolkit)
+		}
+	}
+	if computes { // it may find any file
+		for _, paths := range x.byBase {
+			f.includes = append(f.includes, paths...)
 		}
 	}
 	return f
