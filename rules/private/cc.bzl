@@ -5,12 +5,8 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private/tables:suffixes.bzl", "CC_RULES_HEADER_EXTENSIONS")
 load(":aspect.bzl", "deps_attr")
-
-# Bazel crashes on a private header with any other suffix, so the rest go to it as textual headers.
-_BAZEL_HEADER_EXTENSIONS = ["h", "hh", "hpp", "hxx", "h++", "H", "inc", "inl", "ipp", "tcc"]
-
-HEADER_EXTENSIONS = _BAZEL_HEADER_EXTENSIONS + ["clh", "cuh", "def", "tpp"]
 
 # These need outputs or inputs that only Bazel's own compile actions have.
 _UNSUPPORTED_FEATURES = ["header_modules", "layering_check", "module_maps", "parse_headers", "per_object_debug_info", "thin_lto"]
@@ -92,8 +88,9 @@ def header_context(ctx, cc, private_headers = []):
         name = ctx.label.name,
         actions = ctx.actions,
         public_hdrs = getattr(ctx.files, "hdrs", []),
-        private_hdrs = [file for file in private_headers if file.extension in _BAZEL_HEADER_EXTENSIONS],
-        textual_hdrs = getattr(ctx.files, "textual_hdrs", []) + [file for file in private_headers if file.extension not in _BAZEL_HEADER_EXTENSIONS],
+        # Bazel crashes on a private header with any other suffix, so the rest go to it as textual headers.
+        private_hdrs = [file for file in private_headers if file.extension in CC_RULES_HEADER_EXTENSIONS],
+        textual_hdrs = getattr(ctx.files, "textual_hdrs", []) + [file for file in private_headers if file.extension not in CC_RULES_HEADER_EXTENSIONS],
         include_prefix = getattr(ctx.attr, "include_prefix", ""),
         strip_include_prefix = getattr(ctx.attr, "strip_include_prefix", ""),
         system_includes = _include_folders(ctx),

@@ -5,13 +5,13 @@ load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//rules/private/tables:suffixes.bzl", "CPP_EXTENSIONS")
 load(":cc.bzl", "compile_command", "configure_cc", "expand")
 load(":languages.bzl", "reachable_targets")
 load(":providers.bzl", "OffloadCompilerInfo", "merge_offload_infos")
 load(":targets.bzl", "virtual_architectures")
 
 _EDGES = ["actual", "deps", "implementation_deps"]
-_CPP_EXTENSIONS = ["cc", "cpp", "cxx", "c++", "C"]
 
 # Options of GCC toolchains that an editor would mark in each file. A build asks clang itself, which an aspect cannot.
 _GCC_ONLY = ["-fno-canonical-system-headers", "-fno-var-tracking", "-fno-var-tracking-assignments", "-fno-gnu-unique", "-ffat-lto-objects"]
@@ -86,7 +86,7 @@ def _compile_commands_impl(target, ctx):
     if compiler:
         files = [file for file in files if file.extension not in ["a", "lo", "o", "so"] and not file.is_directory]
     else:
-        files = [file for file in files if CcInfo in target and file.extension in _CPP_EXTENSIONS + ["c"]]
+        files = [file for file in files if CcInfo in target and file.extension in CPP_EXTENSIONS + ["c"]]
     if files and not target.label.repo_name:
         context = _context(target, attrs, compiler)
         fragment = ctx.actions.declare_file(ctx.label.name + ".compile_commands.json")

@@ -52,12 +52,14 @@ func (facts *facts) isLinked(s *sources.Scan) bool {
 	return slices.ContainsFunc(s.Defines, func(symbol scan.Symbol) bool { return facts.needed[symbol.Name] })
 }
 
+var openCLSuffixes = tree.Suffixes(tree.Source, scan.OpenCL)
+
 // noteNames finds the files that some code opens by name, as source text or as an image.
 func (facts *facts) noteNames(by *tree.File, imageSources map[string][]*tree.File) {
 	r, dir := facts.reader, by.Folder.Path
 	for _, inc := range r.Includes(by) {
 		for _, program := range inc.Programs() {
-			for _, suffix := range []string{".cl", ".clcpp"} {
+			for _, suffix := range openCLSuffixes {
 				if f := r.Tree.File(path.Join(program.Pkg, program.Name) + suffix); f != nil {
 					facts.classes.Of(f).Embedded = true
 				}

@@ -90,6 +90,9 @@ func (c *Classes) followUsers(r *sources.Reader) {
 
 func isProgram(s *sources.Scan) bool { return s.Main || s.TestCases || s.PythonModule != "" }
 
+// headerSuffixes are those of a header that may declare what the source of its name defines.
+var headerSuffixes = tree.Suffixes(tree.Header, scan.CC, scan.CUDA, scan.HIP)
+
 func (t *ties) index(r *sources.Reader, all []*tree.File) {
 	t.definers, t.implementers = map[symbolName][]*tree.File{}, map[*tree.File][]*tree.File{}
 	implements := func(f, header *tree.File) {
@@ -107,7 +110,7 @@ func (t *ties) index(r *sources.Reader, all []*tree.File) {
 			t.definers[name] = append(t.definers[name], f)
 			implements(f, sources.FileOf(symbol.Header))
 		}
-		for _, suffix := range []string{".h", ".hh", ".hpp", ".hxx", ".cuh"} {
+		for _, suffix := range headerSuffixes {
 			implements(f, r.Tree.File(path.Join(f.Folder.Path, f.Stem+suffix)))
 		}
 	}

@@ -2,9 +2,11 @@ package tree
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"rules_offload/gazelle_ext/backend"
+	"rules_offload/gazelle_ext/ruletables"
 	"rules_offload/gazelle_ext/scan"
 )
 
@@ -59,16 +61,26 @@ type suffix struct {
 }
 
 // suffixes is searched for a suffix as it is spelt, and then in lower case. Bazel knows only the first.
-var suffixes = map[string]suffix{
-	".c": {Source, scan.CC, true}, ".C": {Source, scan.CC, true}, ".cc": {Source, scan.CC, true},
-	".cpp": {Source, scan.CC, true}, ".cxx": {Source, scan.CC, true}, ".c++": {Source, scan.CC, true},
-	".s": {Assembly, scan.CC, true}, ".S": {Assembly, scan.CC, true},
-	".h": {Header, scan.CC, true}, ".H": {Header, scan.CC, true}, ".hh": {Header, scan.CC, true},
-	".hpp": {Header, scan.CC, true}, ".hxx": {Header, scan.CC, true},
-	".cu": {Source, scan.CUDA, false}, ".cuh": {Header, scan.CUDA, false}, ".hip": {Source, scan.HIP, false},
-	".cl": {Source, scan.OpenCL, false}, ".clcpp": {Source, scan.OpenCL, false}, ".clh": {Header, scan.OpenCL, false},
-	".inc": {Fragment, scan.CC, true}, ".inl": {Fragment, scan.CC, true}, ".ipp": {Fragment, scan.CC, true},
-	".tcc": {Fragment, scan.CC, true}, ".tpp": {Fragment, scan.CC, false},
+var suffixes = func() map[string]suffix {
+	kinds := map[string]Kind{"source": Source, "header": Header, "fragment": Fragment, "assembly": Assembly}
+	all := map[string]suffix{}
+	for name, row := range ruletables.Suffixes {
+		if hint, _ := scan.LanguageNamed(row.Language); row.Claimed {
+			all["."+name] = suffix{kinds[row.Kind], hint, row.CCRules}
+		}
+	}
+	return all
+}()
+
+// Suffixes lists those of a kind of file that suggest one of some languages. Each has its dot.
+func Suffixes(kind Kind, hints ...scan.Language) (found []string) {
+	for name, s := range suffixes {
+		if s.kind == kind && slices.Contains(hints, s.hint) {
+			found = append(found, name)
+		}
+	}
+	slices.Sort(found)
+	return found
 }
 
 func suffixOf(name string) suffix {

@@ -4,11 +4,11 @@ Bazel 7 and 8 let no Starlark rule add actions once a folder's contents are know
 """
 
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("//rules/private:cc.bzl", "HEADER_EXTENSIONS")
 load("//rules/private:names.bzl", "identifier")
+load("//rules/private/tables:suffixes.bzl", "CPP_EXTENSIONS", "CUDA_AND_HIP_EXTENSIONS", "HEADER_EXTENSIONS")
 load(":linkwrapper.bzl", "linkwrapper_args", "rule_name", "run_linkwrapper")
 
-_SOURCE_EXTENSIONS = ["cu", "hip", "cc", "cpp", "cxx", "c++", "C"]
+_SOURCE_EXTENSIONS = CUDA_AND_HIP_EXTENSIONS + CPP_EXTENSIONS
 
 def deal(ctx, folder):
     """Registers the action.

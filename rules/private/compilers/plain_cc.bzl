@@ -5,8 +5,7 @@ load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:cc.bzl", "expand")
 load("//rules/private:names.bzl", "identifier")
 load("//rules/private/actions:deal.bzl", "deal", "included_by_path")
-
-_KNOWN_EXTENSIONS = ["c", "cc", "cpp", "cxx", "c++", "C", "s", "S"]
+load("//rules/private/tables:suffixes.bzl", "CC_RULES_SOURCE_EXTENSIONS")
 
 def _as_cpp(ctx, source):
     """Includes a source from a `.cc` file, since the compiler would not know its suffix."""
@@ -26,7 +25,7 @@ def compile_plain(ctx, cc, sources, context):
     Returns:
       The `CcCompilationOutputs`.
     """
-    foreign = [source for source in sources if source.extension not in _KNOWN_EXTENSIONS]
+    foreign = [source for source in sources if source.extension not in CC_RULES_SOURCE_EXTENSIONS]
     included = included_by_path(foreign)
     wrappers = [wrapper for source in foreign for wrapper in (deal(ctx, source) if source.is_directory else [_as_cpp(ctx, source)])]
     return cc_common.compile(

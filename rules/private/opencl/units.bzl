@@ -1,9 +1,10 @@
 """What `opencl_library` and `opencl_program` share: their sources, as units that a program compiles."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//rules/private:cc.bzl", "COMPILE_ATTRS", "HEADER_EXTENSIONS", "expand", "header_context")
+load("//rules/private:cc.bzl", "COMPILE_ATTRS", "expand", "header_context")
 load("//rules/private:languages.bzl", "TARGET_ATTRS")
 load("//rules/private:names.bzl", "identifier", "user_label")
+load("//rules/private/tables:suffixes.bzl", "HEADER_EXTENSIONS")
 load(":compile.bzl", "SPIRV", "compile_unit")
 
 OpenCLInfo = provider(

@@ -1,7 +1,7 @@
 """Device code as a file, for a program to load at run time."""
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
-load("//rules/private:cc.bzl", "HEADER_EXTENSIONS", "configure_cc", "header_context")
+load("//rules/private:cc.bzl", "configure_cc", "header_context")
 load("//rules/private:device_links.bzl", "link_images")
 load("//rules/private:job.bzl", "JOB_ATTRS", "make_job")
 load("//rules/private:languages.bzl", "reachable_targets")
@@ -9,6 +9,7 @@ load("//rules/private:providers.bzl", "OffloadCompilerInfo", "merge_offload_info
 load("//rules/private/actions:archive.bzl", "device_library")
 load("//rules/private/actions:embed.bzl", "embed")
 load("//rules/private/actions:linkwrapper.bzl", "rule_name")
+load("//rules/private/tables:suffixes.bzl", "HEADER_EXTENSIONS")
 load(":offload_targets.bzl", "checked_targets")
 
 # The default format of each vendor comes first.

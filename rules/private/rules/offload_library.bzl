@@ -4,13 +4,14 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//rules/private:aspect.bzl", "deps_attr")
-load("//rules/private:cc.bzl", "HEADER_ATTRS", "HEADER_EXTENSIONS", "configure_cc", "expand", "header_context", "runfiles", "runtime", "without_owners")
+load("//rules/private:cc.bzl", "HEADER_ATTRS", "configure_cc", "expand", "header_context", "runfiles", "runtime", "without_owners")
 load("//rules/private:job.bzl", "JOB_ATTRS", "make_job")
 load("//rules/private:languages.bzl", "LANGUAGES")
 load("//rules/private:providers.bzl", "OffloadCompilerInfo", "OffloadInfo", "merge_offload_infos")
 load("//rules/private/actions:archive.bzl", "device_library")
 load("//rules/private/compilers:plain_cc.bzl", "compile_plain")
 load("//rules/private/host:coverage.bzl", "COVERAGE_ATTRS", "coverage_runtime")
+load("//rules/private/tables:suffixes.bzl", "HEADER_EXTENSIONS")
 
 LIBRARY_ATTRS = JOB_ATTRS | COVERAGE_ATTRS | HEADER_ATTRS | {
     "additional_linker_inputs": attr.label_list(doc = "Files that the host link reads, for `$(location)` in `linkopts`.", allow_files = True),
