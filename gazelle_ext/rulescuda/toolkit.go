@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	bzl "github.com/bazelbuild/buildtools/build"
+
+	"rules_offload/gazelle_ext/ruletables"
 )
 
 // pinnedVersions lists the versions of CUDA that have a lock file, the default first.
-var pinnedVersions = []string{"12.9", "12.4", "12.6", "12.8", "13.0", "13.1", "13.2"}
+var pinnedVersions = ruletables.Pinned["cuda"]
 
 // toolkitChoice is the counterpart of the calls that set up rules_cuda's toolkit.
 type toolkitChoice struct {

@@ -22,6 +22,9 @@ type Suffix struct {
 // Suffixes holds the row of each suffix, which has no dot.
 var Suffixes = evaluate[map[string]Suffix]("suffixes.bzl", tables.Suffixes, "SUFFIXES")
 
+// Pinned lists the versions of each toolkit that have a lock file, the default first.
+var Pinned = evaluate[map[string][]string]("versions.bzl", tables.Versions, "PINNED")
+
 // evaluate returns one global of a file. The text is part of the program, so a fault in it is no fault of a user's.
 func evaluate[T any](file, source, global string) (table T) {
 	check := func(err error) {

@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed suffixes.bzl
 var Suffixes string
+
+// Versions is the text of versions.bzl.
+//
+//go:embed versions.bzl
+var Versions string

@@ -1,5 +1,6 @@
 """Declares the toolkit repositories, for the module extension and for WORKSPACE files alike."""
 
+load("//rules/private/tables:versions.bzl", "PINNED")
 load("//rules/private/toolchains:cpus.bzl", "CPUS", "FOR_AARCH64")
 load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
 load(":cross_repository.bzl", "cross_repository")
@@ -13,15 +14,6 @@ load(":opencl_repository.bzl", "libclc_repository", "opencl_repository")
 load(":openmp_repository.bzl", "openmp_repository")
 load(":rocm_repository.bzl", "rocm_repository")
 load(":sysroot_repository.bzl", "sysroot_repository")
-
-# Each toolkit's pinned versions. The first is the default.
-PINNED = {
-    "cuda": ["12.9", "12.4", "12.6", "12.8", "13.0", "13.1", "13.2"],
-    "llvm": ["21"],
-    "opencl": ["3.0"],
-    "rocm": ["6.4"],
-    "sysroot": ["2.28"],
-}
 
 _REPOSITORY_RULES = {
     "cuda": cuda_repository,

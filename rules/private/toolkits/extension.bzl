@@ -1,6 +1,7 @@
 """The module extension that chooses toolkits."""
 
-load(":declare.bzl", "AARCH64_KEYS", "CHOICE_KEYS", "PINNED", "choice_name", "declare_toolkits")
+load("//rules/private/tables:versions.bzl", "PINNED")
+load(":declare.bzl", "AARCH64_KEYS", "CHOICE_KEYS", "choice_name", "declare_toolkits")
 load(":mpi_repository.bzl", "MPI_ATTRS")
 
 _ROOT_ONLY = ["mirror", "mpi"]
