@@ -8,6 +8,7 @@ package offload
 import (
 	"context"
 	"flag"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -26,6 +27,7 @@ import (
 	"rules_offload/gazelle_ext/plan/existing"
 	"rules_offload/gazelle_ext/plan/report"
 	"rules_offload/gazelle_ext/plan/tree"
+	"rules_offload/gazelle_ext/toolkits"
 	"rules_offload/rules/private/toolkits/catalogue"
 )
 
@@ -188,6 +190,8 @@ func (l *offloadLang) libraries() *libs.Catalogue {
 	}
 	return libraries
 }
+
+func choosesMPI(workspace fs.FS) bool { return toolkits.Read(workspace).MPI }
 
 // gcPercent returns how far the heap of a full run may grow past what is live. The plan keeps most of what
 // it reads, so the default of 100 would double the peak. Parsed BUILD files are live too, and leave less room.

@@ -71,7 +71,7 @@ func newReader(in Input) *reader {
 		root: in.Root, tree: in.Existing.Tree, catalogue: in.Catalogue,
 		searches: map[string]*search{}, tokens: map[string]*scan.File{}, files: map[place]*file{},
 	}
-	r.scanner = scan.New(func(inc *scan.Include) *scan.File { return r.lex(r.resolve(r.current, inc).at) })
+	r.scanner = scan.New(func(inc *scan.Include) *scan.File { return r.lex(r.resolve(r.current, inc).at) }, in.Existing.Versions)
 	return r
 }
 

@@ -101,7 +101,7 @@ func BenchmarkLex(b *testing.B) {
 	texts, _ := heavyTree(1, 0)
 	const licence = "/* Copyright, and\n * the terms of use.\n */\n#define LONG(x) \\\n  report(\"x is\", x) // why\n"
 	data := []byte(strings.Repeat(licence, 100) + texts["h0"])
-	s := New(nil)
+	s := New(nil, Versions{})
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {
 		if _, err := s.Lex("h0", data); err != nil {

@@ -111,7 +111,7 @@ func translateAll(t testing.TB, texts map[string]string, lang Language, sources 
 		}
 		return files[name]
 	}
-	s = New(func(inc *Include) *File { return lex(inc.Path) })
+	s = New(func(inc *Include) *File { return lex(inc.Path) }, Versions{})
 	units := map[string]*Unit{}
 	for _, name := range sources {
 		var err error

@@ -19,7 +19,7 @@ func TestIncludesOnAPlatform(t *testing.T) {
 #endif
 #define COMPUTED <computed>
 #include COMPUTED`
-	s := New(func(*Include) *File { t.Error("an include was followed"); return nil })
+	s := New(func(*Include) *File { t.Error("an include was followed"); return nil }, Versions{})
 	f, err := s.Lex("a.cc", []byte(text))
 	if err != nil {
 		t.Fatal(err)

@@ -14,9 +14,8 @@ var (
 	hostMacros  = defines("__linux__ __linux __unix__ __unix __STDC__")
 	neverMacros = strings.Fields(`_WIN32 _WIN64 WIN32 WIN64 __WIN32__ _MSC_VER __CYGWIN__ __MINGW32__ __APPLE__
 		__MACH__ __QNX__ __FreeBSD__ __CUDACC_RTC__ __HIPCC_RTC__`)
-	// likelyMacros depend on the machine and the toolkit, and have a typical value.
-	likelyMacros = defines(`__x86_64__ __LP64__ __SSE__ __SSE2__ CUDA_VERSION=12090 CUDART_VERSION=12090 HIP_VERSION=60400000
-		HIP_VERSION_MAJOR=6`)
+	// likelyMacros depend on the machine, and are typical of it.
+	likelyMacros = defines("__x86_64__ __LP64__ __SSE__ __SSE2__")
 	// versionMacros and cxxMacros are always set, and have a typical value.
 	versionMacros = defines("__GNUC__=12")
 	cxxMacros     = defines("__cplusplus=201703L")
@@ -40,7 +39,6 @@ type compiler struct {
 var compilers = [Languages]compiler{
 	CUDA: {
 		identity:    defines("__CUDACC__ __NVCC__"),
-		likely:      defines("__CUDACC_VER_MAJOR__=12 __CUDACC_VER_MINOR__=9"),
 		deviceMacro: "__CUDA_ARCH__",
 		// An old GPU and a new one take both sides of most tests of the architecture.
 		deviceValues: []string{"500", "900"},
@@ -76,6 +74,7 @@ func (p *pass) predefine(in input, device string) {
 	p.defineAll(hostMacros, certain)
 	p.defineAll(versionMacros, certainlyDefined)
 	p.defineAll(likelyMacros, uncertain)
+	p.defineVersions(in)
 	for _, name := range neverMacros {
 		p.bind(p.names.intern(name), nil, certain)
 	}

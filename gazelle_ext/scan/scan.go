@@ -160,6 +160,8 @@ type input struct {
 	source *File
 	lang   Language
 	given  []Define
+	// release is an index into the releases of the Scanner.
+	release int
 }
 
 // Symbol is a function or a variable with external linkage.
@@ -216,7 +218,13 @@ type Need struct {
 
 // Scanner holds what the files of one tree share. It is not safe for concurrent use.
 type Scanner struct {
-	resolve    func(*Include) *File
+	resolve func(*Include) *File
+	// releases has the macros of each release of CUDA, and rocm those of ROCm. askedForRelease is set when a
+	// conditional tests one of the former.
+	releases        []release
+	rocm            []Define
+	askedForRelease bool
+
 	names      names
 	predefined map[Define]*macro
 	// macros holds each distinct macro by its hash.
@@ -246,9 +254,10 @@ type Scanner struct {
 // New returns a Scanner that asks resolve for the file behind each include it follows, which may be one
 // that only another build follows. resolve returns nil for a file outside the tree, and may call
 // [Scanner.Lex]. No result depends on which other files were lexed or translated, nor on their order.
-func New(resolve func(*Include) *File) *Scanner {
+func New(resolve func(*Include) *File, versions Versions) *Scanner {
 	return &Scanner{
-		resolve: resolve, names: newNames(), histories: make([]history, 1), verdicts: map[*macro][]verdict{},
+		resolve: resolve, releases: versions.cudaReleases(), rocm: versions.rocmMacros(),
+		names: newNames(), histories: make([]history, 1), verdicts: map[*macro][]verdict{},
 		predefined: map[Define]*macro{}, macros: map[uint64]*macro{}, computed: map[computedInclude]*Include{},
 	}
 }

@@ -10,7 +10,7 @@ import (
 // translate scans text as main.cu. A line "--- NAME" starts a header.
 func translate(text string, lang Language, given ...Define) (*Unit, error) {
 	files := map[string]*File{}
-	s := New(func(inc *Include) *File { return files[inc.Path] })
+	s := New(func(inc *Include) *File { return files[inc.Path] }, Versions{})
 	for _, part := range strings.Split("main.cu\n"+text, "\n--- ") {
 		name, text, _ := strings.Cut(part, "\n")
 		f, err := s.Lex(name, []byte(text))
@@ -204,7 +204,7 @@ func TestOpenCLKernels(t *testing.T) {
 
 func TestOneHeaderUnderTwoSetsOfMacros(t *testing.T) {
 	var header *File
-	s := New(func(*Include) *File { return header })
+	s := New(func(*Include) *File { return header }, Versions{})
 	header, _ = s.Lex("h", []byte("QUALIFIER void f() {}"))
 	for range 2 {
 		for qualifier, want := range map[string]string{"__global__": "f", "inline": ""} {

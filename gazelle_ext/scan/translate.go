@@ -14,10 +14,25 @@ var frameworks = [][2]string{
 // Translate preprocesses source in a language, with some macros given, and describes the result.
 // As a compiler does, it reads GPU code once for the host and again for the device when the two differ.
 // It then reads the device code as other builds would, for what they need and define besides.
+// Code that tests for the release of CUDA is read for each of the [Versions], and the results are added up.
 // It fails with an [*Error] past a limit.
 func (s *Scanner) Translate(source *File, lang Language, given []Define) (*Unit, error) {
 	defer source.readings.setAside()()
-	u := &Unit{input: input{source, lang, given}}
+	s.askedForRelease = false
+	u, err := s.translate(input{source, lang, given, 0})
+	for release := 1; err == nil && s.askedForRelease && release < len(s.releases); release++ {
+		other, err := s.translate(input{source, lang, given, release})
+		if err != nil {
+			return nil, err
+		}
+		u.merge(other)
+	}
+	return u, err
+}
+
+// translate is Translate for one release of CUDA.
+func (s *Scanner) translate(in input) (*Unit, error) {
+	u, lang := &Unit{input: in}, in.lang
 	t := translation{Scanner: s, unit: u, needs: needList{unit: u, index: map[Need]int{}}}
 	if lang.HasQualifiers() {
 		t.tour = &tour{}

@@ -14,6 +14,7 @@ import (
 	"rules_offload/gazelle_ext/evaluate"
 	"rules_offload/gazelle_ext/plan/tree"
 	"rules_offload/gazelle_ext/scan"
+	"rules_offload/gazelle_ext/toolkits"
 )
 
 // Input is what BUILD files are read from.
@@ -41,6 +42,9 @@ type BuildFile struct {
 // folder does not pay for the others. It is not safe for concurrent use.
 type Workspace struct {
 	Input
+	// Versions holds those of the toolkits that it chooses.
+	Versions scan.Versions
+
 	evaluator *evaluate.Workspace
 	packages  map[string]*Package
 	excluded  []*Package
@@ -54,7 +58,7 @@ type Workspace struct {
 // Read returns the workspace.
 func Read(in Input) *Workspace {
 	return &Workspace{
-		Input: in, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames),
+		Input: in, Versions: toolkits.Read(in.Files).Versions, evaluator: evaluate.New(in.Files, in.RepoNames, in.BuildFileNames),
 		packages: map[string]*Package{}, defines: map[*Rule][]scan.Define{},
 	}
 }

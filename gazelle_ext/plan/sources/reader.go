@@ -59,7 +59,7 @@ func NewReader(w *existing.Workspace, catalogue *libs.Catalogue) *Reader {
 			return r.Lex(f)
 		}
 		return nil
-	})
+	}, w.Versions)
 	for _, d := range w.Tree.Folders {
 		for _, root := range d.IncludeRoots {
 			r.declared[root] = true
