@@ -139,6 +139,8 @@ type Unit struct {
 	// build decides, templates that it may instantiate, and declarations that one of its definitions
 	// may answer although it is spelt another way. What only the likeliest build defines is in both lists.
 	OptionalDefines []Symbol
+	// ReleaseDefines lists those of Defines that it lacks under one of the releases of CUDA that it is read for.
+	ReleaseDefines []Symbol
 	// Needs lists what it declares and uses, but does not define. A symbol is listed more than once
 	// when its uses differ in being Implicit or Conditional.
 	Needs []Need

@@ -66,6 +66,7 @@ func (p *pass) defineVersions(in input) {
 
 // merge adds what the same source includes, defines and needs under another release.
 func (u *Unit) merge(other *Unit) {
+	u.ReleaseDefines = union(u.ReleaseDefines, inOneOnly(u.Defines, other.Defines))
 	u.Includes, u.Optional = union(u.Includes, other.Includes), union(u.Optional, other.Optional)
 	u.Kernels, u.DeviceFiles, u.Calls = union(u.Kernels, other.Kernels), union(u.DeviceFiles, other.DeviceFiles), union(u.Calls, other.Calls)
 	u.Defines, u.OptionalDefines, u.Needs = union(u.Defines, other.Defines), union(u.OptionalDefines, other.OptionalDefines), union(u.Needs, other.Needs)
@@ -84,6 +85,15 @@ func (u *Unit) flags() []*bool {
 		all = append(all, &u.Asks[lang])
 	}
 	return all
+}
+
+// inOneOnly returns what just one of two lists has. Neither may have repeats.
+func inOneOnly[T comparable](a, b []T) []T {
+	both, counts := slices.Concat(a, b), map[T]int{}
+	for _, x := range both {
+		counts[x]++
+	}
+	return slices.DeleteFunc(both, func(x T) bool { return counts[x] > 1 })
 }
 
 func union[T comparable](a, b []T) []T { return compact(slices.Concat(a, b)) }

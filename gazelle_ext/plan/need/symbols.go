@@ -102,7 +102,7 @@ func (f *finder) findSymbols(t *group.Target) {
 func (f *finder) findSymbol(u use) {
 	needs, s := f.needs[u.target], u.scan
 	all := f.definitionsOf(u)
-	best, instances := f.narrow(u, slices.Clone(all))
+	best, each := f.narrow(u, slices.Clone(all))
 	definers := targetsOf(all)
 	needs.Undefined = needs.Undefined || all == nil && !u.Implicit && !u.Overloaded && !isBuiltin(u.Name)
 	if s.Language.HasQualifiers() && u.Device && (u.Use != scan.ByHost || u.Arity < 0) {
@@ -117,7 +117,7 @@ func (f *finder) findSymbol(u use) {
 			needs.DeviceCalls = append(needs.DeviceCalls, DeviceCall{u.Need, s.File, to, definers})
 		}
 	}
-	if instances { // each may hold another instantiation
+	if each {
 		for _, to := range best {
 			f.addSymbol(u, []*group.Target{to}, []*group.Target{to})
 		}
@@ -187,9 +187,11 @@ func (u use) isInstantiatedBy(s *sources.Scan) bool {
 	return u.Conditional && (slices.ContainsFunc(s.Defines, isInstance) || slices.ContainsFunc(s.OptionalDefines, isInstance))
 }
 
-// narrow returns the targets of the likeliest definitions, or of all when they are instantiations of a template.
-func (f *finder) narrow(u use, found []definition) (_ []*group.Target, instances bool) {
-	if slices.ContainsFunc(found, func(d definition) bool { return d.Instance }) {
+// narrow returns the targets of the likeliest definitions, or of all when each is needed: for instantiations
+// of a template, and for definitions that each serve some releases of CUDA.
+func (f *finder) narrow(u use, found []definition) (_ []*group.Target, each bool) {
+	forEveryRelease := func(d definition) bool { return !slices.Contains(d.scan.ReleaseDefines, *d.Symbol) }
+	if slices.ContainsFunc(found, func(d definition) bool { return d.Instance }) || len(found) > 1 && !slices.ContainsFunc(found, forEveryRelease) {
 		return targetsOf(found), true
 	}
 	for _, better := range []func(definition) bool{
