@@ -1,9 +1,9 @@
 // Package prelude writes the header that every pass over one CUDA source includes first.
 //
 // The header gives __CUDA_ARCH_LIST__ the value of the whole library, which a
-// compiler that sees one target at a time cannot know. It holds that value only
+// compiler that sees one architecture at a time cannot know. It holds that value only
 // if the source can reach a mention of the macro. For other sources it stays the
-// same when a target is added, and Bazel reuses their compiles.
+// same when an architecture is added, and Bazel reuses their compiles.
 package prelude
 
 import (
