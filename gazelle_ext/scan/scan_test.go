@@ -10,7 +10,7 @@ import (
 // translate scans text as main.cu. A line "--- NAME" starts a header.
 func translate(text string, lang Language, given ...Define) (*Unit, error) {
 	files := map[string]*File{}
-	s := New(func(inc *Include) *File { return files[inc.Path] })
+	s := New(func(inc *Include) *File { return files[inc.Path] }, Versions{})
 	for _, part := range strings.Split("main.cu\n"+text, "\n--- ") {
 		name, text, _ := strings.Cut(part, "\n")
 		f, err := s.Lex(name, []byte(text))
@@ -69,6 +69,8 @@ func TestIncludes(t *testing.T) {
 	for text, want := range map[string]string{
 		"#include<a>\n  #  include \"b\" // c\n/**/#include /**/ <d//e>":                    `"b":2 <a>:1 <d//e>:3`,
 		"int \\\n a;\n/*\n*/\n#include \\\n<a>\nR\"(\n#include <b>\n)\"\n#include <c>":      "<a>:5 <c>:10",
+		"%:if 1\n%:include <a>\n%:endif":                                                    "<a>:2",
+		"R\"x()x\\\n\"\n#include <a>\n)x\"\n#include <b>":                                   "<b>:5",
 		"#ifdef A\n#include <a>\n#else\n#include <b>\n#endif":                               "<b>:4 ?<a>:2",
 		"#if defined(_WIN32) && A\n#include <a>\n#elif __HIPCC__\n#include <b>\n#endif":     "",
 		"#if GIVEN * 2 == 6 && (1 << 2) / 4\n#include <a>\n#else\n#include <b>\n#endif":     "<a>:2",
@@ -202,7 +204,7 @@ func TestOpenCLKernels(t *testing.T) {
 
 func TestOneHeaderUnderTwoSetsOfMacros(t *testing.T) {
 	var header *File
-	s := New(func(*Include) *File { return header })
+	s := New(func(*Include) *File { return header }, Versions{})
 	header, _ = s.Lex("h", []byte("QUALIFIER void f() {}"))
 	for range 2 {
 		for qualifier, want := range map[string]string{"__global__": "f", "inline": ""} {
@@ -258,7 +260,7 @@ func translateAll(t testing.TB, texts map[string]string, lang Language, sources 
 		}
 		return files[name]
 	}
-	s = New(func(inc *Include) *File { return lex(inc.Path) })
+	s = New(func(inc *Include) *File { return lex(inc.Path) }, Versions{})
 	units := map[string]*Unit{}
 	for _, name := range sources {
 		var err error
