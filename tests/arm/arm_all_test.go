@@ -12,18 +12,13 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
-var (
-	flag     = bazeltest.Flag
-	contains = bazeltest.Contains
-	tool     = bazeltest.Tool
-)
-
 func TestClangForCUDA(t *testing.T) {
-	checkApp(t, withApp(bazeltest.Shared(t)), 321, flag("cuda_compiler=clang"), "-c", "opt")
+	checkApp(t, withApp(bazeltest.Shared(t)), 321, bazeltest.Flag("cuda_compiler=clang"), "-c", "opt")
 }
 
 func TestSignedChar(t *testing.T) {
@@ -47,7 +42,7 @@ func TestOwnCrossGCC(t *testing.T) {
 	w.Write("gcc/machine.bzl", fmt.Sprintf("INCLUDES = %s\nPREFIX = %q\nSYSROOT = %q\n", spelt, programs, prefix+"/aarch64-conda-linux-gnu/sysroot"))
 
 	checkApp(t, w, 321, "--extra_toolchains=//gcc")
-	bazeltest.Lacks(t, tool(t, "readelf", "-p", ".comment", w.Bin("app/cuda")), "LLD")
+	expect.Lacks(t, bazeltest.Tool(t, "readelf", "-p", ".comment", w.Bin("app/cuda")), "LLD")
 	checkApp(t, w, 65, "--extra_toolchains=//gcc", "--copt=-fsigned-char", "--copt=-DCHAR_IS_SIGNED=1")
 }
 
@@ -59,7 +54,7 @@ func TestExamples(t *testing.T) {
 	qemu := strings.Join(testtools.OnAArch64(t, "").Args, " ")
 	w.Must("test", forArm, "--run_under="+qemu, "//nbody:orbit_test")
 	w.Must("test", forArm, "//nbody:check", "//primes", "//statistics:check")
-	w.Must("test", forArm, flag("cuda_compiler=clang"), "//statistics:check")
+	w.Must("test", forArm, bazeltest.Flag("cuda_compiler=clang"), "//statistics:check")
 	if out, _ := testtools.OnAArch64(t, w.Bin("primes/primes")).CombinedOutput(); !strings.Contains(string(out), "no OpenCL device") {
 		t.Errorf("primes printed %s", out)
 	}
@@ -68,62 +63,62 @@ func TestExamples(t *testing.T) {
 func TestAMDLibrary(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
 	w.Must("build", forArm, "//more:blas")
-	contains(t, run(t, "", w.Bin("more/blas")), "HIPBLAS_STATUS_ALLOC_FAILED")
+	expect.Contains(t, run(t, "", w.Bin("more/blas")), "HIPBLAS_STATUS_ALLOC_FAILED")
 }
 
 func TestInstalledTree(t *testing.T) {
 	w, dir := withApp(bazeltest.Shared(t)), t.TempDir()
 	w.Must("build", forArm, "//more:tree.tar")
-	tool(t, "tar", "-C", dir, "--strip-components=1", "-xf", w.Bin("more/tree.tar"))
+	bazeltest.Tool(t, "tar", "-C", dir, "--strip-components=1", "-xf", w.Bin("more/tree.tar"))
 	for program, want := range map[string]string{"cuda": "runtime 12040", "hip": "runtime 604", "openmp": "sum 321"} {
 		out := run(t, "", dir+"/bin/"+program, "QEMU_SET_ENV=LD_DEBUG=files")
-		contains(t, out, want)
-		bazeltest.Lacks(t, out, "bazel-out", "_solib")
+		expect.Contains(t, out, want)
+		expect.Lacks(t, out, "bazel-out", "_solib")
 	}
 
 	// Only with a GPU does HIP's runtime open comgr, by name.
-	contains(t, tool(t, "readelf", "-d", dir+"/lib/libamdhip64.so.6"), "$ORIGIN]")
-	bazeltest.Lacks(t, run(t, "", dir+"/bin/hip", "QEMU_SET_ENV=LD_PRELOAD="+dir+"/lib/libamd_comgr.so.3"), "cannot")
+	expect.Contains(t, bazeltest.Tool(t, "readelf", "-d", dir+"/lib/libamdhip64.so.6"), "$ORIGIN]")
+	expect.Lacks(t, run(t, "", dir+"/bin/hip", "QEMU_SET_ENV=LD_PRELOAD="+dir+"/lib/libamd_comgr.so.3"), "cannot")
 }
 
 func TestHostThreads(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
 	w.Must("build", forArm, "//more:threads")
-	contains(t, run(t, "", w.Bin("more/threads")), "threads 3")
-	contains(t, w.MustFail("build", forArm, "--copt=-march=native", "//app:hip_whole"), "-march=")
+	expect.Contains(t, run(t, "", w.Bin("more/threads")), "threads 3")
+	expect.Contains(t, w.MustFail("build", forArm, "--copt=-march=native", "//app:hip_whole"), "-march=")
 }
 
 func TestEachProcessorsMPI(t *testing.T) {
 	line := fmt.Sprintf("offload.mpi(path = %q)\n", testtools.MPICH(t))
 	w := withApp(bazeltest.Named(t, "arm", line))
-	contains(t, w.MustFail("build", forArm, "//more:mpi"), "the chosen MPI is for x86-64")
+	expect.Contains(t, w.MustFail("build", forArm, "//more:mpi"), "the chosen MPI is for x86-64")
 
 	// The library is a stand-in.
 	w = withApp(bazeltest.Named(t, "arm", line+`offload.aarch64(toolkit = "mpi", path = "nodes")`))
 	w.Write("nodes/include/mpi.h", "int MPI_Get_version(int*, int*);")
 	w.Write("nodes/lib/mpi.c", "int MPI_Get_version(int* major, int* minor) { *major = 99; return 0; }")
-	tool(t, testtools.AArch64GCC(t)+"/bin/aarch64-conda-linux-gnu-gcc", "-shared", "-fPIC", "-Wl,-soname,libmpi.so", "-o", w.Path("nodes/lib/libmpi.so"), w.Path("nodes/lib/mpi.c"))
+	bazeltest.Tool(t, testtools.AArch64GCC(t)+"/bin/aarch64-conda-linux-gnu-gcc", "-shared", "-fPIC", "-Wl,-soname,libmpi.so", "-o", w.Path("nodes/lib/libmpi.so"), w.Path("nodes/lib/mpi.c"))
 	w.Must("build", forArm, "//more:mpi")
-	contains(t, run(t, "", w.Bin("more/mpi")), "MPI 99")
+	expect.Contains(t, run(t, "", w.Bin("more/mpi")), "MPI 99")
 	w.Must("build", "//more:mpi")
-	bazeltest.Lacks(t, tool(t, w.Bin("more/mpi")), "MPI 99")
+	expect.Lacks(t, bazeltest.Tool(t, w.Bin("more/mpi")), "MPI 99")
 }
 
 func TestLongDoubleArithmeticIsRefused(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
-	contains(t, w.MustFail("build", forArm, "//more:wide"), "requires 128 bit size 'long double'")
+	expect.Contains(t, w.MustFail("build", forArm, "//more:wide"), "requires 128 bit size 'long double'")
 	w.Must("build", forArm, "--features=offload_long_double_is_double", "//more:wide")
 }
 
 func TestWhatThePinsLack(t *testing.T) {
 	w := withApp(bazeltest.Shared(t))
 	w.Must("build", forArm, "//more:driver")
-	contains(t, run(t, "", w.Bin("more/driver")), "cuInit 303")
-	contains(t, w.MustFail("build", forArm, "//more:random"), "has no lib/libcurand.so for aarch64", `offload.aarch64(toolkit = "cuda"`)
-	contains(t, w.MustFail("build", forArm, "//more:launch"), "undefined device symbol")
+	expect.Contains(t, run(t, "", w.Bin("more/driver")), "cuInit 303")
+	expect.Contains(t, w.MustFail("build", forArm, "//more:random"), "has no lib/libcurand.so for aarch64", `offload.aarch64(toolkit = "cuda"`)
+	expect.Contains(t, w.MustFail("build", forArm, "//more:launch"), "undefined device symbol")
 
 	// A query follows both processors' branches.
-	contains(t, w.Must("query", "--noimplicit_deps", "deps(@rules_offload//rules/libs:curand.default)").Stdout, "offload_curand-for-aarch64//:curand")
+	expect.Contains(t, w.Must("query", "--noimplicit_deps", "deps(@rules_offload//rules/libs:curand.default)").Stdout, "offload_curand-for-aarch64//:curand")
 }
 
 func TestLibrariesOfTheUsersOwn(t *testing.T) {
@@ -136,8 +131,8 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 	defer os.RemoveAll(dir)
 	lay := func(top string, links map[string]string) string {
 		for name, target := range links {
-			tool(t, "mkdir", "-p", filepath.Dir(filepath.Join(dir, top, name)))
-			tool(t, "ln", "-s", target, filepath.Join(dir, top, name))
+			bazeltest.Tool(t, "mkdir", "-p", filepath.Dir(filepath.Join(dir, top, name)))
+			bazeltest.Tool(t, "ln", "-s", target, filepath.Join(dir, top, name))
 		}
 		return filepath.Join(dir, top)
 	}
@@ -156,8 +151,8 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 			for _, file := range files {
 				links["lib/"+file] = libraries + "/" + file
 			}
-			tool(t, "tar", "-C", dir, "-chf", lay(name, links)+".tar", name)
-			components[component] = map[string]any{platform: map[string]string{"relative_path": name + ".tar", "sha256": tool(t, "sha256sum", dir+"/"+name+".tar")[:64]}}
+			bazeltest.Tool(t, "tar", "-C", dir, "-chf", lay(name, links)+".tar", name)
+			components[component] = map[string]any{platform: map[string]string{"relative_path": name + ".tar", "sha256": bazeltest.Tool(t, "sha256sum", dir+"/"+name+".tar")[:64]}}
 		}
 		text, _ := json.Marshal(components)
 		if err := os.WriteFile(dir+"/"+platform+".json", text, 0o666); err != nil {
@@ -174,12 +169,12 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 		fmt.Sprintf(`offload.cuda(path = %q, jetson = True)`, installed("jetson", "aarch64-linux")),
 	} {
 		w := withApp(bazeltest.Named(t, "arm", module))
-		w.Must("build", forArm, "--repository_cache=", flag("archs=sm_87"), "//app:cuda")
-		w.Must("test", forArm, "--repository_cache=", flag("archs=sm_90"), "//app:cuda", "//more:check", "//more:launch", "//more:random")
-		contains(t, run(t, "", w.Bin("app/cuda")), "runtime 12040")
-		contains(t, run(t, "", w.Bin("more/random")), "cuRAND 10305")
+		w.Must("build", forArm, "--repository_cache=", bazeltest.Flag("archs=sm_87"), "//app:cuda")
+		w.Must("test", forArm, "--repository_cache=", bazeltest.Flag("archs=sm_90"), "//app:cuda", "//more:check", "//more:launch", "//more:random")
+		expect.Contains(t, run(t, "", w.Bin("app/cuda")), "runtime 12040")
+		expect.Contains(t, run(t, "", w.Bin("more/random")), "cuRAND 10305")
 		run(t, "", w.Bin("more/launch"))
-		bazeltest.Lacks(t, tool(t, "readelf", "-d", w.Bin("app/cuda")), "libcudart")
+		expect.Lacks(t, bazeltest.Tool(t, "readelf", "-d", w.Bin("app/cuda")), "libcudart")
 	}
 
 	for module, message := range map[string]string{
@@ -191,6 +186,6 @@ func TestLibrariesOfTheUsersOwn(t *testing.T) {
 		`offload.aarch64(toolkit = "cuda", name = "a", path = "/")`:  "no offload.cuda has that name",
 		`offload.aarch64(toolkit = "cuda", path = "absent")`:         `offload.aarch64(path = "absent") names no folder`,
 	} {
-		contains(t, withApp(bazeltest.Named(t, "arm", module)).MustFail("build", forArm, "//app:cuda"), message)
+		expect.Contains(t, withApp(bazeltest.Named(t, "arm", module)).MustFail("build", forArm, "//app:cuda"), message)
 	}
 }

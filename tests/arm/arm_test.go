@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/recorder"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
@@ -40,9 +41,9 @@ func checkApp(t *testing.T, w *bazeltest.Workspace, sum int, options ...string) 
 	t.Helper()
 	w.Must(slices.Concat([]string{"test", forArm, "//app:all"}, options)...)
 	dir := t.TempDir()
-	bazeltest.Contains(t, run(t, dir, w.Bin("app/cuda")), "runtime 12040")
-	bazeltest.Contains(t, run(t, dir, w.Bin("app/openmp")), fmt.Sprintf("sum %d, on the host 0", sum))
-	bazeltest.Contains(t, run(t, dir, w.Bin("app/hip")), "runtime 604")
+	expect.Contains(t, run(t, dir, w.Bin("app/cuda")), "runtime 12040")
+	expect.Contains(t, run(t, dir, w.Bin("app/openmp")), fmt.Sprintf("sum %d, on the host 0", sum))
+	expect.Contains(t, run(t, dir, w.Bin("app/hip")), "runtime 604")
 
 	for _, language := range []string{"cuda", "hip"} {
 		program := w.Bin("app/" + language + "_recorded")

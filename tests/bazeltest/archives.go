@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rules_offload/internal/expect"
 )
 
 // Archives is a server on loopback that stands for the public archives, under /HOST/, and for a mirror, under /mirror/.
@@ -26,14 +28,14 @@ func ServeArchives(w *Workspace) *Archives {
 	a := &Archives{Files: map[string]string{}}
 	cache := strings.TrimSpace(w.Must("info", "repository_cache").Stdout)
 	locks, err := filepath.Glob(filepath.Join(Checkout(), "rules/private/toolkits/locks/*.json"))
-	check(w.t, err)
+	expect.NoError(w.t, err)
 	for _, name := range locks {
 		text, err := os.ReadFile(name)
-		check(w.t, err)
+		expect.NoError(w.t, err)
 		var lock struct {
 			Packages []struct{ Source, Path, SHA256, Snapshot string }
 		}
-		check(w.t, json.Unmarshal(text, &lock))
+		expect.NoError(w.t, json.Unmarshal(text, &lock))
 		for _, p := range lock.Packages {
 			file, public := filepath.Join(cache, "content_addressable/sha256", p.SHA256, "file"), "/prefix.dev/conda-forge/"
 			if p.Source == "debian" {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"testing"
+
+	"rules_offload/internal/expect"
 )
 
 // Flag spells a flag of the rules, such as Flag("archs=sm_80").
@@ -36,7 +36,7 @@ func (w *Workspace) Run(args ...string) Result {
 	command := w.command(args...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
-		check(w.t, err)
+		expect.NoError(w.t, err)
 	}
 	return Result{stdout.String(), stdout.String() + stderr.String(), command.ProcessState.ExitCode()}
 }
@@ -61,24 +61,6 @@ func (w *Workspace) MustFail(args ...string) string {
 	return result.Output
 }
 
-// Contains reports each part that the text lacks.
-func Contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	if missing := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return strings.Contains(text, part) }); len(missing) > 0 {
-		t.Errorf("%q is missing from:\n%.5000s", missing, text)
-	}
-}
-
-// Lacks reports each part that the text has.
-func Lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%.5000s", part, text)
-		}
-	}
-}
-
 // A Spawn is an action that was out of date, and so ran or came from the disk cache.
 type Spawn struct {
 	Mnemonic      string
@@ -95,7 +77,7 @@ func (w *Workspace) Spawns(args ...string) []Spawn {
 	log := filepath.Join(w.t.TempDir(), "log.json")
 	w.Must(append([]string{"build", "--execution_log_json_file=" + log}, args...)...)
 	file, err := os.Open(log)
-	check(w.t, err)
+	expect.NoError(w.t, err)
 	defer file.Close()
 	var spawns []Spawn
 	for decoder := json.NewDecoder(file); ; {
@@ -103,7 +85,7 @@ func (w *Workspace) Spawns(args ...string) []Spawn {
 		if err := decoder.Decode(&spawn); err == io.EOF {
 			return spawns
 		} else {
-			check(w.t, err)
+			expect.NoError(w.t, err)
 		}
 		spawns = append(spawns, spawn)
 	}
@@ -113,7 +95,7 @@ func (w *Workspace) Spawns(args ...string) []Spawn {
 func (w *Workspace) Fetched() []string {
 	w.t.Helper()
 	files, err := filepath.Glob(strings.TrimSpace(w.Must("info", "output_base").Stdout) + "/external/*offload_*/BUILD.bazel")
-	check(w.t, err)
+	expect.NoError(w.t, err)
 	var names []string
 	for _, file := range files {
 		name := filepath.Base(filepath.Dir(file))

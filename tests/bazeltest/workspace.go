@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/install/cache"
 )
 
@@ -50,7 +51,7 @@ func Shared(t testing.TB) *Workspace { return Named(t, "shared", "") }
 func Named(t testing.TB, name, module string) *Workspace {
 	t.Helper()
 	store, err := cache.Default()
-	check(t, err)
+	expect.NoError(t, err)
 	sum := sha256.Sum256([]byte(Checkout()))
 	w := &Workspace{Dir: filepath.Join(store.Dir, "tests", fmt.Sprintf("%s-%x", name, sum[:4])), t: t}
 	if open[w.Dir] == nil {
@@ -81,14 +82,14 @@ offload_targets(name = "targets", archs = ["sm_80", "gfx90a", "spirv64", "cpu"],
 `
 
 func (w *Workspace) create() {
-	check(w.t, os.MkdirAll(w.Dir, 0o777))
+	expect.NoError(w.t, os.MkdirAll(w.Dir, 0o777))
 	lock, err := os.Create(w.Dir + ".lock")
-	check(w.t, err)
-	check(w.t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	expect.NoError(w.t, err)
+	expect.NoError(w.t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 	entries, err := os.ReadDir(w.Dir)
-	check(w.t, err)
+	expect.NoError(w.t, err)
 	for _, entry := range entries {
-		check(w.t, os.RemoveAll(w.Path(entry.Name())))
+		expect.NoError(w.t, os.RemoveAll(w.Path(entry.Name())))
 	}
 	// Java's optimizing compiler takes more time from a test's builds than it gives back.
 	w.Write(".bazelrc", RC+"startup --host_jvm_args=-XX:TieredStopAtLevel=1\n")
@@ -113,15 +114,15 @@ func (w *Workspace) Bin(name string) string { return filepath.Join(w.Dir, "bazel
 // Write makes or replaces a file, and its folder.
 func (w *Workspace) Write(name, text string) {
 	w.t.Helper()
-	check(w.t, os.MkdirAll(filepath.Dir(w.Path(name)), 0o777))
-	check(w.t, os.WriteFile(w.Path(name), []byte(text), 0o666))
+	expect.NoError(w.t, os.MkdirAll(filepath.Dir(w.Path(name)), 0o777))
+	expect.NoError(w.t, os.WriteFile(w.Path(name), []byte(text), 0o666))
 }
 
 // Copy replaces a folder of the workspace with a copy of another, and returns the workspace.
 func (w *Workspace) Copy(name, from string) *Workspace {
 	w.t.Helper()
-	check(w.t, os.RemoveAll(w.Path(name)))
-	check(w.t, os.CopyFS(w.Path(name), os.DirFS(from)))
+	expect.NoError(w.t, os.RemoveAll(w.Path(name)))
+	expect.NoError(w.t, os.CopyFS(w.Path(name), os.DirFS(from)))
 	return w
 }
 
@@ -145,11 +146,4 @@ func Tool(t testing.TB, program string, args ...string) string {
 		t.Fatalf("%s: %v\n%s%s", command, err, out, &stderr)
 	}
 	return string(out)
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

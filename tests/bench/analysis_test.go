@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -41,7 +42,7 @@ func BenchmarkAnalysis(b *testing.B) {
 	w := workspace(b, "bench")
 	heap := func() float64 {
 		megabytes, err := strconv.ParseFloat(strings.TrimSuffix(w.Must("info", "used-heap-size-after-gc").Stdout, "MB\n"), 64)
-		check(b, err)
+		expect.NoError(b, err)
 		return megabytes
 	}
 	type cost struct{ seconds, megabytes float64 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -72,7 +73,7 @@ func newRace(b *testing.B, compiler, source string, count int) race {
 // reset undoes the edit and deletes both sides' outputs. Then it analyses, as CMake configures outside the timings.
 func (r race) reset(targets []string) {
 	r.w.Write("work/unit0.cu", r.files["unit0.cu"])
-	check(r.cmake.b, os.RemoveAll(r.cmake.out))
+	expect.NoError(r.cmake.b, os.RemoveAll(r.cmake.out))
 	r.w.Must("clean")
 	r.bazel(targets, "--nobuild")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -79,7 +80,7 @@ func (c cmake) build(targets []string) (wall, critical float64) {
 	wall = seconds(func() { bazeltest.Tool(c.b, ninja, "-C", c.out, "-j", strconv.Itoa(runtime.NumCPU())) })
 
 	log, err := os.ReadFile(filepath.Join(c.out, ".ninja_log"))
-	check(c.b, err)
+	expect.NoError(c.b, err)
 	longest := map[bool]float64{}
 	for line := range strings.Lines(string(log)) {
 		var start, end, modified float64
@@ -89,11 +90,4 @@ func (c cmake) build(targets []string) (wall, critical float64) {
 		}
 	}
 	return wall, longest[true] + longest[false]
-}
-
-func check(b *testing.B, err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -16,7 +17,7 @@ func BenchmarkFirstProgram(b *testing.B) {
 	named := workspace(b, "first")
 	named.Copy("pi", filepath.Join(bazeltest.Checkout(), "examples/pi"))
 	empty, err := os.MkdirTemp(filepath.Dir(named.Dir), "empty")
-	check(b, err)
+	expect.NoError(b, err)
 	b.Cleanup(func() {
 		bazeltest.Tool(b, "chmod", "-R", "u+w", empty)
 		os.RemoveAll(empty)

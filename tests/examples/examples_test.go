@@ -11,14 +11,13 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
 var (
-	contains = bazeltest.Contains
-	tool     = bazeltest.Tool
-	dir      = filepath.Join(bazeltest.Checkout(), "examples")
+	dir = filepath.Join(bazeltest.Checkout(), "examples")
 )
 
 // The subtests share one server.
@@ -26,38 +25,38 @@ func TestExamples(t *testing.T) {
 	w := bazeltest.At(t, dir)
 
 	t.Run("demo", func(t *testing.T) {
-		_, table, _ := strings.Cut(tool(t, "make", "--no-print-directory", "-C", bazeltest.Checkout(), "demo"), "\nKERNEL ")
-		contains(t, table, "REGISTERS", "sm_90", "gfx90a", "Integrate", "cub::DeviceReduceKernel<", "heat::Step", "//heat/solver:solver")
+		_, table, _ := strings.Cut(bazeltest.Tool(t, "make", "--no-print-directory", "-C", bazeltest.Checkout(), "demo"), "\nKERNEL ")
+		expect.Contains(t, table, "REGISTERS", "sm_90", "gfx90a", "Integrate", "cub::DeviceReduceKernel<", "heat::Step", "//heat/solver:solver")
 		if len(table) > 3500 {
 			t.Errorf("the demo's table is not short:\n%s", table)
 		}
-		contains(t, tool(t, "cat", w.Bin("heat/heat.kernels.html"), w.Bin("heat/heat_hip.kernels.html")), "sm_80", "gfx1100")
+		expect.Contains(t, bazeltest.Tool(t, "cat", w.Bin("heat/heat.kernels.html"), w.Bin("heat/heat_hip.kernels.html")), "sm_80", "gfx1100")
 
 		cuobjdump := filepath.Join(testtools.CUDA(t), "bin/cuobjdump")
 		for program, kernel := range map[string]string{"pi/pi": "Integrate", "statistics/statistics": "DeviceReduceKernel", "heat/heat": "Step"} {
 			for _, arch := range []string{"sm_80", "sm_90"} {
-				contains(t, tool(t, cuobjdump, "-res-usage", "-arch", arch, w.Bin(program)), "arch = "+arch, kernel)
+				expect.Contains(t, bazeltest.Tool(t, cuobjdump, "-res-usage", "-arch", arch, w.Bin(program)), "arch = "+arch, kernel)
 			}
 		}
 		copied, objdump := filepath.Join(t.TempDir(), "heat"), filepath.Join(testtools.LLVM(t), "bin/llvm-objdump")
-		tool(t, "cp", w.Bin("heat/heat_hip"), copied)
-		tool(t, objdump, "--offloading", copied)
+		bazeltest.Tool(t, "cp", w.Bin("heat/heat_hip"), copied)
+		bazeltest.Tool(t, objdump, "--offloading", copied)
 		for _, arch := range []string{"gfx90a", "gfx1100"} {
-			contains(t, tool(t, objdump, "--syms", "--demangle", copied+".0.hipv4-amdgcn-amd-amdhsa--"+arch), "heat::Step", "heat::conductivities")
+			expect.Contains(t, bazeltest.Tool(t, objdump, "--syms", "--demangle", copied+".0.hipv4-amdgcn-amd-amdhsa--"+arch), "heat::Step", "heat::conductivities")
 		}
 	})
 
 	t.Run("packed for a machine with a GPU", func(t *testing.T) {
 		away := t.TempDir()
-		tool(t, filepath.Join(dir, "pack_gpu_tests.sh"), away+"/tests.tar.gz")
-		tool(t, "tar", "-C", away, "-xzf", away+"/tests.tar.gz")
+		bazeltest.Tool(t, filepath.Join(dir, "pack_gpu_tests.sh"), away+"/tests.tar.gz")
+		bazeltest.Tool(t, "tar", "-C", away, "-xzf", away+"/tests.tar.gz")
 		run := exec.Command(away + "/gpu_tests/run.sh")
 		run.Env = []string{"PATH=/usr/bin:/bin", "CUDA_VISIBLE_DEVICES=-1", "HIP_VISIBLE_DEVICES=-1"}
 		out, err := run.CombinedOutput()
 		if exit := new(exec.ExitError); !errors.As(err, &exit) || exit.ExitCode() != 77 {
 			t.Errorf("with no GPU: %v, want exit status 77", err)
 		}
-		contains(t, string(out), "pi: no GPU was found", "NO GPU  pi/gpu_test", "NO GPU  statistics/gpu_test", "NO GPU  heat/gpu_test", "NO GPU  heat/hip_gpu_test")
+		expect.Contains(t, string(out), "pi: no GPU was found", "NO GPU  pi/gpu_test", "NO GPU  statistics/gpu_test", "NO GPU  heat/gpu_test", "NO GPU  heat/hip_gpu_test")
 	})
 
 	t.Run("clangd", func(t *testing.T) {
@@ -90,8 +89,8 @@ func checkWithClangd(t *testing.T, database, language string, files ...string) {
 		if len(own) != 1 {
 			t.Fatalf("%s has %d entries", file, len(own))
 		}
-		contains(t, strings.Join(own[0].Arguments, " "), "-x "+language)
+		expect.Contains(t, strings.Join(own[0].Arguments, " "), "-x "+language)
 		// It parses the whole file, and tries the editing features only on these lines.
-		tool(t, filepath.Join(testtools.LLVM(t), "bin/clangd"), "--check="+filepath.Join(dir, file), "--check-lines=1")
+		bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/clangd"), "--check="+filepath.Join(dir, file), "--check-lines=1")
 	}
 }

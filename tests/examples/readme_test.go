@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -37,12 +38,12 @@ func TestReadme(t *testing.T) {
 
 // The block has a placeholder for the archive's URL, so it cannot be built. tests/module_setup builds from an archive.
 func namesThisRelease(t *testing.T, text string) {
-	module := tool(t, "cat", filepath.Join(bazeltest.Checkout(), "MODULE.bazel"))
+	module := bazeltest.Tool(t, "cat", filepath.Join(bazeltest.Checkout(), "MODULE.bazel"))
 	version := regexp.MustCompile(`(?m)^module\([^)]*?\bversion = "(.*?)"`).FindStringSubmatch(module)
 	if version == nil {
 		t.Fatal("MODULE.bazel gives no version")
 	}
-	contains(t, text, `bazel_dep(name = "rules_offload", version = "`+version[1]+`")`, `strip_prefix = "rules_offload-`+version[1]+`"`)
+	expect.Contains(t, text, `bazel_dep(name = "rules_offload", version = "`+version[1]+`")`, `strip_prefix = "rules_offload-`+version[1]+`"`)
 }
 
 func buildsAndPassesItsCheck(t *testing.T, text string) {
@@ -57,5 +58,5 @@ __global__ void answer(int* result) { *result = square(7); }
 int main() { answer<<<1, 1>>>(nullptr); }
 `)
 	w.Must("test", "//readme:all")
-	contains(t, tool(t, filepath.Join(testtools.CUDA(t), "bin/cuobjdump"), "-res-usage", w.Bin("readme/app")), "arch = sm_80", "answer")
+	expect.Contains(t, bazeltest.Tool(t, filepath.Join(testtools.CUDA(t), "bin/cuobjdump"), "-res-usage", w.Bin("readme/app")), "arch = sm_80", "answer")
 }

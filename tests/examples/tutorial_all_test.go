@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/install/cache"
 	"rules_offload/tests/bazeltest"
 )
@@ -56,7 +57,7 @@ func TestTutorial(t *testing.T) {
 	if runs := regexp.MustCompile(`(?m)^(no GPU|49)$`).FindAll(out, -1); len(runs) != 2 {
 		t.Errorf("the program ran %d times:\n%s", len(runs), out)
 	}
-	contains(t, tool(t, "ldd", w.Bin("app/app")), "libamdhip64")
+	expect.Contains(t, bazeltest.Tool(t, "ldd", w.Bin("app/app")), "libamdhip64")
 	w.Must("run", "@rules_offload//gazelle_ext:gazelle")
-	contains(t, tool(t, "cat", w.Path("app/BUILD.bazel")), "offload_binary(", `"//conditions:default": "hip"`)
+	expect.Contains(t, bazeltest.Tool(t, "cat", w.Path("app/BUILD.bazel")), "offload_binary(", `"//conditions:default": "hip"`)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/install/apt"
 	"rules_offload/internal/install/cache"
 )
@@ -22,7 +23,7 @@ func installBuildBox(t *testing.T) string {
 exec "%[1]s/ld-linux-x86-64.so.2" --library-path "%[1]s" "%[2]s" "$@"
 `
 	store, err := cache.Default()
-	check(t, err)
+	expect.NoError(t, err)
 	dir, err := store.Ensure("test-buildbox", []string{suiteName, script}, func(dir string) error {
 		suite, err := apt.Open(suiteName)
 		if err != nil {
@@ -44,7 +45,7 @@ exec "%[1]s/ld-linux-x86-64.so.2" --library-path "%[1]s" "%[2]s" "$@"
 		}
 		return nil
 	})
-	check(t, err)
+	expect.NoError(t, err)
 	return dir
 }
 
@@ -60,9 +61,9 @@ type server struct {
 func startServer(t *testing.T) *server {
 	s := &server{t: t, programs: installBuildBox(t), dir: t.TempDir()}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	expect.NoError(t, err)
 	s.address = free.Addr().String()
-	check(t, free.Close())
+	expect.NoError(t, free.Close())
 	s.start()
 	t.Cleanup(s.kill)
 	return s
@@ -71,13 +72,13 @@ func startServer(t *testing.T) *server {
 // start runs the server on its address, with whatever an earlier run stored.
 func (s *server) start() {
 	log, err := os.Create(s.dir + "/log")
-	check(s.t, err)
+	expect.NoError(s.t, err)
 	defer log.Close()
 	s.process = exec.Command(s.programs+"/buildbox-casd", "--bind="+s.address, "--buildbox-run="+s.programs+"/buildbox-run-hosttools", "--jobs=2", s.dir+"/cache")
 	s.process.Env = []string{"BUILDBOX_STAGER=copy-or-link", "PATH=/usr/bin:/bin"}
 	s.process.Stdout, s.process.Stderr = log, log
 	s.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	check(s.t, s.process.Start())
+	expect.NoError(s.t, s.process.Start())
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		if connection, err := net.Dial("tcp", s.address); err == nil {
 			connection.Close()

@@ -3,13 +3,13 @@ package hermetic
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -22,25 +22,11 @@ const (
 
 var bothVendors = []string{"//tiny:cuda", "//tiny:hip"}
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	check(t, err)
-	return string(text)
-}
-
 // documented returns the options that docs/ci.md gives to a --config.
 func documented(t *testing.T, config string) []string {
 	var options []string
 	line := regexp.MustCompile(`(?m)^common:` + config + ` (.*)`)
-	for _, match := range line.FindAllStringSubmatch(read(t, bazeltest.Checkout()+"/docs/ci.md"), -1) {
+	for _, match := range line.FindAllStringSubmatch(expect.File(t, bazeltest.Checkout()+"/docs/ci.md"), -1) {
 		options = append(options, strings.Fields(match[1])...)
 	}
 	if options == nil {
@@ -65,9 +51,9 @@ func build(t *testing.T, w *bazeltest.Workspace, args []string, more ...string) 
 	log := filepath.Join(t.TempDir(), "log.json")
 	w.Must(slices.Concat([]string{"build", "--execution_log_json_file=" + log}, args, more)...)
 	var actions []action
-	for decoder := json.NewDecoder(strings.NewReader(read(t, log))); decoder.More(); {
+	for decoder := json.NewDecoder(strings.NewReader(expect.File(t, log))); decoder.More(); {
 		actions = append(actions, action{})
-		check(t, decoder.Decode(&actions[len(actions)-1]))
+		expect.NoError(t, decoder.Decode(&actions[len(actions)-1]))
 	}
 	if actions == nil {
 		t.Fatalf("building %s %s ran nothing", args, more)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -16,9 +17,9 @@ func TestRepositoryCacheNeedsNoMirror(t *testing.T) {
 
 	// A mirror that only lacks the package would be passed over, so this one has a damaged copy.
 	var lock struct{ Packages []struct{ Path string } }
-	check(t, json.Unmarshal([]byte(read(t, bazeltest.Checkout()+"/rules/private/toolkits/locks/sysroot-2.28.json")), &lock))
+	expect.NoError(t, json.Unmarshal([]byte(expect.File(t, bazeltest.Checkout()+"/rules/private/toolkits/locks/sysroot-2.28.json")), &lock))
 	w.Write("mirror/"+lock.Packages[0].Path, "damaged")
 	offline := append(fetch, "--force", "--repo_env=RULES_OFFLOAD_CONDA_MIRROR=file://"+w.Path("mirror"))
-	bazeltest.Contains(t, w.MustFail(append(offline, "--repository_cache="+t.TempDir())...), "wrong checksum for kernel-headers")
+	expect.Contains(t, w.MustFail(append(offline, "--repository_cache="+t.TempDir())...), "wrong checksum for kernel-headers")
 	w.Must(offline...)
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -26,8 +27,8 @@ func TestRemoteExecutionRefusesAnUndeclaredInput(t *testing.T) {
 	w, s := bazeltest.Shared(t).With("tiny"), startServer(t)
 	w.Write("tiny/undeclared.h", "#error the header was visible\n")
 	args := slices.Concat([]string{"build", "//tiny:relocatable_cuda", "--copt=-includetiny/undeclared.h"}, optimized)
-	bazeltest.Contains(t, w.MustFail(append(args, "--spawn_strategy=local")...), "the header was visible")
-	bazeltest.Contains(t, w.MustFail(slices.Concat(args, s.options())...), "undeclared.h' file not found")
+	expect.Contains(t, w.MustFail(append(args, "--spawn_strategy=local")...), "the header was visible")
+	expect.Contains(t, w.MustFail(slices.Concat(args, s.options())...), "undeclared.h' file not found")
 }
 
 // interrupt starts a build, calls kill as its second device compile starts, and checks that the build fails.
@@ -35,8 +36,8 @@ func interrupt(t *testing.T, w *bazeltest.Workspace, args []string, kill func())
 	command := exec.Command(bazeltest.Checkout()+"/bazelw", slices.Concat([]string{"build"}, args, []string{"--subcommands", "--jobs=1"})...)
 	command.Dir = w.Dir
 	stderr, err := command.StderrPipe()
-	check(t, err)
-	check(t, command.Start())
+	expect.NoError(t, err)
+	expect.NoError(t, command.Start())
 	var output strings.Builder
 	compiles := 0
 	lines := bufio.NewScanner(stderr)
@@ -63,14 +64,14 @@ func TestInterruptedBuildFinishesOnTheNextTry(t *testing.T) {
 			args := append(s.options(), "//tiny:cuda")
 			if victim == "Bazel" {
 				pid, err := strconv.Atoi(strings.TrimSpace(w.Must("info", "server_pid").Stdout))
-				check(t, err)
-				interrupt(t, w, args, func() { check(t, syscall.Kill(pid, syscall.SIGKILL)) })
+				expect.NoError(t, err)
+				interrupt(t, w, args, func() { expect.NoError(t, syscall.Kill(pid, syscall.SIGKILL)) })
 			} else {
 				interrupt(t, w, args, s.kill)
 				s.start()
 			}
 			build(t, w, args, "--remote_download_toplevel")
-			if got := fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, w.Bin("tiny/cuda"))))); got != want {
+			if got := fmt.Sprintf("%x", sha256.Sum256([]byte(expect.File(t, w.Bin("tiny/cuda"))))); got != want {
 				t.Errorf("the program's sum is %s, and the local build's %s", got, want)
 			}
 		})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -27,7 +28,7 @@ func TestLeakedPathChangesTheBytes(t *testing.T) {
 	first, second := twoCheckouts(t)
 	args := []string{"//tiny:relocatable_hip", "--compilation_mode=dbg", bazeltest.Flag("clang_copts=-canonical-prefixes"), noCache}
 	paths := differences(rebuild(t, first, args), rebuild(t, second, args))
-	bazeltest.Contains(t, strings.Join(paths, "\n"), "relocatable.cu.o")
+	expect.Contains(t, strings.Join(paths, "\n"), "relocatable.cu.o")
 }
 
 func TestLeakedEnvironmentMissesTheCache(t *testing.T) {

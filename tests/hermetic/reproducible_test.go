@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -37,11 +38,11 @@ func twoCheckouts(t *testing.T) (first, second *bazeltest.Workspace) {
 	second = bazeltest.Named(t, "second-checkout", "").With("tiny")
 	copyRules.Do(func() {
 		rules := second.Dir + ".rules"
-		check(t, os.RemoveAll(rules))
-		check(t, os.Mkdir(rules, 0o777))
+		expect.NoError(t, os.RemoveAll(rules))
+		expect.NoError(t, os.Mkdir(rules, 0o777))
 		bazeltest.Tool(t, "env", "-C", bazeltest.Checkout(), "cp", "-r", "BUILD.bazel", "MODULE.bazel", "go.mod", "go.sum", "internal", "rules", "tools", rules)
 		bazeltest.Tool(t, "go", "build", "-C", rules, "-trimpath", "-buildvcs=false", "-o", second.Path("linkwrapper"), "./tools/linkwrapper")
-		second.Write(".bazelrc", read(t, second.Path(".bazelrc"))+"common --override_module=rules_offload="+rules+"\n")
+		second.Write(".bazelrc", expect.File(t, second.Path(".bazelrc"))+"common --override_module=rules_offload="+rules+"\n")
 	})
 	return bazeltest.Shared(t).With("tiny"), second
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -17,10 +18,10 @@ func TestProgramsBuildInTheHermeticSandbox(t *testing.T) {
 	w := bazeltest.Shared(t).With("tiny")
 	wantRunner(t, rebuild(t, w, inSandbox(t), "//tiny:cuda", "//tiny:hip"), "linux-sandbox")
 	for _, program := range []string{"tiny/cuda", "tiny/hip"} {
-		bazeltest.Contains(t, bazeltest.Tool(t, w.Bin(program)), "tiny/main.cu")
+		expect.Contains(t, bazeltest.Tool(t, w.Bin(program)), "tiny/main.cu")
 		dump := bazeltest.Tool(t, "readelf", "--dynamic", "--version-info", "--string-dump=.comment", w.Bin(program))
-		bazeltest.Contains(t, dump, "clang version 21", "Linker: LLD 21")
-		bazeltest.Lacks(t, dump, "Debian", "libstdc++.so", "GLIBC_2.34")
+		expect.Contains(t, dump, "clang version 21", "Linker: LLD 21")
+		expect.Lacks(t, dump, "Debian", "libstdc++.so", "GLIBC_2.34")
 	}
 	w.Must("test", pinnedToolchain, noCache, "//tiny:cuda_check", "//tiny:hip_check")
 }
@@ -28,26 +29,26 @@ func TestProgramsBuildInTheHermeticSandbox(t *testing.T) {
 func TestSandboxShowsOnlyTheDocumentedFiles(t *testing.T) {
 	w := bazeltest.Shared(t).With("probe")
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
-	check(t, err)
+	expect.NoError(t, err)
 	defer listener.Close()
 	socket := fmt.Sprintf("0100007F:%04X", listener.Addr().(*net.TCPAddr).Port)
 
 	rebuild(t, w, inSandbox(t), "//probe:all")
-	bazeltest.Lacks(t, read(t, w.Bin("probe/sockets.txt")), socket)
+	expect.Lacks(t, expect.File(t, w.Bin("probe/sockets.txt")), socket)
 	var mounts []string
 	for _, option := range inSandbox(t) {
 		if path, ok := strings.CutPrefix(option, "--sandbox_add_mount_pair="); ok {
 			mounts = append(mounts, path)
 		}
 	}
-	visible := strings.Fields(read(t, w.Bin("probe/files.txt")))
+	visible := strings.Fields(expect.File(t, w.Bin("probe/files.txt")))
 	if !slices.Equal(slices.Sorted(slices.Values(visible)), slices.Sorted(slices.Values(mounts))) {
 		t.Errorf("an action sees %s, and the documented mounts are %s", visible, mounts)
 	}
 
 	rebuild(t, w, []string{"//probe:all"}, noCache, "--spawn_strategy=linux-sandbox")
-	bazeltest.Contains(t, read(t, w.Bin("probe/sockets.txt")), socket)
-	bazeltest.Contains(t, read(t, w.Bin("probe/files.txt")), "/usr/bin/gcc", "/usr/include/stdio.h")
+	expect.Contains(t, expect.File(t, w.Bin("probe/sockets.txt")), socket)
+	expect.Contains(t, expect.File(t, w.Bin("probe/files.txt")), "/usr/bin/gcc", "/usr/include/stdio.h")
 }
 
 func TestSandboxRefusesTheMachinesFiles(t *testing.T) {
@@ -56,14 +57,14 @@ func TestSandboxRefusesTheMachinesFiles(t *testing.T) {
 
 	// Not under /tmp, which bazelw mounts in the sandbox when the clone or the cache folder is there.
 	outside, err := os.MkdirTemp("/var/tmp", "machine")
-	check(t, err)
+	expect.NoError(t, err)
 	defer os.RemoveAll(outside)
 	header := outside + "/machine.h"
-	check(t, os.WriteFile(header, []byte("#error the header was visible\n"), 0o666))
+	expect.NoError(t, os.WriteFile(header, []byte("#error the header was visible\n"), 0o666))
 	leak := append(library, "--copt=-include"+header)
-	bazeltest.Contains(t, w.MustFail(append(leak, pinnedToolchain)...), "the header was visible")
-	bazeltest.Contains(t, w.MustFail(slices.Concat(leak, inSandbox(t))...), "machine.h' file not found")
+	expect.Contains(t, w.MustFail(append(leak, pinnedToolchain)...), "the header was visible")
+	expect.Contains(t, w.MustFail(slices.Concat(leak, inSandbox(t))...), "machine.h' file not found")
 
 	machineToolchain := slices.DeleteFunc(inSandbox(t), func(option string) bool { return option == pinnedToolchain })
-	bazeltest.Contains(t, w.MustFail(slices.Concat(library, machineToolchain)...), "gcc: No such file or directory")
+	expect.Contains(t, w.MustFail(slices.Concat(library, machineToolchain)...), "gcc: No such file or directory")
 }

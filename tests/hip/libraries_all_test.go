@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -67,8 +68,8 @@ func lockTellsGPUs(t *testing.T, w *bazeltest.Workspace, name, pinned string) {
 	}
 	var lock struct{ Packages []entry }
 	text, err := os.ReadFile(bazeltest.Checkout() + "/rules/private/toolkits/locks/rocm-6.4.json")
-	check(t, err)
-	check(t, json.Unmarshal(text, &lock))
+	expect.NoError(t, err)
+	expect.NoError(t, json.Unmarshal(text, &lock))
 	want := slices.Sorted(slices.Values(lock.Packages[slices.IndexFunc(lock.Packages, func(e entry) bool { return e.Name == pinned })].Archs))
 
 	folder := strings.TrimSpace(w.Must("info", "output_base").Stdout) + "/external/*offload_" + name + "/lib/"
@@ -77,12 +78,12 @@ func lockTellsGPUs(t *testing.T, w *bazeltest.Workspace, name, pinned string) {
 		t.Fatalf("%s holds %q", folder, libraries)
 	}
 	f, err := elf.Open(libraries[0])
-	check(t, err)
+	expect.NoError(t, err)
 	defer f.Close()
 	var header []byte
 	if bundles := f.Section(".hip_fatbin"); bundles != nil {
 		header, err = io.ReadAll(io.LimitReader(bundles.Open(), 4096))
-		check(t, err)
+		expect.NoError(t, err)
 	}
 	compared := false
 	for pattern, text := range map[*regexp.Regexp]string{inBundle: string(header), inDataName: bazeltest.Tool(t, "find", "-L", filepath.Dir(libraries[0]), "-name", "*.dat")} {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -42,16 +43,16 @@ func answer(t *testing.T, w *bazeltest.Workspace, names ...string) {
 func findKernels(t *testing.T, w *bazeltest.Workspace, name, loaded string, flags ...string) {
 	t.Helper()
 	label := "//libraries:" + name + "_kernels"
-	bazeltest.Contains(t, w.Must(append([]string{"test", "--test_output=all", "--spawn_strategy=linux-sandbox", label}, flags...)...).Output, loaded)
-	bazeltest.Contains(t, w.Must(append([]string{"run", label}, flags...)...).Output, loaded)
-	bazeltest.Contains(t, bazeltest.Tool(t, "env", "-i", "-C", "/", w.Bin("libraries/"+name+"_kernels")), loaded)
+	expect.Contains(t, w.Must(append([]string{"test", "--test_output=all", "--spawn_strategy=linux-sandbox", label}, flags...)...).Output, loaded)
+	expect.Contains(t, w.Must(append([]string{"run", label}, flags...)...).Output, loaded)
+	expect.Contains(t, bazeltest.Tool(t, "env", "-i", "-C", "/", w.Bin("libraries/"+name+"_kernels")), loaded)
 }
 
 func TestSmallPinnedLibraries(t *testing.T) {
 	w := bazeltest.Shared(t).With("libraries")
 	answer(t, w, "hipfft", "rocfft")
 	w.Must("run", "//libraries:roctx")
-	bazeltest.Contains(t, w.MustFail("build", bazeltest.Flag("archs=gfx90a,gfx942"), "//libraries:hipfft"),
+	expect.Contains(t, w.MustFail("build", bazeltest.Flag("archs=gfx90a,gfx942"), "//libraries:hipfft"),
 		"the pinned @rules_offload//rules/libs:rocfft has no kernels for gfx942, so", "offload.rocm(path = ...)")
-	bazeltest.Contains(t, w.MustFail("build", "//libraries:rccl"), "pins no package librccl1", "offload.rocm(path = ...)")
+	expect.Contains(t, w.MustFail("build", "//libraries:rccl"), "pins no package librccl1", "offload.rocm(path = ...)")
 }

@@ -10,18 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestMain(m *testing.M) { bazeltest.Main(m) }
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // comgr is the path of testdata/comgr/lookup.c as a program.
 type comgr string
@@ -64,16 +58,16 @@ func (c comgr) expect(t *testing.T, file, gpu string, want ...string) {
 func registeredBundles(t *testing.T, program string) (section string, offsets []string) {
 	t.Helper()
 	f, err := elf.Open(program)
-	check(t, err)
+	expect.NoError(t, err)
 	defer f.Close()
 	bundles, wrappers := f.Section(".hip_fatbin"), f.Section(".hipFatBinSegment")
 	if bundles == nil || wrappers == nil {
 		t.Fatalf("%s has no HIP code", program)
 	}
 	data, err := bundles.Data()
-	check(t, err)
+	expect.NoError(t, err)
 	section = filepath.Join(t.TempDir(), "bundles")
-	check(t, os.WriteFile(section, data, 0o666))
+	expect.NoError(t, os.WriteFile(section, data, 0o666))
 
 	// A wrapper is a magic number, a version, the bundle's address and a null.
 	const wrapperSize, addressAt = 24, 8
@@ -88,7 +82,7 @@ func registeredBundles(t *testing.T, program string) (section string, offsets []
 func pointers(t *testing.T, f *elf.File) map[uint64]uint64 {
 	t.Helper()
 	table, err := f.Section(".rela.dyn").Data()
-	check(t, err)
+	expect.NoError(t, err)
 	values := map[uint64]uint64{}
 	for row := range slices.Chunk(table, 24) {
 		if elf.R_X86_64(f.ByteOrder.Uint32(row[8:])) == elf.R_X86_64_RELATIVE {

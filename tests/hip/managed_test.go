@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -19,13 +20,13 @@ func TestManagedVariablesNeedEveryTarget(t *testing.T) {
 		"whole (managed/variables.hip)", "rdc (managed/variables.hip)", "shared (managed/variables.hip)", "import (managed/libvariables.a(variables.o))",
 	} {
 		for _, variable := range []string{"total", "hidden", "tally::unused"} {
-			bazeltest.Contains(t, out, " "+variable+", in //managed:"+origin+"\n")
+			expect.Contains(t, out, " "+variable+", in //managed:"+origin+"\n")
 		}
 	}
-	bazeltest.Contains(t, out, "only_archs keeps from gfx1100\n", "Move the variable to a library without only_archs")
-	bazeltest.Lacks(t, out, "ordinary", "(managed/user.hip)")
-	bazeltest.Contains(t, w.MustFail("test", twoGPUs, "//managed:plain_check"), "managed variable total is missing from gfx1100", "//managed:whole (managed/variables.hip)")
+	expect.Contains(t, out, "only_archs keeps from gfx1100\n", "Move the variable to a library without only_archs")
+	expect.Lacks(t, out, "ordinary", "(managed/user.hip)")
+	expect.Contains(t, w.MustFail("test", twoGPUs, "//managed:plain_check"), "managed variable total is missing from gfx1100", "//managed:whole (managed/variables.hip)")
 
 	w.Must("build", twoGPUs, "//managed:cured", "//managed:narrowed_program", "//managed:narrowed_over_narrowed", "//managed:whole")
-	bazeltest.Contains(t, bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-nm"), "--dynamic", w.Bin("managed/_offload/cured.device_link.gfx1100.co")), " total\n")
+	expect.Contains(t, bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-nm"), "--dynamic", w.Bin("managed/_offload/cured.device_link.gfx1100.co")), " total\n")
 }

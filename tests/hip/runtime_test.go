@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"rules_offload/internal/bzl"
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -20,7 +21,7 @@ import (
 // pinnedRuntime returns the library's path, whose name ends with its version.
 func pinnedRuntime(t *testing.T) string {
 	path, err := filepath.EvalSymlinks(filepath.Join(testtools.ROCm(t), "lib/libamdhip64.so"))
-	check(t, err)
+	expect.NoError(t, err)
 	return path
 }
 
@@ -29,17 +30,17 @@ func cannotLoad(t *testing.T, major, minor int, processor string) string {
 	t.Helper()
 	loader := bzl.Loader{Root: bazeltest.Checkout()}
 	globals, err := loader.Load("rules/private/hip_runtimes.bzl")
-	check(t, err)
+	expect.NoError(t, err)
 	version := starlark.Tuple{starlark.MakeInt(major), starlark.MakeInt(minor)}
 	message, err := starlark.Call(&starlark.Thread{}, globals["cannot_load"], starlark.Tuple{version, starlark.String(processor)}, nil)
-	check(t, err)
+	expect.NoError(t, err)
 	return string(message.(starlark.String))
 }
 
 func refusedByPinned(t *testing.T) func(processor string) bool {
 	var major, minor int
 	_, err := fmt.Sscanf(filepath.Base(pinnedRuntime(t)), "libamdhip64.so.%d.%d", &major, &minor)
-	check(t, err)
+	expect.NoError(t, err)
 	return func(processor string) bool { return cannotLoad(t, major, minor, processor) != "" }
 }
 
@@ -56,7 +57,7 @@ func compilersProcessors(t *testing.T) []string {
 // it consult that. A row starts with two names, whether Linux and Windows run the processor, and its generation.
 func runtimesProcessors(t *testing.T) map[string]bool {
 	f, err := elf.Open(pinnedRuntime(t))
-	check(t, err)
+	expect.NoError(t, err)
 	defer f.Close()
 	read := func(address uint64) []byte {
 		data := make([]byte, 32)
@@ -107,7 +108,7 @@ func TestRefusalsFollowTheVersion(t *testing.T) {
 func TestComgrDoesNotFindAFamilyForItsGPUs(t *testing.T) {
 	bundle, c := filepath.Join(t.TempDir(), "family.hsaco"), newComgr(t)
 	source := filepath.Join(t.TempDir(), "kernel.hip")
-	check(t, os.WriteFile(source, []byte(`extern "C" __attribute__((global)) void kernel() {}`), 0o666))
+	expect.NoError(t, os.WriteFile(source, []byte(`extern "C" __attribute__((global)) void kernel() {}`), 0o666))
 	bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/clang"), "--no-default-config", "-nogpuinc", "-nogpulib", "--offload-device-only",
 		"--offload-arch=gfx11-generic", "--offload-arch=gfx1101", "-O2", "-c", source, "-o", bundle)
 	c.expect(t, bundle, "gfx1101", "gfx1101 kernel")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -28,15 +29,15 @@ func TestTreeForArm(t *testing.T) {
 		if err != nil {
 			t.Errorf("%s: %v", program, err)
 		}
-		contains(t, string(out), want)
-		lacks(t, string(out), "bazel-out")
+		expect.Contains(t, string(out), want)
+		expect.Lacks(t, string(out), "bazel-out")
 	}
 }
 
 func TestDeviceLinksAsArchives(t *testing.T) {
 	w := bazeltest.Shared(t).With("kernels", "linked").Copy("fortran", fortranExample)
 	program := cmake(t, "linked", install(t, w, "//linked"), "-DCUDAToolkit_ROOT="+testtools.CUDA(t)) + "/main"
-	contains(t, tool(t, "env", "OMP_TARGET_OFFLOAD=MANDATORY", program), "12, on a device: 1")
+	expect.Contains(t, bazeltest.Tool(t, "env", "OMP_TARGET_OFFLOAD=MANDATORY", program), "12, on a device: 1")
 	wantKernels(t, w, program, "sm_80", "BlurKernel", "ResetWeights", "stencil_second_difference")
 }
 
@@ -44,25 +45,25 @@ func TestMPIStaysOnTheMachine(t *testing.T) {
 	mpi := testtools.MPICH(t)
 	w := bazeltest.Named(t, "shared", fmt.Sprintf("offload.mpi(path = %q)", mpi)).With("with_mpi")
 	tree := install(t, w, "//with_mpi:tree")
-	lacks(t, strings.Join(files(t, tree), " "), "libmpi", "mpi.h")
-	contains(t, tool(t, "cat", tree+"/share/tree/machine_libraries.txt"), "libmpi.so")
-	contains(t, onNode(t, tree).with("--ro-bind", mpi, mpi).run("/opt/app/bin/main"), "MPI ")
-	contains(t, tool(t, cmake(t, "with_mpi", tree)+"/main"), "MPI ")
+	expect.Lacks(t, strings.Join(files(t, tree), " "), "libmpi", "mpi.h")
+	expect.Contains(t, bazeltest.Tool(t, "cat", tree+"/share/tree/machine_libraries.txt"), "libmpi.so")
+	expect.Contains(t, onNode(t, tree).with("--ro-bind", mpi, mpi).run("/opt/app/bin/main"), "MPI ")
+	expect.Contains(t, bazeltest.Tool(t, cmake(t, "with_mpi", tree)+"/main"), "MPI ")
 }
 
 // The programs are those with which tests/hip has each library launch a kernel on a pretended GPU.
 func TestAMDsLibraries(t *testing.T) {
 	w := bazeltest.Shared(t).Copy("libraries", "../hip/testdata/libraries")
 	rules, err := fs.ReadFile(os.DirFS(w.Dir), "libraries/BUILD.bazel")
-	check(t, err)
+	expect.NoError(t, err)
 	w.Write("libraries/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "offload_install")`+"\n"+string(rules)+
 		`[offload_install(name = name + "_tree", testonly = True, programs = [name + "_kernels"]) for name in ["hipblaslt", "rocfft"]]`)
 	for _, lazy := range []string{"false", "true"} {
 		tree := install(t, w, "//libraries:rocfft_tree", bazeltest.Flag("lazy_libraries="+lazy))
-		contains(t, onNode(t, tree).run("/opt/app/bin/rocfft_kernels"), "loaded a code object from memory")
+		expect.Contains(t, onNode(t, tree).run("/opt/app/bin/rocfft_kernels"), "loaded a code object from memory")
 	}
 	tree := install(t, w, "//libraries:hipblaslt_tree")
-	contains(t, onNode(t, tree).run("/opt/app/bin/hipblaslt_kernels"), "/lib/hipblaslt/library/")
+	expect.Contains(t, onNode(t, tree).run("/opt/app/bin/hipblaslt_kernels"), "/lib/hipblaslt/library/")
 	wantFiles(t, tree, "bin/*", "bin/hipblaslt_kernels")
 }
 

@@ -11,31 +11,19 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestMain(m *testing.M) { bazeltest.Main(m) }
 
-var (
-	contains = bazeltest.Contains
-	lacks    = bazeltest.Lacks
-	tool     = bazeltest.Tool
-)
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // install has `bazel run` copy a tree to a new folder, and returns that once it has been moved.
 func install(t *testing.T, w *bazeltest.Workspace, label string, flags ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	w.Must(slices.Concat([]string{"run", label}, flags, []string{"--", dir + "/first"})...)
-	check(t, os.Rename(dir+"/first", dir+"/moved"))
+	expect.NoError(t, os.Rename(dir+"/first", dir+"/moved"))
 	wantNoBazelPath(t, dir+"/moved")
 	return dir + "/moved"
 }
@@ -43,7 +31,7 @@ func install(t *testing.T, w *bazeltest.Workspace, label string, flags ...string
 // files lists a tree, which must hold no link.
 func files(t *testing.T, tree string) (names []string) {
 	t.Helper()
-	check(t, fs.WalkDir(os.DirFS(tree), ".", func(name string, entry fs.DirEntry, err error) error {
+	expect.NoError(t, fs.WalkDir(os.DirFS(tree), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			if !entry.Type().IsRegular() {
 				t.Errorf("%s is not a plain file", name)
@@ -58,7 +46,7 @@ func files(t *testing.T, tree string) (names []string) {
 func wantFiles(t *testing.T, tree, pattern string, want ...string) {
 	t.Helper()
 	got, err := fs.Glob(os.DirFS(tree), pattern)
-	check(t, err)
+	expect.NoError(t, err)
 	if !slices.Equal(got, want) {
 		t.Errorf("%s is %q, want %q", pattern, got, want)
 	}
@@ -73,7 +61,7 @@ func wantNoBazelPath(t *testing.T, tree string) {
 		}
 		if names := f.Section(".dynstr"); names != nil {
 			text, err := names.Data()
-			check(t, err)
+			expect.NoError(t, err)
 			for _, part := range []string{"_solib_", "bazel-out", ".runfiles"} {
 				if strings.Contains(string(text), part) {
 					t.Errorf("the dynamic section of %s has %s", name, part)
@@ -124,7 +112,7 @@ func (n node) run(script string) string {
 func cmake(t *testing.T, project, tree string, options ...string) string {
 	t.Helper()
 	bin, build := testtools.CMake(t), t.TempDir()
-	tool(t, bin+"/cmake", append([]string{"-GNinja", "-DCMAKE_MAKE_PROGRAM=" + bin + "/ninja", "-S", "testdata/" + project, "-B", build, "-DCMAKE_PREFIX_PATH=" + tree}, options...)...)
-	tool(t, bin+"/ninja", "-C", build)
+	bazeltest.Tool(t, bin+"/cmake", append([]string{"-GNinja", "-DCMAKE_MAKE_PROGRAM=" + bin + "/ninja", "-S", "testdata/" + project, "-B", build, "-DCMAKE_PREFIX_PATH=" + tree}, options...)...)
+	bazeltest.Tool(t, bin+"/ninja", "-C", build)
 	return build
 }

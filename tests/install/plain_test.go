@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -29,32 +30,32 @@ func TestPlainTree(t *testing.T) {
 	wantFiles(t, tree, "*.txt", "guide.txt")
 	wantFiles(t, tree, "bin/*/_main/*/*", "bin/app.runfiles/_main/plain/helper", "bin/app.runfiles/_main/plain/input.txt", "bin/app.runfiles/_main/plain/vendor",
 		"bin/helper_variant.runfiles/_main/plain/vendor")
-	contains(t, tool(t, "readelf", "-d", tree+"/bin/app"), "runpath: [$ORIGIN/../lib:/opt/site/lib]")
-	contains(t, tool(t, "cat", tree+"/share/tree/machine_libraries.txt"), "libc.so.6\n")
+	expect.Contains(t, bazeltest.Tool(t, "readelf", "-d", tree+"/bin/app"), "runpath: [$ORIGIN/../lib:/opt/site/lib]")
+	expect.Contains(t, bazeltest.Tool(t, "cat", tree+"/share/tree/machine_libraries.txt"), "libc.so.6\n")
 	w.Must("test", "//plain:check")
 
 	t.Run("linked by hand", func(t *testing.T) {
-		contains(t, onNode(t, tree).run(`cd /tmp; echo 'int twice(int); int main() { return twice(2) != 4; }' >main.c
+		expect.Contains(t, onNode(t, tree).run(`cd /tmp; echo 'int twice(int); int main() { return twice(2) != 4; }' >main.c
 			gcc main.c -L/opt/app/lib -lversioned -Wl,-rpath,/opt/app/lib; ./a.out; readelf -d a.out`), "[libversioned.so.3]")
 	})
 
 	t.Run("linked by CMake", func(t *testing.T) {
 		spaced := filepath.Join(t.TempDir(), "with space")
-		check(t, os.CopyFS(spaced, os.DirFS(tree)))
+		expect.NoError(t, os.CopyFS(spaced, os.DirFS(tree)))
 		program := cmake(t, "plain_consumer", spaced) + "/main"
-		contains(t, tool(t, program), "248\n")
-		contains(t, tool(t, "nm", program), "defined_by_linkopts")
+		expect.Contains(t, bazeltest.Tool(t, program), "248\n")
+		expect.Contains(t, bazeltest.Tool(t, "nm", program), "defined_by_linkopts")
 	})
 
 	t.Run("archives", func(t *testing.T) {
 		w.Must("build", "//plain:tree.tar", "//plain:tree.tar.gz")
 		for _, archive := range []string{"tree.tar", "tree.tar.gz"} {
 			dir := t.TempDir()
-			tool(t, "tar", "-C", dir, "-xf", w.Bin("plain/"+archive))
-			tool(t, "diff", "-r", tree, dir+"/tree")
+			bazeltest.Tool(t, "tar", "-C", dir, "-xf", w.Bin("plain/"+archive))
+			bazeltest.Tool(t, "diff", "-r", tree, dir+"/tree")
 			wantPlainOutput(t, dir+"/tree")
 		}
-		contains(t, strings.Join(strings.Fields(tool(t, "tar", "--utc", "-tvf", w.Bin("plain/tree.tar"))), " "), "-rw-r--r-- 0/0 9 2000-01-01 00:00 tree/guide.txt")
+		expect.Contains(t, strings.Join(strings.Fields(bazeltest.Tool(t, "tar", "--utc", "-tvf", w.Bin("plain/tree.tar"))), " "), "-rw-r--r-- 0/0 9 2000-01-01 00:00 tree/guide.txt")
 	})
 
 	t.Run("into a folder that is in use", func(t *testing.T) {
@@ -62,8 +63,8 @@ func TestPlainTree(t *testing.T) {
 		w.Write("prefix/guide.txt", "old")
 		defer os.RemoveAll(w.Path("prefix"))
 		w.Must("run", "//plain:tree", "--", "prefix")
-		contains(t, tool(t, "cat", w.Path("prefix/other.txt"), w.Path("prefix/guide.txt")), "keptA guide.")
-		contains(t, w.MustFail("run", "//plain:tree"), "bazel run //plain:tree -- /opt/app")
+		expect.Contains(t, bazeltest.Tool(t, "cat", w.Path("prefix/other.txt"), w.Path("prefix/guide.txt")), "keptA guide.")
+		expect.Contains(t, w.MustFail("run", "//plain:tree"), "bazel run //plain:tree -- /opt/app")
 	})
 
 	t.Run("exclude", func(t *testing.T) {
@@ -71,7 +72,7 @@ func TestPlainTree(t *testing.T) {
 		if slices.ContainsFunc(files(t, lean), func(name string) bool { return strings.HasPrefix(name, "lib/") }) {
 			t.Errorf("the tree has %q", files(t, lean))
 		}
-		contains(t, onNode(t, lean).with("--ro-bind", tree+"/lib", "/module").run("LD_LIBRARY_PATH=/module /opt/app/bin/helper"), "value 174")
+		expect.Contains(t, onNode(t, lean).with("--ro-bind", tree+"/lib", "/module").run("LD_LIBRARY_PATH=/module /opt/app/bin/helper"), "value 174")
 	})
 }
 
@@ -87,6 +88,6 @@ func TestMistakes(t *testing.T) {
 	}
 	output := w.MustFail(command...)
 	for _, message := range mistakes {
-		contains(t, output, message)
+		expect.Contains(t, output, message)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -34,18 +35,18 @@ func TestRelease(t *testing.T) {
 	t.Run("contents", func(t *testing.T) {
 		for _, name := range []string{releaseArchive, archiveWithGo} {
 			listed := bazeltest.Tool(t, "tar", "--list", "--file", filepath.Join(folder, name))
-			bazeltest.Contains(t, listed, "/LICENSE\n", "/LICENCES.txt\n", "/e2e/MODULE.bazel\n")
-			bazeltest.Lacks(t, listed, "/tests/", "testdata", "_test.go", "bazelw", "tools/setup", "0.1.0/internal/install")
+			expect.Contains(t, listed, "/LICENSE\n", "/LICENCES.txt\n", "/e2e/MODULE.bazel\n")
+			expect.Lacks(t, listed, "/tests/", "testdata", "_test.go", "bazelw", "tools/setup", "0.1.0/internal/install")
 		}
 		unpacked := t.TempDir()
 		bazeltest.Tool(t, "tar", "--extract", "--strip-components=1", "--directory", unpacked, "--file", filepath.Join(folder, releaseArchive))
 		for cpu, machine := range map[string]string{"aarch64": "AArch64", "x86_64": "X86-64"} {
 			headers := bazeltest.Tool(t, "readelf", "--file-header", "--dynamic", unpacked+"/rules/private/programs/linux_"+cpu+"/linkwrapper")
-			bazeltest.Contains(t, headers, machine, "no dynamic section")
+			expect.Contains(t, headers, machine, "no dynamic section")
 		}
 	})
 	t.Run("the same bytes from another folder", func(t *testing.T) {
-		if other, _ := dist(t); read(t, other, archiveWithGo) != read(t, folder, archiveWithGo) || read(t, other, releaseArchive) != read(t, folder, releaseArchive) {
+		if other, _ := dist(t); expect.File(t, other, archiveWithGo) != expect.File(t, folder, archiveWithGo) || expect.File(t, other, releaseArchive) != expect.File(t, folder, releaseArchive) {
 			t.Error("the archives differ")
 		}
 	})
@@ -56,7 +57,7 @@ func TestRelease(t *testing.T) {
 		p.add("BUILD.bazel", `load("@gazelle//:def.bzl", "gazelle_binary")
 gazelle_binary(name = "gazelle", languages = ["@gazelle//language/go", "@rules_offload//gazelle_ext"])`)
 		p.Must("build", "--nobuild", "//:gazelle", "@rules_offload//tools/linkwrapper", "@rules_offload//tools/compile_commands")
-		bazeltest.Contains(t, p.Must("cquery", "deps(@rules_offload//rules:linkwrapper)").Stdout, "linux_x86_64/linkwrapper")
+		expect.Contains(t, p.Must("cquery", "deps(@rules_offload//rules:linkwrapper)").Stdout, "linux_x86_64/linkwrapper")
 	})
 }
 
@@ -117,9 +118,9 @@ bazel cquery --extra_execution_platforms=//arm 'deps(//arm:wrapped + @rules_offl
 		t.Errorf("Bazel asked %q", asked)
 	}
 	wantLinked(t, bazeltest.Tool(t, testtools.CUDA(t)+"/bin/cuobjdump", "--dump-elf", w.Path("built_cuda")))
-	bazeltest.Contains(t, read(t, w.Path("bare/BUILD.bazel")), "cuda_binary(", "rdc = True")
-	bazeltest.Contains(t, read(t, w.Path("compile_commands.json")), "weight.cu")
-	bazeltest.Contains(t, read(t, w.Path("inspected")), "gfx90a", "apply_weights")
-	bazeltest.Contains(t, read(t, w.Path("refused")), "-with-go.tar.gz")
-	bazeltest.Contains(t, read(t, w.Path("for_arm")), "linux_aarch64/gazelle", "linux_aarch64/linkwrapper")
+	expect.Contains(t, expect.File(t, w.Path("bare/BUILD.bazel")), "cuda_binary(", "rdc = True")
+	expect.Contains(t, expect.File(t, w.Path("compile_commands.json")), "weight.cu")
+	expect.Contains(t, expect.File(t, w.Path("inspected")), "gfx90a", "apply_weights")
+	expect.Contains(t, expect.File(t, w.Path("refused")), "-with-go.tar.gz")
+	expect.Contains(t, expect.File(t, w.Path("for_arm")), "linux_aarch64/gazelle", "linux_aarch64/linkwrapper")
 }

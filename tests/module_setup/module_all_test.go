@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -69,10 +70,10 @@ local_path_override(module_name = "library", path = "library")
 	p.installWrapper(checkout)
 
 	// With no bazel_dep of its own, the root knows the rules only by their canonical name.
-	p.Write(".bazelrc", strings.ReplaceAll(read(t, p.Path(".bazelrc")), "@rules_offload//", "@@rules_offload+//"))
-	bazeltest.Contains(t, p.Must("build", "--nobuild", "@library//:cuda").Output, "offload.cuda(path = ...) of module library is ignored", "offload.mirror of module library is ignored")
+	p.Write(".bazelrc", strings.ReplaceAll(expect.File(t, p.Path(".bazelrc")), "@rules_offload//", "@@rules_offload+//"))
+	expect.Contains(t, p.Must("build", "--nobuild", "@library//:cuda").Output, "offload.cuda(path = ...) of module library is ignored", "offload.mirror of module library is ignored")
 	p.wantCUDA("@library//", "external/library+")
 
 	p.add("MODULE.bazel", dependency+extension+`offload.cuda(path = "/the/choice/of/the/root")`)
-	bazeltest.Contains(t, p.MustFail("build", "@library//:cuda"), "/the/choice/of/the/root")
+	expect.Contains(t, p.MustFail("build", "@library//:cuda"), "/the/choice/of/the/root")
 }

@@ -4,10 +4,10 @@ package modulesetup
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -15,15 +15,6 @@ import (
 var checkout = bazeltest.Checkout()
 
 const dependency = `bazel_dep(name = "rules_offload", version = "0.1.0")` + "\n"
-
-func read(t *testing.T, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
 
 // clone commits the checkout's files, as they are now, to a new git repository.
 func clone(t *testing.T) string {
@@ -83,5 +74,5 @@ func (p project) wantCUDA(pkg, folder string) {
 func wantLinked(t *testing.T, dump string) {
 	t.Helper()
 	// A kernel of main.cu, and a variable of weight.cu.
-	bazeltest.Contains(t, strings.ReplaceAll(dump, "\t", " "), " apply_weights", " weights")
+	expect.Contains(t, strings.ReplaceAll(dump, "\t", " "), " apply_weights", " weights")
 }

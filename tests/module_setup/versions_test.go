@@ -6,13 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
 // A WORKSPACE file cannot read MODULE.bazel or go.mod, so their versions stand a second time.
 func TestWorkspaceMacrosFollowTheModule(t *testing.T) {
-	module := read(t, checkout, "MODULE.bazel")
-	macros := read(t, checkout, "rules/private/workspace/dependencies.bzl") + read(t, checkout, "rules/private/workspace/go_dependencies.bzl")
+	module := expect.File(t, checkout, "MODULE.bazel")
+	macros := expect.File(t, checkout, "rules/private/workspace/dependencies.bzl") + expect.File(t, checkout, "rules/private/workspace/go_dependencies.bzl")
 	macros = strings.Join(strings.Fields(macros), " ")
 
 	var wanted []string

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
-	"rules_offload/tests/bazeltest"
 )
 
 // documentedWorkspace returns the WORKSPACE file of docs/setup.md, with an installed CUDA.
 func documentedWorkspace(t *testing.T) string {
-	match := regexp.MustCompile("(?s)## WORKSPACE files\n+```starlark\n(.*?)```").FindStringSubmatch(read(t, checkout, "docs/setup.md"))
+	match := regexp.MustCompile("(?s)## WORKSPACE files\n+```starlark\n(.*?)```").FindStringSubmatch(expect.File(t, checkout, "docs/setup.md"))
 	if match == nil {
 		t.Fatal("docs/setup.md shows no WORKSPACE file")
 	}
@@ -35,5 +35,5 @@ func wantWorkspaceFileToWork(t *testing.T, version string) {
 	p.Must("build", "--nobuild", "//program:cuda", wrapperFromSource)
 
 	p.Write("WORKSPACE.bazel", withoutGo+`offload_toolkits(cuda = "13.0")`)
-	bazeltest.Contains(t, p.MustFail("build", "//program:cuda"), `offload_toolkits(cuda = "13.0"): give a dict whose keys are among version, lock, path, archives`)
+	expect.Contains(t, p.MustFail("build", "//program:cuda"), `offload_toolkits(cuda = "13.0"): give a dict whose keys are among version, lock, path, archives`)
 }

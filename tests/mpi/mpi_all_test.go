@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -29,8 +30,8 @@ func TestExtensionsAndSharedLibraries(t *testing.T) {
 
 func TestAFolderWithNoWrapper(t *testing.T) {
 	prefix, w := testtools.MPICH(t), workspace(t, `offload.mpi(path = "bare")`)
-	tool(t, "mkdir", "-p", w.Path("bare"))
-	tool(t, "ln", "-sf", prefix+"/include", prefix+"/lib", w.Path("bare"))
+	bazeltest.Tool(t, "mkdir", "-p", w.Path("bare"))
+	bazeltest.Tool(t, "ln", "-sf", prefix+"/include", prefix+"/lib", w.Path("bare"))
 	w.Must("build", cpuOnly, "//pi:pi_openmp")
 	runsOnTwoRanks(t, prefix, w.Bin("pi/pi_openmp"), withDevice)
 }
@@ -42,9 +43,9 @@ func TestCraysWrapper(t *testing.T) {
 [ "$1" = --cray-print-opts=all ] || exit 1
 echo -I%[1]s/include -L%[1]s/lib -Wl,--as-needed,-lsci_gnu_mpi,-lsci_gnu,--no-as-needed -ldl -Wl,--as-needed,-lmpi,--no-as-needed
 `, prefix))
-	tool(t, "chmod", "+x", w.Path("cray/bin/cc"))
+	bazeltest.Tool(t, "chmod", "+x", w.Path("cray/bin/cc"))
 	w = withModule(w, w.Path("cray"))
 	w.Must("build", cpuOnly, "--repo_env=CRAYPE_VERSION=2.7", "//pi:pi_openmp")
 	runsOnTwoRanks(t, prefix, w.Bin("pi/pi_openmp"), withDevice)
-	bazeltest.Lacks(t, tool(t, "readelf", "-d", w.Bin("pi/pi_openmp")), "libsci")
+	expect.Lacks(t, bazeltest.Tool(t, "readelf", "-d", w.Bin("pi/pi_openmp")), "libsci")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -16,9 +17,7 @@ func TestMain(m *testing.M) { bazeltest.Main(m) }
 const mpi = "@rules_offload//rules/libs:mpi"
 
 var (
-	contains = bazeltest.Contains
-	tool     = bazeltest.Tool
-	cpuOnly  = bazeltest.Flag("archs=cpu")
+	cpuOnly = bazeltest.Flag("archs=cpu")
 )
 
 func workspace(t *testing.T, line string) *bazeltest.Workspace {
@@ -40,7 +39,7 @@ var oneMachine = strings.Fields(`OMP_NUM_THREADS=3 OMP_TARGET_OFFLOAD=MANDATORY 
 func runsOnTwoRanks(t *testing.T, prefix, program, share string) {
 	t.Helper()
 	args := append(append([]string{"120", "env"}, oneMachine...), prefix+"/bin/mpiexec", "-host", "localhost:2", "-n", "2", program)
-	contains(t, tool(t, "timeout", args...), "rank 0 of 2: "+share, "rank 1 of 2: "+share, "pi: 3.1415926536, which is right")
+	expect.Contains(t, bazeltest.Tool(t, "timeout", args...), "rank 0 of 2: "+share, "rank 1 of 2: "+share, "pi: 3.1415926536, which is right")
 }
 
 const (
@@ -56,16 +55,16 @@ func TestTheMPIOnThePath(t *testing.T) {
 	runsOnTwoRanks(t, prefix, program, withDevice)
 
 	// It is loaded where it is installed, unless a module names another.
-	contains(t, tool(t, "ldd", program), "=> "+prefix+"/lib/libmpi.so.12 ")
+	expect.Contains(t, bazeltest.Tool(t, "ldd", program), "=> "+prefix+"/lib/libmpi.so.12 ")
 	other := t.TempDir()
-	tool(t, "ln", "-s", prefix+"/lib/libmpi.so.12", other)
-	contains(t, tool(t, "env", "LD_LIBRARY_PATH="+other+":"+prefix+"/lib", "ldd", program), "=> "+other+"/libmpi.so.12 ")
-	bazeltest.Lacks(t, tool(t, "find", program+".runfiles", "-printf", "%f\n"), "libmpi")
+	bazeltest.Tool(t, "ln", "-s", prefix+"/lib/libmpi.so.12", other)
+	expect.Contains(t, bazeltest.Tool(t, "env", "LD_LIBRARY_PATH="+other+":"+prefix+"/lib", "ldd", program), "=> "+other+"/libmpi.so.12 ")
+	expect.Lacks(t, bazeltest.Tool(t, "find", program+".runfiles", "-printf", "%f\n"), "libmpi")
 
 	// The other headers in its folder stay out of sight.
 	headers := w.Must("query", "labels(hdrs, deps("+mpi+"))").Stdout
-	contains(t, headers, "include/mpi.h")
-	bazeltest.Lacks(t, headers, "hwloc")
+	expect.Contains(t, headers, "include/mpi.h")
+	expect.Lacks(t, headers, "hwloc")
 }
 
 func TestErrorsSayWhatToDo(t *testing.T) {
@@ -77,6 +76,6 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		`offload.mpi(path = "no/such/folder")`:   `offload.mpi(path = "no/such/folder") names no folder`,
 		`offload.mpi(path = "a", wrapper = "b")`: "takes one of path and wrapper",
 	} {
-		contains(t, workspace(t, line).MustFail("build", mpi), want)
+		expect.Contains(t, workspace(t, line).MustFail("build", mpi), want)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -34,15 +35,15 @@ func TestOnlyNeededToolkitsAreReached(t *testing.T) {
 func TestProgramsWithNoTargetAreSkipped(t *testing.T) {
 	w := workspace(t)
 	w.Must("build", "//opencl/...", bazeltest.Flag("archs=none"))
-	bazeltest.Contains(t, w.MustFail("build", "//opencl/helper", bazeltest.Flag("archs=none")), "incompatible")
-	bazeltest.Contains(t, w.MustFail("build", "//opencl/helper:squares", bazeltest.Flag("archs=sm_80")), "incompatible")
+	expect.Contains(t, w.MustFail("build", "//opencl/helper", bazeltest.Flag("archs=none")), "incompatible")
+	expect.Contains(t, w.MustFail("build", "//opencl/helper:squares", bazeltest.Flag("archs=sm_80")), "incompatible")
 }
 
 func TestKernelEditRecompilesNoHostCode(t *testing.T) {
 	w := workspace(t)
 	// After a hit in the disk cache, Bazel may look a C++ compile up again, and the log would count it.
 	w.Must("build", "--disk_cache=", "//opencl:embedded")
-	w.Write("opencl/squares.cl", strings.Replace(read(t, w.Path("opencl/squares.cl")), "7 - i", "i", 1))
+	w.Write("opencl/squares.cl", strings.Replace(expect.File(t, w.Path("opencl/squares.cl")), "7 - i", "i", 1))
 	var compiled []string
 	for _, spawn := range w.Spawns("--disk_cache=", "//opencl:embedded") {
 		if strings.HasSuffix(spawn.Mnemonic, "Compile") {
@@ -61,7 +62,7 @@ func TestSameBytesInAnyDirectoryAndMode(t *testing.T) {
 		w.Must(append([]string{"build", "//opencl:native"}, options...)...)
 		files := map[string]string{}
 		for _, suffix := range []string{"spv", "inlined.cl", "gfx90a.hsaco", "compute_80.ptx"} {
-			files[suffix] = read(t, w.Bin("opencl/native."+suffix))
+			files[suffix] = expect.File(t, w.Bin("opencl/native."+suffix))
 		}
 		return files
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"rules_offload/tests/bazeltest"
+	"rules_offload/internal/expect"
 )
 
 const (
@@ -48,7 +48,7 @@ func TestFaultsFailTheBuild(t *testing.T) {
 			if result.Status == 0 {
 				t.Fatal("the build succeeded")
 			}
-			bazeltest.Contains(t, result.Output, append(fault.want, label)...)
+			expect.Contains(t, result.Output, append(fault.want, label)...)
 		})
 	}
 }
@@ -56,18 +56,18 @@ func TestFaultsFailTheBuild(t *testing.T) {
 func TestLibraryIsCheckedAlone(t *testing.T) {
 	w := workspace(t)
 	w.Write("opencl/helper/helper.cl", "int f() { return undeclared(); }")
-	bazeltest.Contains(t, w.MustFail("build", "//opencl/helper"), "helper.cl:1:18: error", "undeclared")
+	expect.Contains(t, w.MustFail("build", "//opencl/helper"), "helper.cl:1:18: error", "undeclared")
 }
 
 func TestUntidySourcesGiveTheSameBytes(t *testing.T) {
 	w := workspace(t)
 	outputs := func() string {
 		w.Must("build", "//opencl:squares")
-		return read(t, w.Bin("opencl/squares.spv")) + read(t, w.Bin("opencl/squares.inlined.cl"))
+		return expect.File(t, w.Bin("opencl/squares.spv")) + expect.File(t, w.Bin("opencl/squares.inlined.cl"))
 	}
 	want := outputs()
 	for _, name := range []string{"opencl/squares.cl", "opencl/helper/include/helper.h", "opencl/helper/private.clh"} {
-		w.Write(name, "\ufeff"+strings.ReplaceAll(read(t, w.Path(name)), "\n", "\r\n"))
+		w.Write(name, "\ufeff"+strings.ReplaceAll(expect.File(t, w.Path(name)), "\n", "\r\n"))
 	}
 	if outputs() != want {
 		t.Error("a byte order mark and CRLF changed the outputs")

@@ -2,7 +2,6 @@
 package opencl
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -26,15 +25,6 @@ func onPoCL(t *testing.T, program string, args ...string) string {
 		t.Fatalf("%s: %v\n%s%s", command, err, out, &stderr)
 	}
 	return strings.TrimSuffix(string(out), "\n")
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }
 
 func equal(t *testing.T, what, got, want string) {

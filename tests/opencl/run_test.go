@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -48,7 +49,7 @@ func TestEveryVersionInEveryFormat(t *testing.T) {
 			}
 			checkPTX(t, stem+".compute_80.ptx", "sm_80")
 			notes := bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-readelf"), "--notes", "--file-header", stem+".gfx90a.hsaco")
-			bazeltest.Contains(t, notes, "DYN", "run.kd", "amdgcn-amd-amdhsa--gfx90a")
+			expect.Contains(t, notes, "DYN", "run.kd", "amdgcn-amd-amdhsa--gfx90a")
 		})
 	}
 }
@@ -62,7 +63,7 @@ func checkPTX(t *testing.T, ptx, gpu string) {
 	if !regexp.MustCompile(`\bSTG?\.E`).MatchString(code) {
 		t.Errorf("%s stores nothing:\n%s", ptx, code)
 	}
-	if entries := regexp.MustCompile(`\.entry \w+`).FindAllString(read(t, ptx), -1); len(entries) != 1 || entries[0] != ".entry run" {
+	if entries := regexp.MustCompile(`\.entry \w+`).FindAllString(expect.File(t, ptx), -1); len(entries) != 1 || entries[0] != ".entry run" {
 		t.Errorf("the kernels of %s are %q, want run alone", ptx, entries)
 	}
 }
@@ -78,7 +79,7 @@ func TestPTXForEachGeneration(t *testing.T) {
 func TestNativeCodeIsEmbeddedWhole(t *testing.T) {
 	w := workspace(t)
 	w.Must("build", "//opencl:dump", "//opencl:native")
-	want := "gfx90a:" + read(t, w.Bin("opencl/native.gfx90a.hsaco")) + "compute_80:" + read(t, w.Bin("opencl/native.compute_80.ptx"))
+	want := "gfx90a:" + expect.File(t, w.Bin("opencl/native.gfx90a.hsaco")) + "compute_80:" + expect.File(t, w.Bin("opencl/native.compute_80.ptx"))
 	if bazeltest.Tool(t, w.Bin("opencl/dump")) != want {
 		t.Error("the embedded bytes differ from the files")
 	}
@@ -89,7 +90,7 @@ func TestPrintf(t *testing.T) {
 	w.Must("build", "//opencl/host:run_file", "//opencl/builtins:printing")
 	equal(t, "the output", onPoCL(t, w.Bin("opencl/host/run_file"), w.Bin("opencl/builtins/printing.spv")), "item 3\n0 1 2 3 4 5 6 7")
 	notes := bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/llvm-readelf"), "--notes", w.Bin("opencl/builtins/printing.gfx90a.hsaco"))
-	bazeltest.Contains(t, notes, "amdhsa.printf", "item %d")
+	expect.Contains(t, notes, "amdhsa.printf", "item %d")
 }
 
 func TestExample(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"rules_offload/internal/expect"
 )
 
 // interpret runs one thread of a kernel that has no branch, with the given special registers. It returns the 64-bit
@@ -102,6 +104,6 @@ func TestPTXHonoursTheGlobalOffset(t *testing.T) {
 			linear = linear*groups[last]*localSize[last] + group[last]*localSize[last] + localID[last]
 		}
 		want = append(want, 0, 0, 1, 0, 1, linear)
-		equal(t, name, fmt.Sprint(interpret(t, read(t, path), special)), fmt.Sprint(want))
+		equal(t, name, fmt.Sprint(interpret(t, expect.File(t, path), special)), fmt.Sprint(want))
 	}
 }

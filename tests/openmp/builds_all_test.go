@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -16,7 +17,7 @@ import (
 func TestAttributesReachTheGPUs(t *testing.T) {
 	w := bazeltest.Shared(t).With("attributes")
 	w.Must("test", "//attributes:all")
-	bazeltest.Contains(t, cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80")), ".debug_line")
+	expect.Contains(t, cuobjdump(t, "-elf", extract(t, w.Bin("attributes/test"), "sm_80")), ".debug_line")
 }
 
 func TestImportsOfOtherKinds(t *testing.T) {
@@ -31,13 +32,13 @@ func TestSharedAndNarrowedLibrariesOnAllTargets(t *testing.T) {
 	w := bazeltest.Shared(t).With("links")
 	w.Must("test", "//links:all")
 	// The runtime names the kernel that this device lacks, and goes on.
-	bazeltest.Contains(t, run(t, w.Bin("links/narrowed"), "only left"), "Failed to load kernel", "left=11\n")
+	expect.Contains(t, run(t, w.Bin("links/narrowed"), "only left"), "Failed to load kernel", "left=11\n")
 }
 
 func TestBesideCUDAAndHIP(t *testing.T) {
 	w := bazeltest.Shared(t).With("mixed")
 	result := w.Must("test", "--test_output=all", "--nocache_test_results", "//mixed:all")
-	bazeltest.Contains(t, result.Output, "kernels 3, variables 0, images 5")
+	expect.Contains(t, result.Output, "kernels 3, variables 0, images 5")
 	expectOutput(t, w.Bin("mixed/mixed"), "initial=0\n")
 }
 
@@ -91,9 +92,9 @@ func TestInstalledLLVM(t *testing.T) {
 	w := bazeltest.Named(t, "openmp-gpu", fmt.Sprintf("offload.llvm(path = %q)", installation(t))).With("program")
 	w.Must("test", bazeltest.Flag("archs=cpu,gfx90a"), "//program:all")
 	expectOutput(t, w.Bin("program/program"), programOutput)
-	bazeltest.Contains(t, w.MustFail("build", "//program/weights"),
+	expect.Contains(t, w.MustFail("build", "//program/weights"),
 		"//program/weights:weights: there is no OpenMP device runtime for sm_80", "has no libomptarget-nvptx.bc", "remove offload.llvm")
 
 	w = bazeltest.Named(t, "openmp-gpu", fmt.Sprintf("offload.llvm(path = %q)", testtools.LLVM(t)))
-	bazeltest.Contains(t, w.MustFail("build", onlyCPU, "//program/weights"), "has no lib/libomptarget.so. Install its OpenMP offload runtime")
+	expect.Contains(t, w.MustFail("build", onlyCPU, "//program/weights"), "has no lib/libomptarget.so. Install its OpenMP offload runtime")
 }

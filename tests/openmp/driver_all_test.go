@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -19,7 +20,7 @@ func TestRuntimeLoadsTheImageOfEachGeneration(t *testing.T) {
 	for gpu, image := range map[string]string{"86": "86", "89": "89", "90": "90a", "100": "100a", "103": "100a", "120": "120", "121": "120"} {
 		result := onGPUs(t, w, gpu, "gpus/program", "c0", "n0")
 		result.expect(t, gpu+" load sm_"+image, gpu+" launch Common", gpu+" launch Newer")
-		bazeltest.Lacks(t, result.requests, "missing")
+		expect.Lacks(t, result.requests, "missing")
 	}
 
 	// The regions run on cpu, so the driver is asked for nothing.
@@ -35,7 +36,7 @@ func TestRuntimeFindsEveryKernelAndVariable(t *testing.T) {
 		w.Must(append([]string{"build", driver, "//program"}, options...)...)
 		result := onGPUs(t, w, "80", "program/program")
 		result.expect(t, "80 load sm_80", "80 variable bias")
-		bazeltest.Lacks(t, result.requests, "missing")
+		expect.Lacks(t, result.requests, "missing")
 		if loaded, launched := strings.Count(result.requests, " kernel "), strings.Count(result.requests, " launch "); loaded != 5 || launched != 6 {
 			t.Errorf("with %v, want five kernels and six launches:\n%s", options, result.requests)
 		}
@@ -50,7 +51,7 @@ func TestRuntimeLoadsEachDeviceLink(t *testing.T) {
 	onGPUs(t, w, "80", "gpus/with_shared", "c0").expect(t, "80 load sm_80", "80 launch Common")
 
 	// A limit that docs/openmp.md states.
-	bazeltest.Contains(t, onGPUs(t, w, "80,86", "gpus/with_shared", "c1").stderr, "No image loaded for device")
+	expect.Contains(t, onGPUs(t, w, "80,86", "gpus/with_shared", "c1").stderr, "No image loaded for device")
 }
 
 func TestPrintingGivesUpWithoutAServer(t *testing.T) {
@@ -65,7 +66,7 @@ func TestCLibraryLinksInEveryMode(t *testing.T) {
 	targets := bazeltest.Flag("archs=sm_75,sm_120,gfx90a:xnack+,gfx1100,gfx11-generic")
 	for _, option := range []string{"--features=offload_device_debug", bazeltest.Flag("clang_copts=-fopenmp-target-debug"), "--copt=-fno-builtin"} {
 		w.Must("build", targets, option, "//libc:printing")
-		bazeltest.Contains(t, cuobjdump(t, "-symbols", extract(t, w.Bin("libc/printing"), "sm_120")), "U vprintf", "U __assertfail")
-		bazeltest.Contains(t, llvm(t, "llvm-nm", extract(t, w.Bin("libc/printing"), "gfx1100")), " host_print\n")
+		expect.Contains(t, cuobjdump(t, "-symbols", extract(t, w.Bin("libc/printing"), "sm_120")), "U vprintf", "U __assertfail")
+		expect.Contains(t, llvm(t, "llvm-nm", extract(t, w.Bin("libc/printing"), "gfx1100")), " host_print\n")
 	}
 }

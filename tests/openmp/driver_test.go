@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -60,7 +61,7 @@ func (r driverRun) expect(t *testing.T, requests ...string) {
 		t.Errorf("%v\n%s%s", r.err, r.stdout, r.stderr)
 	}
 	for _, request := range requests {
-		bazeltest.Contains(t, r.requests, request+"\n")
+		expect.Contains(t, r.requests, request+"\n")
 	}
 }
 
@@ -70,7 +71,7 @@ func TestRuntimeLoadsTheNewestImageThatFits(t *testing.T) {
 	for _, gpu := range []string{"86", "89"} {
 		newer := onGPUs(t, w, gpu, "gpus/program", "c0", "n0")
 		newer.expect(t, gpu+" load sm_86", gpu+" variable count", gpu+" variable newer_count", gpu+" launch Common", gpu+" launch Newer")
-		bazeltest.Lacks(t, newer.requests, "missing")
+		expect.Lacks(t, newer.requests, "missing")
 	}
 	onGPUs(t, w, "80", "gpus/program", "c0").expect(t, "80 load sm_80", "80 missing Newer", "80 variable count", "80 launch Common")
 	onGPUs(t, w, "80,86", "gpus/program", "c1", "n0").expect(t, "80 load sm_80", "80 launch Common", "86 load sm_86", "86 launch Newer")

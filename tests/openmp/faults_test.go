@@ -3,13 +3,14 @@ package openmp_test
 import (
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestMissingDeclareTarget(t *testing.T) {
 	out := bazeltest.Shared(t).With("faults").MustFail("build", "-k", "//faults:undeclared")
 	for _, target := range []string{"cpu", "sm_80", "gfx90a"} {
-		bazeltest.Contains(t, out, "undefined device symbol Callee for "+target+"\n"+
+		expect.Contains(t, out, "undefined device symbol Callee for "+target+"\n"+
 			"  needed by   //faults:undeclared (faults/caller.c)\n"+
 			`  Put its definition between "#pragma omp declare target"`)
 	}
@@ -18,22 +19,22 @@ func TestMissingDeclareTarget(t *testing.T) {
 func TestFaultsOfLinks(t *testing.T) {
 	out := bazeltest.Shared(t).With("faults").MustFail("build", "-k", "//faults:too_narrow", "//faults:twice", "//faults:unlinked")
 	for _, target := range []string{"sm_80", "gfx90a"} {
-		bazeltest.Contains(t, out, "//faults:cpu_only (faults/callee.c), but only for cpu\n  Widen only_archs of //faults:cpu_only to "+target)
+		expect.Contains(t, out, "//faults:cpu_only (faults/callee.c), but only for cpu\n  Widen only_archs of //faults:cpu_only to "+target)
 	}
 	for _, target := range []string{"cpu", "sm_80", "gfx90a"} {
-		bazeltest.Contains(t, out, "duplicate device symbol Callee for "+target+"\n  defined in  //faults:")
+		expect.Contains(t, out, "duplicate device symbol Callee for "+target+"\n  defined in  //faults:")
 	}
-	bazeltest.Contains(t, out, "offload_rdc_library_needs_device_link_or_offload_binary")
+	expect.Contains(t, out, "offload_rdc_library_needs_device_link_or_offload_binary")
 }
 
 func TestFaultsOfSources(t *testing.T) {
 	out := bazeltest.Shared(t).With("faults").MustFail("test", "-k", "//faults:syntax", "//faults:check")
-	bazeltest.Contains(t, out,
+	expect.Contains(t, out,
 		"\nfaults/syntax.c:2:29: error: use of undeclared identifier 'nothing'",
 		"_Guarded_l6 is registered by the host, but missing from gfx90a")
 }
 
 func TestSkippedWithoutATarget(t *testing.T) {
 	out := bazeltest.Shared(t).With("program").MustFail("build", bazeltest.Flag("archs=compute_90,spirv64"), "//program")
-	bazeltest.Contains(t, out, "is incompatible")
+	expect.Contains(t, out, "is incompatible")
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -39,5 +40,5 @@ func TestImportsAHeterogeneousArchive(t *testing.T) {
 	expectImportsWork(t, w, "whole")
 
 	out := w.MustFail("build", bazeltest.Flag("archs=gfx942"), "//imports:whole")
-	bazeltest.Contains(t, out, "//imports:whole_library", "has no device code for gfx942", "gfx90a, sm_80, cpu")
+	expect.Contains(t, out, "//imports:whole_library", "has no device code for gfx942", "gfx90a, sm_80, cpu")
 }

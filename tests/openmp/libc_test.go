@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
 func libcWorkspace(t *testing.T) *bazeltest.Workspace {
 	w := bazeltest.Shared(t).With("driver", "libc")
-	w.Write("libc/host_print.h", read(t, filepath.Join(bazeltest.Checkout(), "rules/private/compilers/device/host_print.h")))
+	w.Write("libc/host_print.h", expect.File(t, filepath.Join(bazeltest.Checkout(), "rules/private/compilers/device/host_print.h")))
 	return w
 }
 
@@ -25,17 +26,17 @@ func TestPrintfAndAssertLink(t *testing.T) {
 	if err == nil {
 		t.Error("a false assertion passes on cpu")
 	}
-	bazeltest.Contains(t, string(out), "Assertion `argc != 2' failed")
+	expect.Contains(t, string(out), "Assertion `argc != 2' failed")
 
 	// NVIDIA's driver supplies these two as it loads an image.
 	cubin, codeObject := extract(t, program, "sm_80"), extract(t, program, "gfx90a")
-	bazeltest.Contains(t, cuobjdump(t, "-symbols", cubin), "U vprintf", "U __assertfail")
+	expect.Contains(t, cuobjdump(t, "-symbols", cubin), "U vprintf", "U __assertfail")
 	onGPUs(t, w, "80", "libc/printing").expect(t, "80 launch main")
 
 	// The runtime serves an AMD image only if it exports this variable.
-	bazeltest.Contains(t, llvm(t, "llvm-nm", "--dynamic", "--defined-only", codeObject), " __llvm_rpc_client\n")
-	bazeltest.Contains(t, llvm(t, "llvm-objdump", "--disassemble", codeObject), "<host_print>:", "s_trap 2")
-	bazeltest.Contains(t, read(t, codeObject), "Assertion `%s' failed.\n", "argc != 2", "%d %s %.1f %d\n")
+	expect.Contains(t, llvm(t, "llvm-nm", "--dynamic", "--defined-only", codeObject), " __llvm_rpc_client\n")
+	expect.Contains(t, llvm(t, "llvm-objdump", "--disassemble", codeObject), "<host_print>:", "s_trap 2")
+	expect.Contains(t, expect.File(t, codeObject), "Assertion `%s' failed.\n", "argc != 2", "%d %s %.1f %d\n")
 }
 
 func printingClient(t *testing.T, args ...string) driverRun {
@@ -48,9 +49,9 @@ func TestRuntimeAnswersAMDsPrintf(t *testing.T) {
 	result := printingClient(t)
 	result.expect(t)
 	line := "a format that is longer than a packet's 56 bytes: -7 2.50 first " + strings.Repeat("x", 200) + " 1099511627776\n"
-	bazeltest.Contains(t, result.stdout, line, fmt.Sprintf("returned -1 and %d\n", len(line)))
+	expect.Contains(t, result.stdout, line, fmt.Sprintf("returned -1 and %d\n", len(line)))
 	for i := range 8 {
-		bazeltest.Contains(t, result.stdout, fmt.Sprintf("thread %d\n", i))
+		expect.Contains(t, result.stdout, fmt.Sprintf("thread %d\n", i))
 	}
 	if result.stderr != "no arguments\n" {
 		t.Errorf("standard error has %q", result.stderr)
@@ -66,9 +67,9 @@ func TestWhatTheDeviceRuntimeLacks(t *testing.T) {
 			"strlen":   "such function",
 			"std::__throw_out_of_range_fmt(char const*, ...)": "exceptions",
 		} {
-			bazeltest.Contains(t, out, "undefined device symbol "+symbol+" for "+target+"\n  needed by   //libc:lacking (libc/lacking.cc)\n"+
+			expect.Contains(t, out, "undefined device symbol "+symbol+" for "+target+"\n  needed by   //libc:lacking (libc/lacking.cc)\n"+
 				"  It is part of the host's C or C++ library, and OpenMP's runtime for GPUs has no "+part+".\n")
 		}
 	}
-	bazeltest.Lacks(t, out, "for cpu")
+	expect.Lacks(t, out, "for cpu")
 }

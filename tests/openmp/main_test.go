@@ -2,12 +2,12 @@
 package openmp_test
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -49,15 +49,6 @@ func cuobjdump(t *testing.T, args ...string) string {
 	return bazeltest.Tool(t, "env", append([]string{"NVDISASM_PATH=" + bin, filepath.Join(bin, "cuobjdump")}, args...)...)
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 func only(t *testing.T, pattern string) string {
 	t.Helper()
 	files, err := filepath.Glob(pattern)
@@ -86,7 +77,7 @@ func runtimes(t *testing.T, w *bazeltest.Workspace) string {
 func expectSameFiles(t *testing.T, a, b *bazeltest.Workspace, names ...string) {
 	t.Helper()
 	for _, name := range names {
-		if read(t, a.Bin(name)) != read(t, b.Bin(name)) {
+		if expect.File(t, a.Bin(name)) != expect.File(t, b.Bin(name)) {
 			t.Errorf("%s differs between %s and %s", name, a.Dir, b.Dir)
 		}
 	}

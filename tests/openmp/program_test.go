@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -14,7 +15,7 @@ func TestProgramRunsOnCPU(t *testing.T) {
 	w := bazeltest.Shared(t).With("program")
 	result := w.Must("test", "--test_output=all", "--nocache_test_results", "//program:all")
 	expectOutput(t, w.Bin("program/program"), programOutput)
-	bazeltest.Contains(t, result.Output, "host and device agree: kernels 5, variables 1, images 3, architectures ", "gfx90a", "sm_80", "cpu")
+	expect.Contains(t, result.Output, "host and device agree: kernels 5, variables 1, images 3, architectures ", "gfx90a", "sm_80", "cpu")
 }
 
 func kernels(text, pattern string) []string {
@@ -31,13 +32,13 @@ func TestVendorsToolsFindTheKernels(t *testing.T) {
 	w.Must("build", "//program")
 	program := w.Bin("program/program")
 	host := kernels(llvm(t, "llvm-nm", program), `\.offloading\.entry\.(__omp_offloading_\w+)`)
-	bazeltest.Contains(t, strings.Join(host, " "), "_main_l", "SumOfWeights", "Norm", "ScaledIi", "ScaledId")
-	bazeltest.Contains(t, llvm(t, "llvm-objdump", "--offloading", program), "nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa", "x86_64-unknown-linux-gnu")
+	expect.Contains(t, strings.Join(host, " "), "_main_l", "SumOfWeights", "Norm", "ScaledIi", "ScaledId")
+	expect.Contains(t, llvm(t, "llvm-objdump", "--offloading", program), "nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa", "x86_64-unknown-linux-gnu")
 
 	cubin, codeObject := extract(t, program, "sm_80"), extract(t, program, "gfx90a")
 	sass, notes := cuobjdump(t, "-sass", cubin), llvm(t, "llvm-readelf", "--notes", codeObject)
-	bazeltest.Contains(t, sass, "code for sm_80")
-	bazeltest.Contains(t, notes, "amdgcn-amd-amdhsa--gfx90a")
+	expect.Contains(t, sass, "code for sm_80")
+	expect.Contains(t, notes, "amdgcn-amd-amdhsa--gfx90a")
 	for target, found := range map[string][]string{
 		"sm_80":  kernels(sass, `Function : (__omp_offloading_\w+)`),
 		"gfx90a": kernels(notes, `\.symbol: +(__omp_offloading_\w+)\.kd`),
@@ -50,9 +51,9 @@ func TestVendorsToolsFindTheKernels(t *testing.T) {
 	// The host's runtime reads these from each image before it launches a kernel.
 	for _, image := range []string{cubin, codeObject} {
 		symbols := llvm(t, "llvm-nm", "--defined-only", "--extern-only", image)
-		bazeltest.Contains(t, symbols, " bias\n", " __omp_rtl_device_environment\n")
+		expect.Contains(t, symbols, " bias\n", " __omp_rtl_device_environment\n")
 		for _, kernel := range host {
-			bazeltest.Contains(t, symbols, kernel+"_kernel_environment\n")
+			expect.Contains(t, symbols, kernel+"_kernel_environment\n")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -20,13 +21,13 @@ func TestTheReportOnTargetRegions(t *testing.T) {
 			Registers, Stack, Shared, Occupancy int
 		}
 	}
-	if err := json.Unmarshal([]byte(read(t, program+".kernels.json")), &report); err != nil || len(report.Kernels) != 10 {
+	if err := json.Unmarshal([]byte(expect.File(t, program+".kernels.json")), &report); err != nil || len(report.Kernels) != 10 {
 		t.Fatalf("want five regions for each of two GPUs, and none for cpu: %v, %v", report, err)
 	}
 	usage, notes := cuobjdump(t, "-res-usage", extract(t, program, "sm_80")), llvm(t, "llvm-readelf", "--notes", extract(t, program, "gfx90a"))
 	for _, k := range report.Kernels {
 		if k.Target == "sm_80" {
-			bazeltest.Contains(t, usage, fmt.Sprintf("%s:\n  REG:%d STACK:%d SHARED:%d ", k.Symbol, k.Registers, k.Stack, k.Shared))
+			expect.Contains(t, usage, fmt.Sprintf("%s:\n  REG:%d STACK:%d SHARED:%d ", k.Symbol, k.Registers, k.Stack, k.Shared))
 		} else if found := regexp.MustCompile(`(?s)` + k.Symbol + `\.kd.*?\.vgpr_count: +(\d+)`).FindStringSubmatch(notes); found == nil || found[1] != fmt.Sprint(k.Registers) {
 			t.Errorf("%+v disagrees with:\n%s", k, notes)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -17,7 +18,7 @@ func settingsOf(t *testing.T, cubin string) (set []string) {
 	t.Helper()
 	// A cubin has the toolkit's version where debug/elf wants ELF's.
 	const versionAt = 20
-	data := []byte(read(t, cubin))
+	data := []byte(expect.File(t, cubin))
 	binary.LittleEndian.PutUint32(data[versionAt:], uint32(elf.EV_CURRENT))
 	f, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil {
@@ -64,7 +65,7 @@ func TestSourcesAgreeOnTheRuntimesSettings(t *testing.T) {
 			t.Errorf("%s has %s for sm_80, want %s", name, got, want)
 		}
 		for _, suffix := range []string{"sm_80.cubin", "gfx90a.co"} {
-			if checks := strings.Contains(read(t, image(name, suffix)), "Assertion"); checks != (want == "[debug_kind]") {
+			if checks := strings.Contains(expect.File(t, image(name, suffix)), "Assertion"); checks != (want == "[debug_kind]") {
 				t.Errorf("%s: the runtime in %s has assertions: %t", name, suffix, checks)
 			}
 		}

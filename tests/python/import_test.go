@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/recorder"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
@@ -42,7 +43,7 @@ func TestModules(t *testing.T) {
 			w := shared(t).With("nano", "twins")
 			w.Write("twins/recorder.c", recorder.Source)
 			w.Write("twins/recorder.bzl", fmt.Sprintf("RECORDER_OPTION = %q\n", recorder.LinkOption()))
-			w.Must("test", flag("archs="+v.arch), "//squash:all", "//nano:all", "//twins:all")
+			w.Must("test", bazeltest.Flag("archs="+v.arch), "//squash:all", "//nano:all", "//twins:all")
 
 			t.Run("pybind11 with RDC", func(t *testing.T) { v.testExample(t, w) })
 			t.Run("nanobind with a shared runtime", func(t *testing.T) { v.testSharedRuntime(t, w) })
@@ -56,18 +57,18 @@ func (v vendor) testExample(t *testing.T, w *bazeltest.Workspace) {
 	s := v.newSite(t)
 	s.add("squash", w.Path("squash/__init__.py"))
 	s.add("", w.Bin("squash/_kernels.for_wheel")+"/.")
-	contains(t, s.run("import squash; print(squash.softsign_on_host([1, -3]), squash.device_count())"), "[0.5, -0.75] 0")
+	expect.Contains(t, s.run("import squash; print(squash.softsign_on_host([1, -3]), squash.device_count())"), "[0.5, -0.75] 0")
 	s.fails("import squash; squash.softsign([1])", "RuntimeError") // the runtime's own answer, with no GPU
 
 	file := s.dir + "/squash/_kernels.so"
 	exportsOnly(t, file, "PyInit__kernels")
 	isFreeOfBazel(t, file)
 	if v.name == "cuda" {
-		contains(t, tool(t, testtools.CUDA(t)+"/bin/cuobjdump", "-res-usage", file), "arch = sm_80", "squash5Apply")
+		expect.Contains(t, bazeltest.Tool(t, testtools.CUDA(t)+"/bin/cuobjdump", "-res-usage", file), "arch = sm_80", "squash5Apply")
 	} else {
 		objdump := testtools.LLVM(t) + "/bin/llvm-objdump"
-		tool(t, objdump, "--offloading", file)
-		contains(t, tool(t, objdump, "--syms", "--demangle", file+".0.hipv4-amdgcn-amd-amdhsa--gfx90a"), "squash::Apply")
+		bazeltest.Tool(t, objdump, "--offloading", file)
+		expect.Contains(t, bazeltest.Tool(t, objdump, "--syms", "--demangle", file+".0.hipv4-amdgcn-amd-amdhsa--gfx90a"), "squash::Apply")
 	}
 }
 
@@ -75,7 +76,7 @@ func (v vendor) testSharedRuntime(t *testing.T, w *bazeltest.Workspace) {
 	const code = "import tiny; print(tiny.name_of_success())"
 	inBazel := newSite(t, testtools.Python(t))
 	inBazel.dir = w.Bin("nano")
-	contains(t, inBazel.run(code), v.success)
+	expect.Contains(t, inBazel.run(code), v.success)
 
 	s := newSite(t, testtools.Python(t))
 	s.add("", w.Bin("nano/nano.for_wheel/"+tinyFile))
@@ -83,7 +84,7 @@ func (v vendor) testSharedRuntime(t *testing.T, w *bazeltest.Workspace) {
 	isFreeOfBazel(t, s.dir+"/"+tinyFile)
 	s.fails(code, v.runtime+": cannot open shared object file")
 	s.link(v.folder, v.prefix(t)+"/lib")
-	contains(t, s.run(code), v.success)
+	expect.Contains(t, s.run(code), v.success)
 }
 
 // RTLD_GLOBAL, which some frameworks set, offers each module's symbols to those that are loaded later.
@@ -99,12 +100,12 @@ func (v vendor) testCodeIsApart(t *testing.T, w *bazeltest.Workspace) {
 	if v.name == "hip" {
 		left, right = v.runtime, v.runtime
 	}
-	contains(t, describe("plain"), "left calls=2 step=left.so common=left.so runtime="+left, "right calls=1 step=right.so common=right.so runtime="+right)
+	expect.Contains(t, describe("plain"), "left calls=2 step=left.so common=left.so runtime="+left, "right calls=1 step=right.so common=right.so runtime="+right)
 	exportsOnly(t, w.Bin("twins/plain/left.so"), "PyInit_left")
-	contains(t, tool(t, "nm", w.Bin("twins/plain/left.so")), "set_by_linkopts") // of a library below
+	expect.Contains(t, bazeltest.Tool(t, "nm", w.Bin("twins/plain/left.so")), "set_by_linkopts") // of a library below
 
 	// The test can tell: as ordinary shared libraries, the second takes the first one's code.
-	contains(t, describe("open"), "right calls=3 ", "common=left.so")
+	expect.Contains(t, describe("open"), "right calls=3 ", "common=left.so")
 }
 
 func (v vendor) testKernelsAreApart(t *testing.T, w *bazeltest.Workspace) {
@@ -144,17 +145,17 @@ os._exit(0)`)
 
 func TestOwnSharedLibraryGoesBesideTheModule(t *testing.T) {
 	w, s := shared(t).With("beside"), newSite(t, testtools.Python(t))
-	w.Must("build", flag("archs=sm_80"), "//beside:all")
+	w.Must("build", bazeltest.Flag("archs=sm_80"), "//beside:all")
 	const code = "from a.b import beside; print(beside.answer)"
 	s.add("", w.Bin("beside/beside.for_wheel")+"/.")
 	s.fails(code, "libanswer.so: cannot open shared object file")
 	s.add("a/b", w.Bin("beside/libanswer.so"))
-	contains(t, s.run(code), "42")
+	expect.Contains(t, s.run(code), "42")
 }
 
 func TestFaults(t *testing.T) {
 	w := shared(t).With("faults")
-	contains(t, w.MustFail("test", "--keep_going", flag("archs=sm_80"), "//faults:all"),
+	expect.Contains(t, w.MustFail("test", "--keep_going", bazeltest.Flag("archs=sm_80"), "//faults:all"),
 		`//faults:misnamed: `, `an import will look for PyInit_misnamed, but the sources define the module real`, `set module_name = "real"`,
 		"an import will look for PyInit_empty, and no source exports it",
 		"nothing that the module links defines _object* NeverInstantiated<64>()",
@@ -172,5 +173,5 @@ func TestFaults(t *testing.T) {
 		w.Write(folder+"/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "offload_python_extension")`+"\noffload_python_extension("+attrs+")\n")
 		packages, messages = append(packages, "//"+folder+":all"), append(messages, message)
 	}
-	contains(t, w.MustFail("query", "--keep_going", strings.Join(packages, " + ")), messages...)
+	expect.Contains(t, w.MustFail("query", "--keep_going", strings.Join(packages, " + ")), messages...)
 }

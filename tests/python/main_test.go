@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -17,30 +18,12 @@ import (
 func TestMain(m *testing.M) { bazeltest.Main(m) }
 
 var (
-	contains = bazeltest.Contains
-	lacks    = bazeltest.Lacks
-	flag     = bazeltest.Flag
-	tool     = bazeltest.Tool
-	example  = filepath.Join(bazeltest.Checkout(), "examples/python")
+	example = filepath.Join(bazeltest.Checkout(), "examples/python")
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	check(t, err)
-	return string(text)
-}
 
 // workspace returns a copy of the example that builds against the Python in a prefix, with more lines in its MODULE.bazel.
 func workspace(t *testing.T, name, prefix, more string) *bazeltest.Workspace {
-	module := read(t, example+"/MODULE.bazel")
+	module := expect.File(t, example+"/MODULE.bazel")
 	w := bazeltest.Named(t, name, module[strings.Index(module, "python_headers ="):]+more)
 	for _, folder := range []string{"environment", "squash", "squash_torch"} {
 		w.Copy(folder, filepath.Join(example, folder))
@@ -67,16 +50,16 @@ func newSite(t *testing.T, prefix string) *site {
 // add copies files into a folder of the site, and the contents of those that end in "/.".
 func (s *site) add(folder string, files ...string) {
 	s.t.Helper()
-	check(s.t, os.MkdirAll(filepath.Join(s.dir, folder), 0o777))
-	tool(s.t, "cp", slices.Concat([]string{"-RL", "--no-preserve=mode"}, files, []string{filepath.Join(s.dir, folder)})...)
+	expect.NoError(s.t, os.MkdirAll(filepath.Join(s.dir, folder), 0o777))
+	bazeltest.Tool(s.t, "cp", slices.Concat([]string{"-RL", "--no-preserve=mode"}, files, []string{filepath.Join(s.dir, folder)})...)
 }
 
 // link puts large files, or a folder, in a folder of the site without copying them.
 func (s *site) link(folder string, files ...string) {
 	s.t.Helper()
-	check(s.t, os.MkdirAll(filepath.Join(s.dir, folder), 0o777))
+	expect.NoError(s.t, os.MkdirAll(filepath.Join(s.dir, folder), 0o777))
 	for _, file := range files {
-		check(s.t, os.Symlink(file, filepath.Join(s.dir, folder, filepath.Base(file))))
+		expect.NoError(s.t, os.Symlink(file, filepath.Join(s.dir, folder, filepath.Base(file))))
 	}
 }
 
@@ -105,7 +88,7 @@ func (s *site) fails(code string, words ...string) {
 	if err == nil {
 		s.t.Errorf("this should fail: %s", code)
 	}
-	contains(s.t, output, words...)
+	expect.Contains(s.t, output, words...)
 }
 
 // exportsOnly fails unless a module defines one symbol for others.
@@ -117,18 +100,18 @@ func exportsOnly(t *testing.T, file, want string) {
 }
 
 func exports(t *testing.T, file string) []string {
-	return strings.Fields(tool(t, "nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", file))
+	return strings.Fields(bazeltest.Tool(t, "nm", "--dynamic", "--defined-only", "--extern-only", "--format=just-symbols", file))
 }
 
 func runPath(t *testing.T, file string) []string {
 	t.Helper()
 	f, err := elf.Open(file)
-	check(t, err)
+	expect.NoError(t, err)
 	defer f.Close()
 	var folders []string
 	for _, tag := range []elf.DynTag{elf.DT_RPATH, elf.DT_RUNPATH} {
 		lists, err := f.DynString(tag)
-		check(t, err)
+		expect.NoError(t, err)
 		for _, list := range lists {
 			folders = append(folders, strings.Split(list, ":")...)
 		}
@@ -144,7 +127,7 @@ func isFreeOfBazel(t *testing.T, file string) {
 			t.Errorf("%s searches %q", file, folder)
 		}
 	}
-	for line := range strings.Lines(tool(t, "strings", "--all", file)) {
-		lacks(t, line, "_solib", ".runfiles", "bazel-out", "execroot")
+	for line := range strings.Lines(bazeltest.Tool(t, "strings", "--all", file)) {
+		expect.Lacks(t, line, "_solib", ".runfiles", "bazel-out", "execroot")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -32,24 +33,24 @@ func audit(t *testing.T, wheel string) (glibc int, deservesTag bool) {
 		t.Fatalf("auditwheel show: %v\n%s", err, shown)
 	}
 	repaired, err := auditwheel(t, "repair", "--plat", "manylinux_2_28_x86_64", "--exclude", "libcublas*", "--wheel-dir", t.TempDir(), wheel)
-	lacks(t, repaired, "Grafting")
+	expect.Lacks(t, repaired, "Grafting")
 	t.Logf("%s\n%s", shown, repaired)
 	return glibc, err == nil
 }
 
 // makeWheel runs the example's script, with these options as its --config=wheel.
 func makeWheel(t *testing.T, w *bazeltest.Workspace, options []string) string {
-	rc, out := read(t, w.Path(".bazelrc")), t.TempDir()
+	rc, out := expect.File(t, w.Path(".bazelrc")), t.TempDir()
 	defer w.Write(".bazelrc", rc)
 	w.Write(".bazelrc", rc+"common:wheel "+strings.Join(options, " ")+"\n")
-	tool(t, "cp", example+"/make_wheel.sh", w.Dir)
-	tool(t, "env", w.Env[0], "BAZEL="+filepath.Join(bazeltest.Checkout(), "bazelw"), w.Path("make_wheel.sh"), out)
+	bazeltest.Tool(t, "cp", example+"/make_wheel.sh", w.Dir)
+	bazeltest.Tool(t, "env", w.Env[0], "BAZEL="+filepath.Join(bazeltest.Checkout(), "bazelw"), w.Path("make_wheel.sh"), out)
 	return out + "/squash-0.1.0-cp313-cp313-manylinux_2_28_x86_64.whl"
 }
 
 // cublas returns the files that NVIDIA's wheel of cuBLAS would hold: those that the module in Bazel's tree loads.
 func cublas(t *testing.T, w *bazeltest.Workspace) (files []string) {
-	for line := range strings.Lines(tool(t, "ldd", w.Bin("squash/blas/_blas.abi3.so"))) {
+	for line := range strings.Lines(bazeltest.Tool(t, "ldd", w.Bin("squash/blas/_blas.abi3.so"))) {
 		if words := strings.Fields(line); strings.HasPrefix(words[0], "libcublas") {
 			files = append(files, words[2])
 		}
@@ -62,30 +63,30 @@ func cublas(t *testing.T, w *bazeltest.Workspace) (files []string) {
 
 // wheelOptions returns the example's own --config=wheel.
 func wheelOptions(t *testing.T) []string {
-	_, line, _ := strings.Cut(read(t, example+"/.bazelrc"), "common:wheel ")
+	_, line, _ := strings.Cut(expect.File(t, example+"/.bazelrc"), "common:wheel ")
 	line, _, _ = strings.Cut(line, "\n")
 	return strings.Fields(line)
 }
 
 func TestWheel(t *testing.T) {
 	w, python := shared(t), testtools.Python(t)
-	if glibc, deservesTag := audit(t, makeWheel(t, w, []string{flag("archs=sm_80")})); glibc <= 28 || deservesTag {
+	if glibc, deservesTag := audit(t, makeWheel(t, w, []string{bazeltest.Flag("archs=sm_80")})); glibc <= 28 || deservesTag {
 		t.Errorf("with the machine's C++ toolchain too, the wheel passes for glibc 2.%d", glibc)
 	}
-	wheel := makeWheel(t, w, append(wheelOptions(t), flag("archs=sm_80")))
+	wheel := makeWheel(t, w, append(wheelOptions(t), bazeltest.Flag("archs=sm_80")))
 	if glibc, deservesTag := audit(t, wheel); glibc > 28 || !deservesTag {
 		t.Errorf("the wheel is not fit for manylinux_2_28. It needs glibc 2.%d", glibc)
 	}
 
 	s := newSite(t, python)
-	tool(t, s.python, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--target", s.dir, wheel)
+	bazeltest.Tool(t, s.python, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--target", s.dir, wheel)
 	exportsOnly(t, s.dir+"/squash/_kernels.so", "PyInit__kernels")
 	exportsOnly(t, s.dir+"/squash/blas/_blas.abi3.so", "PyInit__blas")
 	isFreeOfBazel(t, s.dir+"/squash/_kernels.so")
 	isFreeOfBazel(t, s.dir+"/squash/blas/_blas.abi3.so")
-	contains(t, s.run("import squash; print(squash.softsign_on_host([1, -3]))"), "[0.5, -0.75]")
+	expect.Contains(t, s.run("import squash; print(squash.softsign_on_host([1, -3]))"), "[0.5, -0.75]")
 	s.fails("import squash; squash.softsign([1])", "RuntimeError")
-	tool(t, w.Path("linkwrapper"), "check", "--arch", "sm_80", s.dir+"/squash/_kernels.so")
+	bazeltest.Tool(t, w.Path("linkwrapper"), "check", "--arch", "sm_80", s.dir+"/squash/_kernels.so")
 	s.findsCublas("nvidia/cublas/lib", "12", cublas(t, w))
 }
 
@@ -94,14 +95,14 @@ func (s *site) findsCublas(folder, major string, files []string) {
 	const code = "from squash.blas import version; print(version())"
 	s.fails(code, "libcublas.so."+major+": cannot open shared object file")
 	s.link(folder, files...)
-	contains(s.t, s.run(code), "("+major+", ")
+	expect.Contains(s.t, s.run(code), "("+major+", ")
 }
 
 func TestWheelOfCUDA13(t *testing.T) {
 	python := testtools.Python(t)
 	w := workspace(t, "python-cuda13", python, `offload.cuda(version = "13.0")`)
 	defer w.Run("shutdown")
-	w.Must("build", flag("archs=sm_80"), "//squash/blas:all")
+	w.Must("build", bazeltest.Flag("archs=sm_80"), "//squash/blas:all")
 	s := newSite(t, python)
 	s.add("squash/blas", w.Path("squash/blas/__init__.py"))
 	s.add("", w.Bin("squash/blas/_blas.for_wheel")+"/.")
@@ -118,7 +119,7 @@ func TestRunPathUnderEachLinker(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := shared(t).With("nano")
-			w.Must(append([]string{"test", flag("archs=sm_80"), "//nano:all"}, options...)...)
+			w.Must(append([]string{"test", bazeltest.Flag("archs=sm_80"), "//nano:all"}, options...)...)
 			vendors[0].testSharedRuntime(t, w)
 		})
 	}

@@ -5,6 +5,7 @@ package rules
 import (
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -12,8 +13,8 @@ func TestOptionsActAsInCcRulesUnderClang(t *testing.T) {
 	w := workspace(t, "as_cc", "per_file")
 	w.Must(append([]string{"test", withClang, "//as_cc:all", "//per_file:all"}, perFileCopts...)...)
 	oneRuntime(t, w.Bin("as_cc/cuda_threads"))
-	lacks(t, cuobjdump(t, "-sass", w.Bin("as_cc/no_contraction.cubin")), "FFMA")
-	contains(t, w.MustFail("build", withClang, "//as_cc:misspelt"), "-fipa-ptb")
+	expect.Lacks(t, cuobjdump(t, "-sass", w.Bin("as_cc/no_contraction.cubin")), "FFMA")
+	expect.Contains(t, w.MustFail("build", withClang, "//as_cc:misspelt"), "-fipa-ptb")
 }
 
 func TestHostThreadsFromTheCommandLine(t *testing.T) {
@@ -37,6 +38,6 @@ cc_library(name = "other", hdrs = ["untidy.h"], visibility = ["//visibility:publ
 	w.Write("user/BUILD.bazel", `load("@rules_offload//rules:defs.bzl", "hip_library")
 hip_library(name = "user", srcs = ["user.hip"], copts = ["-Wall", "-Werror"], deps = ["@other"])`)
 	w.Write("user/user.hip", "#include \"untidy.h\"\n")
-	contains(t, w.MustFail("build", "//user"), "unused")
+	expect.Contains(t, w.MustFail("build", "//user"), "unused")
 	w.Must("build", "--features=external_include_paths", "//user")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -18,30 +19,30 @@ func oneRuntime(t *testing.T, program string) {
 	t.Helper()
 	bazeltest.Tool(t, program)
 	loaded := bazeltest.Tool(t, "ldd", program)
-	contains(t, loaded, "libomp.so")
-	lacks(t, loaded, "libgomp")
+	expect.Contains(t, loaded, "libomp.so")
+	expect.Lacks(t, loaded, "libgomp")
 }
 
 func TestHostThreadsHaveOneRuntime(t *testing.T) {
 	w := workspace(t, "as_cc")
 	w.Must("build", "//as_cc:hip_threads")
 	oneRuntime(t, w.Bin("as_cc/hip_threads"))
-	lacks(t, w.Must("cquery", "deps(//as_cc:hip_for_gcc + //as_cc:cuda_threads)").Stdout, "offload_openmp")
+	expect.Lacks(t, w.Must("cquery", "deps(//as_cc:hip_for_gcc + //as_cc:cuda_threads)").Stdout, "offload_openmp")
 }
 
 func TestOptionsForGCCDoNotStopClang(t *testing.T) {
 	w := workspace(t, "as_cc")
 	w.Must("build", "//as_cc:hip_for_gcc")
 	holds(t, w.Bin("as_cc/hip_for_gcc"), "gfx90a", "multiply_add")
-	contains(t, llvm(t, "llvm-objdump", "-d", w.Bin("as_cc/_offload/hip_for_gcc.lib/kernel.cu.o")), "endbr64")
+	expect.Contains(t, llvm(t, "llvm-objdump", "-d", w.Bin("as_cc/_offload/hip_for_gcc.lib/kernel.cu.o")), "endbr64")
 }
 
 func TestContractionIsOffInBothHalves(t *testing.T) {
 	w := workspace(t, "as_cc")
 	w.Must("build", "//as_cc:no_contraction")
 	code := cuobjdump(t, "-sass", w.Bin("as_cc/no_contraction.cubin"))
-	contains(t, code, "FMUL", "FADD")
-	lacks(t, code, "FFMA")
+	expect.Contains(t, code, "FMUL", "FADD")
+	expect.Lacks(t, code, "FFMA")
 }
 
 var perFileCopts = []string{
@@ -64,7 +65,7 @@ func measure(t *testing.T, flags []string, languages ...string) {
 	w.Must(args...)
 	for _, language := range languages {
 		counts := map[int]int{}
-		for reports := json.NewDecoder(strings.NewReader(read(t, w.Path("bazel-testlogs/covered/"+language+"_test/coverage.dat")))); reports.More(); {
+		for reports := json.NewDecoder(strings.NewReader(expect.File(t, w.Path("bazel-testlogs/covered/"+language+"_test/coverage.dat")))); reports.More(); {
 			var report struct {
 				Files []struct {
 					File  string

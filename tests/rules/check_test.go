@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -47,7 +48,7 @@ func verdicts(t *testing.T, w *bazeltest.Workspace, args ...string) map[string]b
 }
 
 func testLog(t *testing.T, w *bazeltest.Workspace, name string) string {
-	return read(t, w.Path("bazel-testlogs/"+name+"_check/test.log"))
+	return expect.File(t, w.Path("bazel-testlogs/"+name+"_check/test.log"))
 }
 
 func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
@@ -66,25 +67,25 @@ func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 		p, lost := language+"_", "lost_"+language+"_"
 		spare := "//shipped:" + p + "spare (shipped/kernel.cu)"
 		holds(t, w.Bin("shipped/"+p+"whole.so"), defaultTarget[language], "spare_kernel")
-		contains(t, log(lost+"plain.so"), "//shipped:"+lost+"plain.so", spare+" is not in the shared library", "spare_kernel()", "alwayslink = True")
-		contains(t, log(lost+"indirect"), spare+" is not in the shared library")
-		contains(t, log(lost+"direct"), spare+" is in deps, but not in the program")
-		contains(t, log(lost+"registry"), p+"enrols", "static initializers never run", "enrols_kernel()")
-		contains(t, log(p+"unused"), "nothing refers to them: "+spare)
-		contains(t, log(p+"shared_objects"), "kernels 2,")
-		contains(t, log(lost+"template"), "fill<float>", "shipped/guarded.cu", "__CUDA_ARCH__")
-		lacks(t, log(lost+"template"), "fill<int>")
+		expect.Contains(t, log(lost+"plain.so"), "//shipped:"+lost+"plain.so", spare+" is not in the shared library", "spare_kernel()", "alwayslink = True")
+		expect.Contains(t, log(lost+"indirect"), spare+" is not in the shared library")
+		expect.Contains(t, log(lost+"direct"), spare+" is in deps, but not in the program")
+		expect.Contains(t, log(lost+"registry"), p+"enrols", "static initializers never run", "enrols_kernel()")
+		expect.Contains(t, log(p+"unused"), "nothing refers to them: "+spare)
+		expect.Contains(t, log(p+"shared_objects"), "kernels 2,")
+		expect.Contains(t, log(lost+"template"), "fill<float>", "shipped/guarded.cu", "__CUDA_ARCH__")
+		expect.Lacks(t, log(lost+"template"), "fill<int>")
 	}
 	for name, file := range map[string]string{"old_archive": "libold.a(old.o)", "old_alone": "libold.a(old.o)", "old_shared": "libold.so", "narrowed_on_one_way": "libold.a(old.o)"} {
-		contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "//shipped:old_", file, "old_kernel()", "only_archs")
+		expect.Contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "//shipped:old_", file, "old_kernel()", "only_archs")
 	}
-	contains(t, log("lost_narrow_first"), "common_kernel<1>() is launched on gfx1100", "//shipped:hip_wide", "//shipped:hip_narrow")
-	contains(t, log("lost_cuda_wide_first"), "common_kernel<1>() is launched on sm_75")
-	contains(t, log("lost_behind_import"), "fill<float>", "//shipped:lost_guarded (shipped/guarded.cu)")
+	expect.Contains(t, log("lost_narrow_first"), "common_kernel<1>() is launched on gfx1100", "//shipped:hip_wide", "//shipped:hip_narrow")
+	expect.Contains(t, log("lost_cuda_wide_first"), "common_kernel<1>() is launched on sm_75")
+	expect.Contains(t, log("lost_behind_import"), "fill<float>", "//shipped:lost_guarded (shipped/guarded.cu)")
 	for _, name := range []string{"archive_in_srcs", "shared_in_srcs", "other_rule"} {
-		contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "old_kernel()")
+		expect.Contains(t, log("lost_"+name), "no image for sm_80, only for sm_75", "old_kernel()")
 	}
-	contains(t, log("hip_unused"), "loaded, but not judged: libamdhip64.so")
+	expect.Contains(t, log("hip_unused"), "loaded, but not judged: libamdhip64.so")
 	holds(t, w.Bin("shipped/libversioned.so"), "sm_80", "used_kernel")
 
 	// The aspect fails the same programs, and judges the tagged ones as they ask.
@@ -101,7 +102,7 @@ func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("the aspect fails %v, and the tests %v", got, want)
 	}
-	contains(t, read(t, w.Bin("shipped/_offload/over_both.check.txt")), "kernels 2,")
+	expect.Contains(t, expect.File(t, w.Bin("shipped/_offload/over_both.check.txt")), "kernels 2,")
 }
 
 func TestSharedLibrariesOverSharedLibrariesHaveOneRuntime(t *testing.T) {
@@ -109,11 +110,11 @@ func TestSharedLibrariesOverSharedLibrariesHaveOneRuntime(t *testing.T) {
 	w.Must("build", "//shipped:left", "//shipped:plain_shared_runtime", "//shipped:mixed_runtimes")
 	w.Must("run", "//shipped:over_both")
 	for _, file := range []string{"libleft.so", "plain_shared_runtime", "mixed_runtimes"} {
-		contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("shipped/"+file)), "libcudart.so.12")
-		lacks(t, llvm(t, "llvm-nm", "--defined-only", w.Bin("shipped/"+file)), "cudaRegisterFunction")
+		expect.Contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("shipped/"+file)), "libcudart.so.12")
+		expect.Lacks(t, llvm(t, "llvm-nm", "--defined-only", w.Bin("shipped/"+file)), "cudaRegisterFunction")
 	}
 	// The program takes the library that both list from the shared library, which exports it.
-	lacks(t, llvm(t, "llvm-readelf", "-S", w.Bin("shipped/over_both")), ".nv_fatbin")
+	expect.Lacks(t, llvm(t, "llvm-readelf", "-S", w.Bin("shipped/over_both")), ".nv_fatbin")
 }
 
 func TestTheCheckUnderHostLTOAndSanitizers(t *testing.T) {
@@ -140,10 +141,10 @@ func TestClangsHostObjectsAreValid(t *testing.T) {
 	for _, source := range []string{"declares", "defines"} {
 		stem := w.Bin("shipped/_offload/forwards.lib/" + source + ".cu")
 		before, _ := os.Stat(stem + ".empty.o")
-		if after := read(t, stem+".o"); int64(len(after)) != before.Size() {
+		if after := expect.File(t, stem+".o"); int64(len(after)) != before.Size() {
 			t.Errorf("%s.o has changed size", source)
 		}
-		lacks(t, bazeltest.Tool(t, "sh", "-c", `readelf -aW "$0" 2>&1`, stem+".o"), "Warning", "Error", "RSV[", "__nv_relfatbin\n")
+		expect.Lacks(t, bazeltest.Tool(t, "sh", "-c", `readelf -aW "$0" 2>&1`, stem+".o"), "Warning", "Error", "RSV[", "__nv_relfatbin\n")
 	}
 }
 
@@ -157,12 +158,12 @@ hip_library(name = "amd", srcs = ["kernel.cu"])
 offload_binary(name = "over_hopper", deps = [":hopper"])
 offload_binary(name = "over_amd", deps = [":amd"])
 `)
-	archs := flag("archs=sm_72,sm_89")
-	contains(t, w.Must("build", archs, "//skipped/...").Output,
+	archs := bazeltest.Flag("archs=sm_72,sm_89")
+	expect.Contains(t, w.Must("build", archs, "//skipped/...").Output,
 		`//skipped:hopper, and all that depends on it, is skipped: its only_archs are [">=sm_90"], and the configured architectures are: sm_72, sm_89`,
 		`//skipped:chosen, and all that depends on it, is skipped: its only_archs are ["sm_100"]`,
 		"HIP code, and all that depends on it, is skipped: it needs a gfx architecture")
 	out := w.MustFail("build", "-k", archs, "//skipped:over_hopper", "//skipped:over_amd")
-	contains(t, out, "//skipped:hopper.needs_a_configured_GPU_that_matches_>=sm_90", "//skipped:amd", "an_AMD_GPU_among_the_configured_architectures")
-	lacks(t, out, "@platforms//:incompatible")
+	expect.Contains(t, out, "//skipped:hopper.needs_a_configured_GPU_that_matches_>=sm_90", "//skipped:amd", "an_AMD_GPU_among_the_configured_architectures")
+	expect.Lacks(t, out, "@platforms//:incompatible")
 }

@@ -212,7 +212,7 @@ load("@rules_offload//rules:defs.bzl", "%s_library", "offload_binary", "offload_
 	}
 	g.w.Write("graph/BUILD.bazel", g.build.String())
 
-	passed := verdicts(t, g.w, flag("archs="+strings.Join(graphTargets[language], ",")), "//graph:all")
+	passed := verdicts(t, g.w, bazeltest.Flag("archs="+strings.Join(graphTargets[language], ",")), "//graph:all")
 	sound, caught := 0, 0
 	for n, file := range files {
 		found := shippedKernels(t, g.w.Bin("graph/"+file))

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -32,8 +33,8 @@ func TestAddingATargetCompilesOnlyForIt(t *testing.T) {
 	w := workspace(t, "incremental")
 	writeKernel(w, time.Now().UnixNano(), 0)
 	programs := []string{"//incremental:cuda", "//incremental:cuda_rdc", "//incremental:hip", "//incremental:hip_rdc"}
-	w.Must(append([]string{"build", flag("archs=sm_80,sm_90,gfx90a")}, programs...)...)
-	spawns := w.Spawns(append(programs, flag("archs=sm_80,sm_89,sm_90,gfx90a,gfx1100"))...)
+	w.Must(append([]string{"build", bazeltest.Flag("archs=sm_80,sm_90,gfx90a")}, programs...)...)
+	spawns := w.Spawns(append(programs, bazeltest.Flag("archs=sm_80,sm_89,sm_90,gfx90a,gfx1100"))...)
 
 	for _, c := range []struct {
 		mnemonic, part string
@@ -51,7 +52,7 @@ func TestAddingATargetCompilesOnlyForIt(t *testing.T) {
 		}
 	}
 	for _, spawn := range spawns {
-		lacks(t, spawn.ListedOutputs[0], "_80.", "_90.", "gfx90a")
+		expect.Lacks(t, spawn.ListedOutputs[0], "_80.", "_90.", "gfx90a")
 	}
 }
 
@@ -79,7 +80,7 @@ func TestArchListIsThatOfTheLibraryInEveryPass(t *testing.T) {
 			{"sm_75,sm_80,sm_90", "sm_80,sm_90", "800 900"},
 			{"sm_86:compute_80,sm_89,sm_90", "sm_86,sm_89,sm_90", "800 890 900"},
 		} {
-			w.Must("build", compiler, flag("archs="+c.archs), "//incremental:list")
+			w.Must("build", compiler, bazeltest.Flag("archs="+c.archs), "//incremental:list")
 			if got := strings.TrimSpace(bazeltest.Tool(t, w.Bin("incremental/list"))); got != c.list {
 				t.Errorf("for %s the host sees %s, want %s", c.archs, got, c.list)
 			}

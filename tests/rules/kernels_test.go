@@ -4,6 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"rules_offload/internal/expect"
+	"rules_offload/tests/bazeltest"
 )
 
 var everyKind = []string{
@@ -14,20 +17,20 @@ var everyKind = []string{
 func TestEveryKindOfKernelIsInEveryImage(t *testing.T) {
 	eachCompiler(t, func(t *testing.T, compiler string) {
 		w := workspace(t, "kernels")
-		w.Must("test", compiler, flag("archs=sm_80,sm_86:compute_80,sm_90,compute_90,gfx90a:xnack+,gfx1100"), "//kernels:all")
+		w.Must("test", compiler, bazeltest.Flag("archs=sm_80,sm_86:compute_80,sm_90,compute_90,gfx90a:xnack+,gfx1100"), "//kernels:all")
 		for _, form := range []string{"", "_rdc"} {
 			holds(t, w.Bin("kernels/cuda"+form), "sm_80,sm_86,sm_90", everyKind...)
 			holds(t, w.Bin("kernels/hip"+form), "gfx1100,gfx90a:xnack+", everyKind...)
 			// With RDC the PTX stays in each source's own fatbin.
-			contains(t, cuobjdump(t, "-all", "-ptx", w.Bin("kernels/cuda"+form)), ".target sm_90", "plain_kernel")
+			expect.Contains(t, cuobjdump(t, "-all", "-ptx", w.Bin("kernels/cuda"+form)), ".target sm_90", "plain_kernel")
 		}
 	})
 }
 
 func TestPTXAlone(t *testing.T) {
 	w := workspace(t, "diamond")
-	w.Must("test", flag("archs=compute_80"), "//diamond:cuda_check", "//diamond:cuda_test", "//diamond:cuda")
-	contains(t, cuobjdump(t, "-all", "-ptx", w.Bin("diamond/cuda")), "top_kernel", "second_base_kernel")
+	w.Must("test", bazeltest.Flag("archs=compute_80"), "//diamond:cuda_check", "//diamond:cuda_test", "//diamond:cuda")
+	expect.Contains(t, cuobjdump(t, "-all", "-ptx", w.Bin("diamond/cuda")), "top_kernel", "second_base_kernel")
 }
 
 func TestDiamondOfRDCLibraries(t *testing.T) {
@@ -55,28 +58,28 @@ int main() {
   if (hipMalloc(&y, 4) == hipSuccess) hipLaunchKernelGGL(saxpy_kernel, 1, 1, 0, 0, y);
 }
 `)
-	w.Must("test", flag("hip_platform=nvidia"), "//saxpy:all")
+	w.Must("test", bazeltest.Flag("hip_platform=nvidia"), "//saxpy:all")
 	holds(t, w.Bin("saxpy/saxpy"), "sm_80", "saxpy_kernel")
-	lacks(t, llvm(t, "llvm-readelf", "-d", w.Bin("saxpy/saxpy")), "amdhip64")
+	expect.Lacks(t, llvm(t, "llvm-readelf", "-d", w.Bin("saxpy/saxpy")), "amdhip64")
 }
 
 func TestHopperKernels(t *testing.T) {
 	w := workspace(t, "hopper")
-	archs := flag("archs=sm_80,sm_90a")
+	archs := bazeltest.Flag("archs=sm_80,sm_90a")
 	w.Must("test", archs, "//hopper:all")
 	found := symbols(t, w.Bin("hopper/hopper"))
-	contains(t, found["sm_90a"], "everywhere_kernel", "guarded_kernel", "cluster_kernel", "wgmma_kernel")
-	contains(t, found["sm_80"], "everywhere_kernel")
-	lacks(t, found["sm_80"], "guarded_kernel", "cluster_kernel", "wgmma_kernel")
-	contains(t, cuobjdump(t, "-elf", w.Bin("hopper/hopper")), "EIATTR_CTA_PER_CLUSTER")
+	expect.Contains(t, found["sm_90a"], "everywhere_kernel", "guarded_kernel", "cluster_kernel", "wgmma_kernel")
+	expect.Contains(t, found["sm_80"], "everywhere_kernel")
+	expect.Lacks(t, found["sm_80"], "guarded_kernel", "cluster_kernel", "wgmma_kernel")
+	expect.Contains(t, cuobjdump(t, "-elf", w.Bin("hopper/hopper")), "EIATTR_CTA_PER_CLUSTER")
 
 	// The host pass saw the highest architecture, and so registers the guarded kernel that sm_80 lacks.
-	contains(t, w.MustFail("test", archs, "//hopper:strict_check"), "guarded_kernel<1>", "sm_80", "allow")
-	contains(t, w.MustFail("build", archs, withClang, "//hopper:cluster"), "this clang has no __cluster_dims__: use nvcc")
+	expect.Contains(t, w.MustFail("test", archs, "//hopper:strict_check"), "guarded_kernel<1>", "sm_80", "allow")
+	expect.Contains(t, w.MustFail("build", archs, withClang, "//hopper:cluster"), "this clang has no __cluster_dims__: use nvcc")
 
 	// With no target that suits it, a narrowed library is skipped.
 	w.Must("build", "//hopper:all")
-	contains(t, w.MustFail("build", "//hopper:wgmma"), "incompatible")
+	expect.Contains(t, w.MustFail("build", "//hopper:wgmma"), "incompatible")
 }
 
 func TestNothingOnThePathIsRun(t *testing.T) {
@@ -93,8 +96,8 @@ func TestNothingOnThePathIsRun(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, compiler := range []string{flag("cuda_compiler=nvcc"), withClang} {
+	for _, compiler := range []string{bazeltest.Flag("cuda_compiler=nvcc"), withClang} {
 		out := w.Must("build", compiler, "--action_env=PATH="+decoys+":/usr/bin:/bin", "//diamond:cuda_left_link", "//diamond:hip_left_link")
-		lacks(t, out.Output, "decoy")
+		expect.Lacks(t, out.Output, "decoy")
 	}
 }

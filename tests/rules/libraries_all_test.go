@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -27,7 +28,7 @@ func TestNVSHMEM(t *testing.T) {
 	var packages []json.RawMessage
 	for _, path := range []string{bazeltest.Checkout() + "/rules/private/toolkits/locks/cuda-12.9.json", w.Path("nvshmem/packages.json")} {
 		var lock struct{ Packages []json.RawMessage }
-		if err := json.Unmarshal([]byte(read(t, path)), &lock); err != nil {
+		if err := json.Unmarshal([]byte(expect.File(t, path)), &lock); err != nil {
 			t.Fatal(err)
 		}
 		packages = append(packages, lock.Packages...)
@@ -39,10 +40,10 @@ func TestNVSHMEM(t *testing.T) {
 	w.Write("nvshmem/lock.json", string(lock))
 
 	// The archive has no image for sm_86, whose link takes the one for sm_80.
-	w.Must("test", flag("archs=sm_80,sm_86,sm_90"), "//nvshmem:all")
+	w.Must("test", bazeltest.Flag("archs=sm_80,sm_86,sm_90"), "//nvshmem:all")
 	holds(t, w.Bin("nvshmem/ring"), "sm_80,sm_86,sm_90", "ring(int*)", "nvshmemi_transfer_rma_p<int>", "nvshmemi_device_state_d")
-	contains(t, bazeltest.Tool(t, w.Bin("nvshmem/ring")), "NVSHMEM v3.5")
-	contains(t, w.MustFail("build", flag("archs=sm_61"), "//nvshmem:ring"), "libnvshmem_device.a", "sm_61")
+	expect.Contains(t, bazeltest.Tool(t, w.Bin("nvshmem/ring")), "NVSHMEM v3.5")
+	expect.Contains(t, w.MustFail("build", bazeltest.Flag("archs=sm_61"), "//nvshmem:ring"), "libnvshmem_device.a", "sm_61")
 }
 
 func TestLargeVendorLibraries(t *testing.T) {
@@ -50,6 +51,6 @@ func TestLargeVendorLibraries(t *testing.T) {
 	w.Must("test", "-k", "--build_tests_only", "--test_tag_filters=large_download", "//libraries:all")
 	w.Must("test", "//libraries:nvrtc_static_test")
 	for _, name := range []string{"cublas", "cufft", "curand", "cusolver", "cusparse", "nvjitlink", "nvrtc"} {
-		lacks(t, strings.ToLower(llvm(t, "llvm-readelf", "-d", w.Bin("libraries/"+name+"_static_test"))), "lib"+name+".so")
+		expect.Lacks(t, strings.ToLower(llvm(t, "llvm-readelf", "-d", w.Bin("libraries/"+name+"_static_test"))), "lib"+name+".so")
 	}
 }

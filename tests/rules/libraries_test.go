@@ -6,15 +6,16 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
-var lazily = flag("lazy_libraries")
+var lazily = bazeltest.Flag("lazy_libraries")
 
 // runAlone runs a copy of a program that has none of Bazel's files around it.
 func runAlone(t *testing.T, program string, args ...string) (string, error) {
 	alone := filepath.Join(t.TempDir(), "alone")
-	if err := os.WriteFile(alone, []byte(read(t, program)), 0o755); err != nil {
+	if err := os.WriteFile(alone, []byte(expect.File(t, program)), 0o755); err != nil {
 		t.Fatal(err)
 	}
 	out, err := exec.Command(alone, args...).CombinedOutput()
@@ -50,7 +51,7 @@ func TestSmallLibrariesAnswer(t *testing.T) {
 func TestProgramsStartWithoutTheDriver(t *testing.T) {
 	w := workspace(t, "libraries")
 	w.Must("build", "//libraries:nvml_status")
-	contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/nvml_status")), "[libnvidia-ml.so.1]")
+	expect.Contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/nvml_status")), "[libnvidia-ml.so.1]")
 
 	// An empty file hides the driver of a machine that has one.
 	w.Write("no_driver/libcuda.so.1", "")
@@ -84,23 +85,23 @@ ln -sf libsum.so.1 vendor/sum/lib/libsum.so`)
 	bazeltest.Tool(t, moved+"/program")
 	w.Must("run", lazily, "--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib", "//imported:program")
 	out, _ := runAlone(t, w.Bin("imported/program"))
-	contains(t, out, "-7, libsum.so.1: cannot open")
+	expect.Contains(t, out, "-7, libsum.so.1: cannot open")
 
 	// Under a sanitizer the library does not find its plug-in either, so its result is not the right one.
-	contains(t, w.Run("run", lazily, "--linkopt=-fsanitize=address", "//imported:program").Stdout, ", none")
+	expect.Contains(t, w.Run("run", lazily, "--linkopt=-fsanitize=address", "//imported:program").Stdout, ", none")
 
 	refused := w.MustFail("build", "-k", "//imported:wrong_name", "//imported:out_of_reach")
-	contains(t, refused, "asks for it as libsum.so.1, its SONAME", "needs libbase.so, and its run path leads to no file of that name")
+	expect.Contains(t, refused, "asks for it as libsum.so.1, its SONAME", "needs libbase.so, and its run path leads to no file of that name")
 }
 
 func TestSmallVendorLibraries(t *testing.T) {
 	w := workspace(t, "libraries")
 	w.Must("test", "//libraries:cub_check", "//libraries:rocm_check", "//libraries:nvrtc_test", "//libraries:driver")
-	contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/nvrtc_test")), "[libnvrtc.so.12]")
+	expect.Contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/nvrtc_test")), "[libnvrtc.so.12]")
 
 	// A program asks for the machine's driver, and can never find the stub that it was linked against.
-	contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/driver")), "[libcuda.so.1]")
-	lacks(t, w.Run("run", "--run_under=ldd", "//libraries:driver").Stdout, "offload_cuda")
+	expect.Contains(t, llvm(t, "llvm-readelf", "-d", w.Bin("libraries/driver")), "[libcuda.so.1]")
+	expect.Lacks(t, w.Run("run", "--run_under=ldd", "//libraries:driver").Stdout, "offload_cuda")
 }
 
 func TestALibraryCanBePointedElsewhere(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -17,11 +18,7 @@ import (
 func TestMain(m *testing.M) { bazeltest.Main(m) }
 
 var (
-	flag     = bazeltest.Flag
-	contains = bazeltest.Contains
-	lacks    = bazeltest.Lacks
-
-	withClang = flag("cuda_compiler=clang")
+	withClang = bazeltest.Flag("cuda_compiler=clang")
 	languages = []string{"cuda", "hip"}
 )
 
@@ -32,7 +29,7 @@ func workspace(t *testing.T, packages ...string) *bazeltest.Workspace {
 // eachCompiler runs a test under each CUDA compiler. Its argument is the flag that chooses one.
 func eachCompiler(t *testing.T, test func(t *testing.T, compiler string)) {
 	for _, name := range []string{"nvcc", "clang"} {
-		t.Run(name, func(t *testing.T) { test(t, flag("cuda_compiler="+name)) })
+		t.Run(name, func(t *testing.T) { test(t, bazeltest.Flag("cuda_compiler="+name)) })
 	}
 }
 
@@ -47,15 +44,6 @@ func llvm(t *testing.T, tool string, args ...string) string {
 	return bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin", tool), args...)
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 var (
 	cubinName      = regexp.MustCompile(`\.(sm_\w+)\.cubin$`)
 	codeObjectName = regexp.MustCompile(`amdhsa--(gfx.*)$`)
@@ -64,7 +52,7 @@ var (
 // extract has the vendors' tools write out the machine code in a program, fatbin or bundle, and lists it by target.
 func extract(t *testing.T, file string) map[string][]string {
 	t.Helper()
-	dir, content := t.TempDir(), read(t, file)
+	dir, content := t.TempDir(), expect.File(t, file)
 	copied := filepath.Join(dir, "copy")
 	if err := os.WriteFile(copied, []byte(content), 0o666); err != nil {
 		t.Fatal(err)
@@ -109,7 +97,7 @@ func holds(t *testing.T, file, targets string, names ...string) {
 		t.Errorf("%s has images for %s, want %s", filepath.Base(file), got, targets)
 	}
 	for _, defined := range found {
-		contains(t, defined, names...)
+		expect.Contains(t, defined, names...)
 	}
 }
 

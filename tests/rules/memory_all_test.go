@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"rules_offload/internal/expect"
 )
 
 // compilers returns the resident megabytes of each clang that works below a folder, by its process ID.
@@ -68,13 +70,13 @@ func TestHeavyLibraryFitsInMemory(t *testing.T) {
 
 	var output string
 	unmarked := underCap(outputBase, limit, func() { output = w.MustFail(append(build, "//heavy:unmarked")...) })
-	contains(t, output, "Killed")
+	expect.Contains(t, output, "Killed")
 	marked := underCap(outputBase, limit, func() { w.Must(append(build, "//heavy:marked")...) })
 	t.Logf("under a cap of %d MB, the compilers reached %d MB without compile_memory_gb, and %d MB with it", limit, unmarked, marked)
 }
 
 func TestRemoteWorkersAreChosenForCompiles(t *testing.T) {
 	plan := workspace(t, "heavy").Must("aquery", `mnemonic("OffloadDevice", deps(//heavy:program))`).Stdout
-	contains(t, plan, "Pool: large")
-	lacks(t, plan, "with_gpu")
+	expect.Contains(t, plan, "Pool: large")
+	expect.Lacks(t, plan, "with_gpu")
 }

@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"rules_offload/internal/expect"
+	"rules_offload/tests/bazeltest"
 )
 
 func TestAttributesMeanWhatTheyDoInCcRules(t *testing.T) {
@@ -15,7 +18,7 @@ func TestAttributesMeanWhatTheyDoInCcRules(t *testing.T) {
 
 func TestCommandLineOptionsReachBothHalves(t *testing.T) {
 	w := workspace(t, "standard")
-	contains(t, w.MustFail("build", "-k", "//standard:all"), "concepts.cu")
+	expect.Contains(t, w.MustFail("build", "-k", "//standard:all"), "concepts.cu")
 	w.Must("build", "--cxxopt=-std=c++20", "--copt=-DFROM_COPT", "//standard:all")
 }
 
@@ -36,11 +39,11 @@ func TestOptionsForPtxasAreForwarded(t *testing.T) {
 			t.Errorf("%s: %d registers", name, registers)
 		}
 	}
-	contains(t, cuobjdump(t, "-sass", cubin("plain")), "FFMA")
-	lacks(t, cuobjdump(t, "-sass", cubin("no_fmad")), "FFMA")
-	contains(t, llvm(t, "llvm-readelf", "-S", cubin("debug")), ".debug_info")
+	expect.Contains(t, cuobjdump(t, "-sass", cubin("plain")), "FFMA")
+	expect.Lacks(t, cuobjdump(t, "-sass", cubin("no_fmad")), "FFMA")
+	expect.Contains(t, llvm(t, "llvm-readelf", "-S", cubin("debug")), ".debug_info")
 
-	contains(t, w.MustFail("build", "//options:strict"), "expt-relaxed-constexpr")
+	expect.Contains(t, w.MustFail("build", "//options:strict"), "expt-relaxed-constexpr")
 }
 
 func TestFeaturesAndCompilerOptions(t *testing.T) {
@@ -55,17 +58,17 @@ func TestFeaturesAndCompilerOptions(t *testing.T) {
 				return extract(t, w.Bin("options/hip_"+feature+".hsaco"))["gfx90a"][0]
 			}
 			sections := func(feature string) string { return llvm(t, "llvm-readelf", "-S", image(feature)) }
-			lacks(t, sections("none"), ".debug_line", ".debug_info")
-			contains(t, sections("offload_line_info"), ".debug_line")
-			contains(t, sections("offload_device_debug"), ".debug_info")
-			contains(t, read(t, image("offload_device_debug")), "data\x00")
+			expect.Lacks(t, sections("none"), ".debug_line", ".debug_info")
+			expect.Contains(t, sections("offload_line_info"), ".debug_line")
+			expect.Contains(t, sections("offload_device_debug"), ".debug_info")
+			expect.Contains(t, expect.File(t, image("offload_device_debug")), "data\x00")
 
 			if language == "cuda" {
-				lacks(t, cuobjdump(t, "-sass", image("none")), "MUFU.SIN")
-				contains(t, cuobjdump(t, "-sass", image("offload_fast_math")), "MUFU.SIN")
+				expect.Lacks(t, cuobjdump(t, "-sass", image("none")), "MUFU.SIN")
+				expect.Contains(t, cuobjdump(t, "-sass", image("offload_fast_math")), "MUFU.SIN")
 			} else {
-				contains(t, llvm(t, "llvm-objdump", "-d", image("none")), "v_div_fixup_f32")
-				lacks(t, llvm(t, "llvm-objdump", "-d", image("offload_fast_math")), "v_div_fixup_f32")
+				expect.Contains(t, llvm(t, "llvm-objdump", "-d", image("none")), "v_div_fixup_f32")
+				expect.Lacks(t, llvm(t, "llvm-objdump", "-d", image("offload_fast_math")), "v_div_fixup_f32")
 			}
 		}
 		_, name, _ := strings.Cut(compiler, "=")
@@ -76,12 +79,12 @@ func TestFeaturesAndCompilerOptions(t *testing.T) {
 
 func TestOptionFlags(t *testing.T) {
 	w := workspace(t, "options")
-	w.Must("build", flag("nvcc_copts=-DKERNEL=by_nvcc"), flag("clang_copts=-DKERNEL=by_clang"), flag("host_copts=-DHOST_NAME=by_host"),
+	w.Must("build", bazeltest.Flag("nvcc_copts=-DKERNEL=by_nvcc"), bazeltest.Flag("clang_copts=-DKERNEL=by_clang"), bazeltest.Flag("host_copts=-DHOST_NAME=by_host"),
 		"//options:cuda_maths", "//options:hip_maths")
 	holds(t, w.Bin("options/cuda_maths"), "sm_80", "by_nvcc")
 	holds(t, w.Bin("options/hip_maths"), "gfx90a", "by_clang")
 	for _, language := range languages {
-		contains(t, llvm(t, "llvm-nm", w.Bin("options/"+language+"_maths")), "by_host")
+		expect.Contains(t, llvm(t, "llvm-nm", w.Bin("options/"+language+"_maths")), "by_host")
 	}
 }
 
@@ -92,7 +95,7 @@ func TestCompilationModes(t *testing.T) {
 		w.Must("build", "-c", mode, "//options:cuda_maths", "//options:hip_maths")
 		for _, language := range languages {
 			program := w.Bin("options/" + language + "_maths")
-			code[language+mode] = read(t, extract(t, program)[defaultTarget[language]][0])
+			code[language+mode] = expect.File(t, extract(t, program)[defaultTarget[language]][0])
 			if asserts := strings.Contains(code[language+mode], "maths.cu\x00"); asserts == (mode == "opt") {
 				t.Errorf("%s, -c %s: the kernel asserts: %v", language, mode, asserts)
 			}
@@ -112,11 +115,11 @@ func TestCompressShrinksPrograms(t *testing.T) {
 	w := workspace(t, "options")
 	const table = 1 << 20
 	for _, level := range []string{"none", "speed", "size"} {
-		w.Must("build", flag("compress="+level), "//options:cuda_large", "//options:hip_large")
+		w.Must("build", bazeltest.Flag("compress="+level), "//options:cuda_large", "//options:hip_large")
 		for language, section := range map[string]string{"cuda": ".nv_fatbin", "hip": ".hip_fatbin"} {
 			packed := t.TempDir() + map[string]string{"cuda": "/packed.fatbin", "hip": "/packed.hsaco"}[language]
 			llvm(t, "llvm-objcopy", "-O", "binary", "--only-section="+section, w.Bin("options/"+language+"_large"), packed)
-			if size := len(read(t, packed)); (size > table) != (level == "none") || (level != "none" && size > table/10) {
+			if size := len(expect.File(t, packed)); (size > table) != (level == "none") || (level != "none" && size > table/10) {
 				t.Errorf("%s, compress=%s: %d bytes", language, level, size)
 			}
 			holds(t, packed, defaultTarget[language], "large_kernel")
@@ -127,15 +130,15 @@ func TestCompressShrinksPrograms(t *testing.T) {
 func TestDeviceLTOInlinesAcrossFiles(t *testing.T) {
 	w := workspace(t, "diamond")
 	w.Must("build", "//diamond:cuda")
-	contains(t, symbols(t, w.Bin("diamond/cuda"))["sm_80"], "left()")
-	w.Must("test", flag("device_lto"), flag("archs=sm_80,sm_86:compute_80,compute_80"), "//diamond:cuda", "//diamond:cuda_check")
+	expect.Contains(t, symbols(t, w.Bin("diamond/cuda"))["sm_80"], "left()")
+	w.Must("test", bazeltest.Flag("device_lto"), bazeltest.Flag("archs=sm_80,sm_86:compute_80,compute_80"), "//diamond:cuda", "//diamond:cuda_check")
 	holds(t, w.Bin("diamond/cuda"), "sm_80,sm_86", "top_kernel", "second_base_kernel", "base_table")
-	lacks(t, symbols(t, w.Bin("diamond/cuda"))["sm_80"], "left()")
+	expect.Lacks(t, symbols(t, w.Bin("diamond/cuda"))["sm_80"], "left()")
 }
 
 func TestVariantOutranksTheFlags(t *testing.T) {
 	w := workspace(t, "options")
-	w.Must("run", flag("archs=gfx90a"), "//options:variant")
+	w.Must("run", bazeltest.Flag("archs=gfx90a"), "//options:variant")
 	holds(t, w.Bin("options/variant"), "sm_86", "maths_kernel")
 }
 
@@ -151,10 +154,10 @@ func TestConditions(t *testing.T) {
 	} {
 		args := []string{"build", "//options:conditions"}
 		for _, setting := range strings.Fields(settings) {
-			args = append(args, flag(setting))
+			args = append(args, bazeltest.Flag(setting))
 		}
 		w.Must(args...)
-		if got := strings.Join(strings.Fields(read(t, w.Bin("options/conditions.txt"))), " "); got != want {
+		if got := strings.Join(strings.Fields(expect.File(t, w.Bin("options/conditions.txt"))), " "); got != want {
 			t.Errorf("%s: %s, want %s", settings, got, want)
 		}
 	}

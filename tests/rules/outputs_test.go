@@ -5,19 +5,20 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestDeviceImages(t *testing.T) {
 	w := workspace(t, "images", "diamond")
-	archs := flag("archs=sm_80,sm_90,compute_90,gfx90a,gfx1100")
+	archs := bazeltest.Flag("archs=sm_80,sm_90,compute_90,gfx90a,gfx1100")
 	w.Must("build", archs, "//images:all")
 	holds(t, w.Bin("images/fatbin.fatbin"), "sm_80,sm_90", "image_kernel")
-	contains(t, cuobjdump(t, "-ptx", w.Bin("images/fatbin.fatbin")), ".target sm_90")
+	expect.Contains(t, cuobjdump(t, "-ptx", w.Bin("images/fatbin.fatbin")), ".target sm_90")
 	holds(t, w.Bin("images/hsaco.hsaco"), "gfx1100,gfx90a", "image_kernel")
-	contains(t, cuobjdump(t, "-sass", w.Bin("images/chosen/name.cubin")), "code for sm_86", "image_kernel")
-	contains(t, read(t, w.Bin("images/chosen/name.ptx")), ".target sm_86", ".entry image_kernel")
+	expect.Contains(t, cuobjdump(t, "-sass", w.Bin("images/chosen/name.cubin")), "code for sm_86", "image_kernel")
+	expect.Contains(t, expect.File(t, w.Bin("images/chosen/name.ptx")), ".target sm_86", ".entry image_kernel")
 	holds(t, w.Bin("images/cuda_linked.fatbin"), "sm_80,sm_90", "linked_kernel", "base_table")
 	holds(t, w.Bin("images/hip_linked.hsaco"), "gfx1100,gfx90a", "linked_kernel", "base_table")
 
@@ -36,10 +37,10 @@ func TestSharedLibraries(t *testing.T) {
 			if got := strings.Fields(exports(plugin)); len(got) != 1 || got[0] != "plugin_entry" {
 				t.Errorf("%s exports %v", plugin, got)
 			}
-			lacks(t, llvm(t, "llvm-readelf", "-S", w.Bin("shared/"+language+"_plugin_test")), ".nv_fatbin", ".hip_fatbin")
+			expect.Lacks(t, llvm(t, "llvm-readelf", "-S", w.Bin("shared/"+language+"_plugin_test")), ".nv_fatbin", ".hip_fatbin")
 
 			// A program and a library that share RDC code must each register their own copy.
-			lacks(t, exports("lib"+language+"_open.so"), "__fatbinwrap", "__cudaRegisterLinkedBinary", "__hip_fatbin", "__hip_gpubin_handle")
+			expect.Lacks(t, exports("lib"+language+"_open.so"), "__fatbinwrap", "__cudaRegisterLinkedBinary", "__hip_fatbin", "__hip_gpubin_handle")
 			holds(t, w.Bin("shared/"+language+"_own_copy_test"), defaultTarget[language], "top_kernel")
 		}
 	})
@@ -48,18 +49,18 @@ func TestSharedLibraries(t *testing.T) {
 func TestAProgramHasOneRuntime(t *testing.T) {
 	w := workspace(t, "shared", "diamond")
 	w.Must("build", "//shared:all", "//diamond:cuda")
-	contains(t, bazeltest.Tool(t, "ldd", w.Bin("shared/cuda_default_linking_test")), "libcudart.so.12 => /")
+	expect.Contains(t, bazeltest.Tool(t, "ldd", w.Bin("shared/cuda_default_linking_test")), "libcudart.so.12 => /")
 	for _, program := range []string{"shared/static_runtime_test", "diamond/cuda"} {
-		lacks(t, bazeltest.Tool(t, "ldd", w.Bin(program)), "libcudart", "libcuda.so")
+		expect.Lacks(t, bazeltest.Tool(t, "ldd", w.Bin(program)), "libcudart", "libcuda.so")
 		// The device runtime joins only a program whose kernels launch kernels.
-		lacks(t, llvm(t, "llvm-nm", w.Bin(program)), "cuda_device_runtime")
-		lacks(t, symbols(t, w.Bin(program))["sm_80"], "cudaCDP")
+		expect.Lacks(t, llvm(t, "llvm-nm", w.Bin(program)), "cuda_device_runtime")
+		expect.Lacks(t, symbols(t, w.Bin(program))["sm_80"], "cudaCDP")
 	}
-	contains(t, llvm(t, "llvm-nm", w.Bin("shared/nested")), "cuda_device_runtime")
+	expect.Contains(t, llvm(t, "llvm-nm", w.Bin("shared/nested")), "cuda_device_runtime")
 	holds(t, w.Bin("shared/nested"), "sm_80", "parent_kernel", "child_kernel", "cudaCDP")
 
 	w.Must("build", "--@rules_offload//rules/libs:cuda_runtime=@rules_offload//rules/libs:cuda_runtime_shared", "//diamond:cuda")
-	contains(t, bazeltest.Tool(t, "ldd", w.Bin("diamond/cuda")), "libcudart.so.12 => /")
+	expect.Contains(t, bazeltest.Tool(t, "ldd", w.Bin("diamond/cuda")), "libcudart.so.12 => /")
 }
 
 func TestEveryHostLinker(t *testing.T) {
@@ -93,16 +94,16 @@ func TestImportedArchivesJoinBothLinks(t *testing.T) {
 	}
 
 	// Code for gfx90a with "any" features serves a link for either setting.
-	archs := flag("archs=sm_80,gfx90a:xnack-")
+	archs := bazeltest.Flag("archs=sm_80,gfx90a:xnack-")
 	for language, target := range map[string]string{"cuda": "sm_80", "hip": "gfx90a:xnack-"} {
 		p := "//imports:" + language + "_"
 		w.Must("test", archs, p+"whole", p+"whole_check", p+"only_referenced", p+"only_referenced_check")
 		holds(t, w.Bin("imports/"+language+"_whole"), target, "user_kernel", "vendor_kernel", "launched_kernel")
 		holds(t, w.Bin("imports/"+language+"_only_referenced"), target, "user_kernel", "vendor_kernel")
-		lacks(t, symbols(t, w.Bin("imports/"+language+"_only_referenced"))[target], "launched_kernel", "unwanted_kernel")
+		expect.Lacks(t, symbols(t, w.Bin("imports/"+language+"_only_referenced"))[target], "launched_kernel", "unwanted_kernel")
 		// A member that only host code needs is not in the image then, and so must not link.
-		contains(t, w.MustFail("build", archs, p+"only_launched"), "launched.o", "undefined reference")
-		contains(t, w.MustFail("build", archs, p+"unwanted"), "never_shipped()", p+"unwanted_import", "unwanted.o")
+		expect.Contains(t, w.MustFail("build", archs, p+"only_launched"), "launched.o", "undefined reference")
+		expect.Contains(t, w.MustFail("build", archs, p+"unwanted"), "never_shipped()", p+"unwanted_import", "unwanted.o")
 	}
-	contains(t, w.MustFail("build", flag("archs=sm_75"), "//imports:cuda_whole"), "//imports:cuda_whole_import", "sm_75", "sm_80")
+	expect.Contains(t, w.MustFail("build", bazeltest.Flag("archs=sm_75"), "//imports:cuda_whole"), "//imports:cuda_whole_import", "sm_75", "sm_80")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -22,13 +23,13 @@ func TestPrecompiledHeadersChangeNoCode(t *testing.T) {
 		w.Write(fmt.Sprintf("precompiled/unit%d.cu", i), fmt.Sprintf(precompiledSource, i, rest))
 	}
 	build := func(want int, options ...string) string {
-		args := append([]string{flag("archs=gfx90a"), "//precompiled:all"}, options...)
+		args := append([]string{bazeltest.Flag("archs=gfx90a"), "//precompiled:all"}, options...)
 		w.Must(append([]string{"test"}, args...)...)
 		plan := w.Must(append([]string{"aquery", "--output=summary", "deps(//precompiled:whole)", args[0]}, options...)...).Stdout
 		if want > 0 {
-			contains(t, plan, fmt.Sprint("OffloadPrecompile: ", want))
+			expect.Contains(t, plan, fmt.Sprint("OffloadPrecompile: ", want))
 		} else {
-			lacks(t, plan, "OffloadPrecompile")
+			expect.Lacks(t, plan, "OffloadPrecompile")
 		}
 		return bazeltest.Tool(t, "sha256sum", w.Bin("precompiled/whole"), w.Bin("precompiled/rdc"))
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rules_offload/internal/expect"
+	"rules_offload/tests/bazeltest"
 )
 
 func TestBudgets(t *testing.T) {
@@ -20,18 +23,18 @@ func TestBudgets(t *testing.T) {
 			t.Errorf("the wrong verdict on %s:\n%s", name, log(name))
 		}
 	}
-	contains(t, log("kept"), "kept by 2 kernels", "shared at most 1024: the nearest is 1024")
-	contains(t, log("lost_on_amd"), "large_tile on gfx90a: shared 32768, but at most 1024; in //budgets:hip (budgets/tiles.cu)")
-	lacks(t, log("lost_on_amd"), "sm_80")
-	contains(t, log("lost_by_a_typo"), "no kernel matches `smal_tile`")
-	contains(t, log("lost_with_small_blocks"), "small_tile on sm_80: occupancy 50%")
+	expect.Contains(t, log("kept"), "kept by 2 kernels", "shared at most 1024: the nearest is 1024")
+	expect.Contains(t, log("lost_on_amd"), "large_tile on gfx90a: shared 32768, but at most 1024; in //budgets:hip (budgets/tiles.cu)")
+	expect.Lacks(t, log("lost_on_amd"), "sm_80")
+	expect.Contains(t, log("lost_by_a_typo"), "no kernel matches `smal_tile`")
+	expect.Contains(t, log("lost_with_small_blocks"), "small_tile on sm_80: occupancy 50%")
 
-	passed = verdicts(t, w, flag("archs=compute_80,gfx90a"), "//budgets:kept_check", "//budgets:kept_on_machine_code_check")
+	passed = verdicts(t, w, bazeltest.Flag("archs=compute_80,gfx90a"), "//budgets:kept_check", "//budgets:kept_on_machine_code_check")
 	if passed["kept"] || !passed["kept_on_machine_code"] {
 		t.Errorf("with PTX alone: %v", passed)
 	}
-	contains(t, log("kept"), "small_tile on compute_80: ", "not known: the image is PTX")
-	contains(t, log("kept_on_machine_code"), "not judged: large_tile on compute_80")
+	expect.Contains(t, log("kept"), "small_tile on compute_80: ", "not known: the image is PTX")
+	expect.Contains(t, log("kept_on_machine_code"), "not judged: large_tile on compute_80")
 }
 
 func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
@@ -46,7 +49,7 @@ func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
 			Sizes []struct{ Library, Kind string }
 		}
 		program := w.Bin("diamond/" + language)
-		if err := json.Unmarshal([]byte(read(t, program+".kernels.json")), &report); err != nil {
+		if err := json.Unmarshal([]byte(expect.File(t, program+".kernels.json")), &report); err != nil {
 			t.Fatal(err)
 		}
 		var rows []string
@@ -59,14 +62,14 @@ func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
 		}; !slices.Equal(rows, want) {
 			t.Fatalf("got %q, want %q", rows, want)
 		}
-		contains(t, fmt.Sprint(report.Sizes), "{//diamond:"+language+"_top machine code}", "device link")
+		expect.Contains(t, fmt.Sprint(report.Sizes), "{//diamond:"+language+"_top machine code}", "device link")
 		if language == "cuda" {
-			contains(t, fmt.Sprint(report.Sizes), "{//diamond:cuda_left relocatable}")
-			contains(t, cuobjdump(t, "-res-usage", program), fmt.Sprintf("top_kernelPi:\n  REG:%d ", report.Kernels[2].Registers))
+			expect.Contains(t, fmt.Sprint(report.Sizes), "{//diamond:cuda_left relocatable}")
+			expect.Contains(t, cuobjdump(t, "-res-usage", program), fmt.Sprintf("top_kernelPi:\n  REG:%d ", report.Kernels[2].Registers))
 		}
 		for _, form := range []string{".kernels.txt", ".kernels.html"} {
-			contains(t, read(t, program+form), "top_kernel", "//diamond:"+language+"_base")
+			expect.Contains(t, expect.File(t, program+form), "top_kernel", "//diamond:"+language+"_base")
 		}
 	}
-	contains(t, read(t, w.Bin("budgets/dynamic.kernels.txt")), "large_tile", "Device code by library: //budgets:cuda ")
+	expect.Contains(t, expect.File(t, w.Bin("budgets/dynamic.kernels.txt")), "large_tile", "Device code by library: //budgets:cuda ")
 }

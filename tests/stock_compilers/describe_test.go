@@ -3,7 +3,6 @@ package stockcompilers
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/recorder"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
@@ -100,7 +100,7 @@ func (d describer) module(module *recorder.Module) []string {
 }
 
 func (d describer) isDeviceRuntime(fatbin string) bool {
-	return strings.Contains(read(d.t, d.cuda+"/"+testtools.CUDATarget+"/lib/libcudadevrt.a"), read(d.t, fatbin))
+	return strings.Contains(expect.File(d.t, d.cuda+"/"+testtools.CUDATarget+"/lib/libcudadevrt.a"), expect.File(d.t, fatbin))
 }
 
 func (d describer) image(image recorder.Image, isLinked bool) []string {
@@ -121,7 +121,7 @@ func (d describer) image(image recorder.Image, isLinked bool) []string {
 	switch image.Kind {
 	case "nvvm":
 	case "ptx":
-		facts = append(facts, ptxFacts(withoutIDs(read(d.t, image.File)))...)
+		facts = append(facts, ptxFacts(withoutIDs(expect.File(d.t, image.File)))...)
 	case "elf":
 		facts = slices.Concat(facts, d.elfFacts(image.File), d.cubinFacts(image.File))
 	default:
@@ -229,13 +229,4 @@ func withoutIDs(text string) string {
 		kept.WriteString(text[:at[0]] + "ID")
 		text = text[min(start+length, len(text)):]
 	}
-}
-
-func read(t *testing.T, file string) string {
-	t.Helper()
-	data, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -33,7 +34,7 @@ func TestPackForGPU(t *testing.T) {
 				t.Parallel()
 				for side, file := range map[string]string{"ours": ours(w, b), "stock": buildStock(t, testtools.CUDA(t), b, false)} {
 					packed := filepath.Join(programs, side, b.name)
-					writeProgram(t, packed, read(t, file))
+					writeProgram(t, packed, expect.File(t, file))
 					bazeltest.Tool(t, "strip", packed)
 				}
 			})
@@ -48,10 +49,10 @@ func TestPackForGPU(t *testing.T) {
 		for _, side := range []string{"ours", "stock"} {
 			// Each starts away from Bazel's folders, and gets as far as the driver.
 			file := filepath.Join(programs, side, name)
-			bazeltest.Contains(t, bazeltest.Tool(t, "sh", "-c", `CUDA_VISIBLE_DEVICES= "$0" 2>&1; echo "status $?"`, file), "no GPU: ", "status 77")
+			expect.Contains(t, bazeltest.Tool(t, "sh", "-c", `CUDA_VISIBLE_DEVICES= "$0" 2>&1; echo "status $?"`, file), "no GPU: ", "status 77")
 		}
 	}
-	if size := len(read(t, filepath.Join(dir, archive))); size > maxSize {
+	if size := len(expect.File(t, filepath.Join(dir, archive))); size > maxSize {
 		t.Errorf("the programs take %d MiB, past the limit of %d", size>>20, maxSize>>20)
 	}
 	runScript(t, dir, 77, "this machine cannot run the corpus", "no GPU: ")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -24,7 +25,7 @@ func writeProgram(t *testing.T, file, content string) {
 
 // pack writes the script into dir, and beside it an archive of a folder that holds ours/NAME and stock/NAME for each name.
 func pack(t *testing.T, dir, programs string, names ...string) {
-	writeProgram(t, filepath.Join(dir, script), read(t, script))
+	writeProgram(t, filepath.Join(dir, script), expect.File(t, script))
 	if err := os.WriteFile(filepath.Join(programs, "programs.txt"), []byte(strings.Join(names, "\n")+"\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +41,7 @@ func runScript(t *testing.T, dir string, status int, want ...string) {
 	if got := command.ProcessState.ExitCode(); got != status {
 		t.Errorf("exit status %d, want %d:\n%s", got, status, out)
 	}
-	bazeltest.Contains(t, string(out), want...)
+	expect.Contains(t, string(out), want...)
 }
 
 func TestScriptPassesOnlyEqualNumbers(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
@@ -28,7 +29,7 @@ func agreeWithStock(t *testing.T, w *bazeltest.Workspace, cudaPrefix string, lis
 			d := describer{b, t, cudaPrefix}
 			want := d.program(buildStock(t, cudaPrefix, b, true))
 			// Facts that the patterns missed in both builds would agree too.
-			bazeltest.Contains(t, strings.Join(want, "\n"), "registers the kernel", ": parameter: ", ": instruction ")
+			expect.Contains(t, strings.Join(want, "\n"), "registers the kernel", ": parameter: ", ": instruction ")
 			if differences := compare(d.program(ours(w, b)), want); len(differences) > 0 {
 				t.Errorf("%d of %d facts differ:\n%s", len(differences), len(want), strings.Join(differences[:min(len(differences), 40)], "\n"))
 			}

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
+	"rules_offload/tests/bazeltest"
 )
 
 // CUDA 13 has two more archives, split from cuda_nvcc.
@@ -28,7 +30,7 @@ func TestArchivesOfCUDA13(t *testing.T) {
 	}
 	for _, pattern := range []string{"include/*.h*", "lib/libcudart*", "lib/libcudadevrt.a"} {
 		files, err := filepath.Glob(filepath.Join(target, pattern))
-		check(t, err)
+		expect.NoError(t, err)
 		for _, file := range files {
 			contents["cuda_cudart"][strings.TrimPrefix(file, target+"/")] = file
 		}
@@ -37,7 +39,7 @@ func TestArchivesOfCUDA13(t *testing.T) {
 	for name, content := range contents {
 		top := name + "-linux-x86_64-13.0.88-archive"
 		links(t, filepath.Join(dir, top), content)
-		tool(t, "tar", "-C", dir, "-chf", filepath.Join(dir, top+".tar"), top)
+		bazeltest.Tool(t, "tar", "-C", dir, "-chf", filepath.Join(dir, top+".tar"), top)
 		entries[name] = entry(t, filepath.Join(dir, top+".tar"))
 	}
 	without := func(left string) string {
@@ -52,9 +54,9 @@ func TestArchivesOfCUDA13(t *testing.T) {
 
 	const module, noCache = "offload.cuda(archives = {%s})", "--repository_cache="
 	for _, name := range []string{"cuda_crt", "libnvvm"} {
-		contains(t, workspace(t, module, without(name)).MustFail("fetch", noCache, "--repo=@offload_cuda"), "Add the vendor's archive "+name)
+		expect.Contains(t, workspace(t, module, without(name)).MustFail("fetch", noCache, "--repo=@offload_cuda"), "Add the vendor's archive "+name)
 	}
 	w := workspace(t, module, without(""))
 	w.Must("build", noCache, "//app:cuda")
-	contains(t, w.MustFail("build", noCache, "@rules_offload//rules/libs:cufft_static"), "only before CUDA 13", "depend on :cufft")
+	expect.Contains(t, w.MustFail("build", noCache, "@rules_offload//rules/libs:cufft_static"), "only before CUDA 13", "depend on :cufft")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -36,7 +37,7 @@ func newArchive(t *testing.T) *archive {
 
 // config returns the option for a downloader's configuration that blocks every host but the server.
 func (a *archive) config(t *testing.T, name, rewrite string) string {
-	check(t, os.WriteFile(filepath.Join(a.scratch, name), []byte(rewrite+"\nallow 127.0.0.1\nblock *\n"), 0o666))
+	expect.NoError(t, os.WriteFile(filepath.Join(a.scratch, name), []byte(rewrite+"\nallow 127.0.0.1\nblock *\n"), 0o666))
 	return "--downloader_config=" + filepath.Join(a.scratch, name)
 }
 
@@ -64,7 +65,7 @@ func TestWithNoClient(t *testing.T) {
 		w.Must(a.command("fetch", "--force", "--repo=@offload_cuda")...)
 		w.Must(fetchSmall()...)
 		a.wantAsked(t, "prefix.dev", "snapshot.debian.org")
-		w.Must("test", flag("hip_platform=nvidia"), "//app:hip_check")
+		w.Must("test", bazeltest.Flag("hip_platform=nvidia"), "//app:hip_check")
 	})
 	t.Run("a mirror comes first", func(t *testing.T) {
 		workspace(t, `offload.mirror(debian = "%s/mirror")`, a.URL).Must(fetchSmall()...)
@@ -81,26 +82,26 @@ func TestWithNoClient(t *testing.T) {
 	t.Run("a damaged file", func(t *testing.T) {
 		dir := links(t, a.scratch+"/damaged", map[string]string{a.small.path: a.scratch + "/offline"})
 		out := workspace(t, `offload.mirror(debian = "file://%s")`, dir).MustFail(fetchSmall()...)
-		contains(t, out, "wrong checksum for libamdhip64-dev", "hip-nvidia-5.7.json", dir)
-		bazeltest.Lacks(t, out, "relock")
+		expect.Contains(t, out, "wrong checksum for libamdhip64-dev", "hip-nvidia-5.7.json", dir)
+		expect.Lacks(t, out, "relock")
 		a.wantAsked(t)
 	})
 	t.Run("offline", func(t *testing.T) {
 		w := workspace(t, "")
 		out := w.MustFail(fetchSmall(offline)...)
-		contains(t, out, "cannot download", "https://snapshot.debian.org/", "offload.mirror(", "put "+path.Base(a.small.path)+" in a folder", "(path = ...)")
-		bazeltest.Lacks(t, out, "relock")
+		expect.Contains(t, out, "cannot download", "https://snapshot.debian.org/", "offload.mirror(", "put "+path.Base(a.small.path)+" in a folder", "(path = ...)")
+		expect.Lacks(t, out, "relock")
 		w.Must(fetchSmall(offline, "--distdir="+links(t, a.scratch+"/distdir", map[string]string{path.Base(a.small.path): a.small.file}))...)
 		a.wantAsked(t)
 	})
 	t.Run("vendor", func(t *testing.T) {
 		w, vendor := workspace(t, ""), "--vendor_dir="+a.scratch+"/vendor"
 		w.Must(a.command("vendor", vendor, "--repo=@offload_cuda")...)
-		if roots := tool(t, "cat", a.scratch+"/vendor/rules_offload++offload+offload_cuda/roots.json"); strings.Contains(roots, `"/`) {
+		if roots := bazeltest.Tool(t, "cat", a.scratch+"/vendor/rules_offload++offload+offload_cuda/roots.json"); strings.Contains(roots, `"/`) {
 			t.Errorf("the toolkit's libraries would be looked for in the old output base: %s", roots)
 		}
 		w.Must("clean", "--expunge")
-		w.Must("test", vendor, offline, "--repository_cache=", flag("archs=sm_80"), "//app:cuda_check")
+		w.Must("test", vendor, offline, "--repository_cache=", bazeltest.Flag("archs=sm_80"), "//app:cuda_check")
 		if link, err := os.Readlink(strings.TrimSpace(w.Must("info", vendor, "output_base").Stdout) + "/external/rules_offload++offload+offload_cuda"); !strings.HasPrefix(link, a.scratch) {
 			t.Errorf("the toolkit is not the vendored one: %q, %v", link, err)
 		}
@@ -121,11 +122,11 @@ func TestAMDLibraryPinnedUnderItsOwnName(t *testing.T) {
 		"usr/include/rocrand/rocrand.h": "",
 		"usr/lib/librocrand.so.1":       "",
 	} {
-		check(t, os.MkdirAll(filepath.Dir(dir+"/tree/"+file), 0o755))
-		check(t, os.WriteFile(dir+"/tree/"+file, []byte(text), 0o644))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(dir+"/tree/"+file), 0o755))
+		expect.NoError(t, os.WriteFile(dir+"/tree/"+file, []byte(text), 0o644))
 	}
-	tool(t, "dpkg-deb", "--build", dir+"/tree", dir+"/rocrand.deb")
+	bazeltest.Tool(t, "dpkg-deb", "--build", dir+"/tree", dir+"/rocrand.deb")
 	w := workspace(t, "offload.rocm(lock = \"//:rocm.json\")\noffload.mirror(debian = \"file://%s\")\nuse_repo(offload, \"offload_rocrand\")", dir)
 	w.Write("rocm.json", fmt.Sprintf(`{"format": 1, "packages": [{"name": "rocrand", "source": "debian", "version": "1", "path": "rocrand.deb", "sha256": %q}]}`, sum(t, dir+"/rocrand.deb")))
-	contains(t, w.Must("query", "labels(shared_libraries, @offload_rocrand//:rocrand)").Stdout, ":lib/librocrand.so.1")
+	expect.Contains(t, w.Must("query", "labels(shared_libraries, @offload_rocrand//:rocrand)").Stdout, ":lib/librocrand.so.1")
 }

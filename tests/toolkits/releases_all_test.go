@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/tests/bazeltest"
 )
 
@@ -31,16 +32,16 @@ void (*volatile launch)() = [] { hidden<<<1, 1>>>(); };
 			w.Write("version/version.cu", `#include <thrust/pair.h>
 #include <cstdio>
 int main() { std::printf("%d.%d %d.%d", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10); }`)
-			w.Must("test", flag("archs=sm_80,compute_90"), "//app:cuda_check", "//app:cuda_image", "//version:all")
-			contains(t, tool(t, w.Bin("version/version")), version+" "+version)
+			w.Must("test", bazeltest.Flag("archs=sm_80,compute_90"), "//app:cuda_check", "//app:cuda_image", "//version:all")
+			expect.Contains(t, bazeltest.Tool(t, w.Bin("version/version")), version+" "+version)
 			for setting, first := range map[string]string{"compress=size": "12.6", "device_lto": "12.8"} {
-				if command := []string{"test", flag("archs=sm_80"), flag(setting), "//app:cuda_check"}; version >= first {
+				if command := []string{"test", bazeltest.Flag("archs=sm_80"), bazeltest.Flag(setting), "//app:cuda_check"}; version >= first {
 					w.Must(command...)
 				} else {
-					contains(t, w.MustFail(command...), "needs CUDA "+first+" or later")
+					expect.Contains(t, w.MustFail(command...), "needs CUDA "+first+" or later")
 				}
 			}
-			w.Must("test", flag("archs=sm_80"), flag("cuda_compiler=clang"), "//app:cuda_check")
+			w.Must("test", bazeltest.Flag("archs=sm_80"), bazeltest.Flag("cuda_compiler=clang"), "//app:cuda_check")
 		})
 	}
 }

@@ -10,17 +10,12 @@ import (
 	"strings"
 	"testing"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/testtools"
 	"rules_offload/tests/bazeltest"
 )
 
 func TestMain(m *testing.M) { bazeltest.Main(m) }
-
-var (
-	flag     = bazeltest.Flag
-	contains = bazeltest.Contains
-	tool     = bazeltest.Tool
-)
 
 func workspace(t *testing.T, format string, args ...any) *bazeltest.Workspace {
 	module := `use_repo(offload, "offload_cuda", "offload_hip_nvidia", "offload_rocm")` + "\n" + fmt.Sprintf(format, args...)
@@ -30,23 +25,16 @@ func workspace(t *testing.T, format string, args ...any) *bazeltest.Workspace {
 // scratch returns a new folder that, unlike one in /tmp, the sandbox can see.
 func scratch(t *testing.T) string {
 	dir, err := os.MkdirTemp(filepath.Dir(workspace(t, "").Dir), "scratch")
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { os.RemoveAll(dir) })
 	return dir
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // links makes a tree of symbolic links, from name to target.
 func links(t *testing.T, dir string, targets map[string]string) string {
 	for name, target := range targets {
-		check(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		check(t, os.Symlink(target, filepath.Join(dir, name)))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		expect.NoError(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	return dir
 }
@@ -54,11 +42,11 @@ func links(t *testing.T, dir string, targets map[string]string) string {
 func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	w := workspace(t, "").With("large")
 	w.Must("clean", "--expunge")
-	w.Must("build", flag("archs=none"), "//...")
+	w.Must("build", bazeltest.Flag("archs=none"), "//...")
 	if fetched := w.Fetched(); len(fetched) > 0 {
 		t.Errorf("archs=none fetched %v", fetched)
 	}
-	w.Must("test", flag("archs=sm_80"), "//app:all")
+	w.Must("test", bazeltest.Flag("archs=sm_80"), "//app:all")
 	if fetched := w.Fetched(); !slices.Equal(fetched, []string{"offload_cuda"}) {
 		t.Errorf("a build for sm_80 fetched %v", fetched)
 	}
@@ -70,7 +58,7 @@ func TestInstalledCUDA(t *testing.T) {
 	cuda := links(t, scratch(t), map[string]string{"bin": prefix + "/bin", "nvvm": prefix + "/nvvm", "include": target + "/include", "lib64": target + "/lib"})
 	w := workspace(t, "offload.cuda(path = %q)\noffload.rocm(path = %q)", cuda, "no/such/folder")
 	w.Must("test", "//app:cuda_check")
-	contains(t, w.MustFail("build", "//app:hip"), `offload.rocm(path = "no/such/folder") names no folder`, "use the pinned toolkit")
+	expect.Contains(t, w.MustFail("build", "//app:hip"), `offload.rocm(path = "no/such/folder") names no folder`, "use the pinned toolkit")
 }
 
 func TestInstalledROCmAndItsOtherLibraries(t *testing.T) {
@@ -84,22 +72,22 @@ func TestInstalledROCmAndItsOtherLibraries(t *testing.T) {
 	// AMD's maths libraries take gigabytes, so small ones stand in their places.
 	for name, header := range map[string]string{"hipblas": "hipblas/hipblas.h", "rocblas": "rocblas/rocblas.h", "rocsolver": "rocsolver/rocsolver.h", "rccl": "rccl/rccl.h", "other": "other.h"} {
 		source := filepath.Join(rocm, "include", header)
-		check(t, os.MkdirAll(filepath.Dir(source), 0o777))
-		check(t, os.WriteFile(source, fmt.Appendf(nil, "int %s();\n#ifdef DEFINE\nint %[1]s() { return 1; }\n#endif\n", name), 0o666))
+		expect.NoError(t, os.MkdirAll(filepath.Dir(source), 0o777))
+		expect.NoError(t, os.WriteFile(source, fmt.Appendf(nil, "int %s();\n#ifdef DEFINE\nint %[1]s() { return 1; }\n#endif\n", name), 0o666))
 		soname := "lib" + name + ".so.2"
-		tool(t, "g++", "-x", "c++", "-DDEFINE", "-shared", "-fPIC", "-Wl,-soname="+soname, source, "-o", filepath.Join(rocm, "lib", soname))
+		bazeltest.Tool(t, "g++", "-x", "c++", "-DDEFINE", "-shared", "-fPIC", "-Wl,-soname="+soname, source, "-o", filepath.Join(rocm, "lib", soname))
 	}
 	links(t, rocm, map[string]string{"lib/rocblas/library/kernels.dat": rocm + "/include/other.h", "share/rccl/algorithms.xml": rocm + "/include/other.h"})
 
 	w := workspace(t, "offload.rocm(path = %q)\noffload.llvm(path = %q)\noffload.cuda(path = %q)", rocm, testtools.LLVM(t), rocm)
 	w.Must("test", "//app:hip_check", "//app:installed_test")
 	for library, data := range map[string]string{"librccl.so.2": "../share/rccl/algorithms.xml", "librocblas.so.2": "rocblas/library/kernels.dat"} {
-		_, loaded, _ := strings.Cut(tool(t, "ldd", w.Bin("app/installed_test")), library+" => ")
+		_, loaded, _ := strings.Cut(bazeltest.Tool(t, "ldd", w.Bin("app/installed_test")), library+" => ")
 		folder, _, _ := strings.Cut(loaded, library)
-		tool(t, "cat", folder+data)
+		bazeltest.Tool(t, "cat", folder+data)
 	}
-	contains(t, w.MustFail("build", "//app:cuda"), "has no bin/nvcc", "complete toolkit")
-	contains(t, w.MustFail("build", "@rules_offload//rules/libs:rocfft"), "has no lib/librocfft.so", "rules/libs:rocfft")
+	expect.Contains(t, w.MustFail("build", "//app:cuda"), "has no bin/nvcc", "complete toolkit")
+	expect.Contains(t, w.MustFail("build", "@rules_offload//rules/libs:rocfft"), "has no lib/librocfft.so", "rules/libs:rocfft")
 }
 
 // entry spells a file as an item of `archives`.
@@ -109,7 +97,7 @@ func entry(t *testing.T, file string) string {
 
 func sum(t *testing.T, file string) string {
 	data, err := os.ReadFile(file)
-	check(t, err)
+	expect.NoError(t, err)
 	return fmt.Sprintf("%x", sha256.Sum256(data))
 }
 
@@ -132,7 +120,7 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 	} {
 		top, _, _ := strings.Cut(file, ".tar")
 		links(t, filepath.Join(dir, top), content)
-		tool(t, "tar", "-C", dir, "-chaf", filepath.Join(dir, file), top)
+		bazeltest.Tool(t, "tar", "-C", dir, "-chaf", filepath.Join(dir, file), top)
 		nvidia += entry(t, filepath.Join(dir, file))
 		component, _, _ := strings.Cut(file, "-")
 		manifest += fmt.Sprintf(`, %q: {"linux-x86_64": {"relative_path": %q, "sha256": %q}}`, component, file, sum(t, filepath.Join(dir, file)))
@@ -144,10 +132,10 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 	} {
 		linked, tree := filepath.Join(dir, name+".links"), filepath.Join(dir, name)
 		links(t, linked+"/opt/rocm-6.4.3", content)
-		tool(t, "cp", "-RL", linked, tree)
-		check(t, os.Mkdir(tree+"/DEBIAN", 0o755))
-		check(t, os.WriteFile(tree+"/DEBIAN/control", []byte("Package: "+name+"\nVersion: 6.4.3\nArchitecture: amd64\nMaintainer: none\nDescription: a test\n"), 0o666))
-		tool(t, "dpkg-deb", "-Zgzip", "-z1", "--build", tree, tree+".deb")
+		bazeltest.Tool(t, "cp", "-RL", linked, tree)
+		expect.NoError(t, os.Mkdir(tree+"/DEBIAN", 0o755))
+		expect.NoError(t, os.WriteFile(tree+"/DEBIAN/control", []byte("Package: "+name+"\nVersion: 6.4.3\nArchitecture: amd64\nMaintainer: none\nDescription: a test\n"), 0o666))
+		bazeltest.Tool(t, "dpkg-deb", "-Zgzip", "-z1", "--build", tree, tree+".deb")
 		amd += entry(t, tree+".deb")
 	}
 
@@ -155,14 +143,14 @@ func TestArchivesAsTheVendorsShipThem(t *testing.T) {
 	w := workspace(t, "offload.cuda(archives = {%s})\noffload.rocm(archives = {%s})\noffload.llvm(path = %q)", nvidia, amd, testtools.LLVM(t))
 	w.Must("test", noCache, "//app:cuda_check", "//app:hip_library")
 
-	check(t, os.WriteFile(dir+"/redistrib.json", []byte(manifest+"}"), 0o666))
+	expect.NoError(t, os.WriteFile(dir+"/redistrib.json", []byte(manifest+"}"), 0o666))
 	w = workspace(t, "offload.cuda(manifest = {%s})", entry(t, dir+"/redistrib.json"))
 	w.Must("test", noCache, "//app:cuda_check")
-	contains(t, w.MustFail("build", noCache, "--keep_going", "@rules_offload//rules/libs:cufft", "@rules_offload//rules/libs:curand"),
+	expect.Contains(t, w.MustFail("build", noCache, "--keep_going", "@rules_offload//rules/libs:cufft", "@rules_offload//rules/libs:curand"),
 		"cannot download an archive of offload.cuda from file://"+dir+"/libcufft.tar.xz", "lists no libcurand for linux-x86_64")
 
 	w = workspace(t, `offload.rocm(archives = {"file://%s/hip-dev.deb": "%064d"})`, dir, 0)
-	contains(t, w.MustFail("fetch", noCache, "--repo=@offload_rocm"), "wrong checksum for an archive of offload.rocm", "Correct its entry in `archives`")
+	expect.Contains(t, w.MustFail("fetch", noCache, "--repo=@offload_rocm"), "wrong checksum for an archive of offload.rocm", "Correct its entry in `archives`")
 }
 
 func TestCUDA13(t *testing.T) {
@@ -171,12 +159,12 @@ func TestCUDA13(t *testing.T) {
 		w.Copy(name, filepath.Join(bazeltest.Checkout(), "examples", name))
 		defer os.RemoveAll(w.Path(name))
 	}
-	w.Must("test", flag("archs=sm_110"), "//pi:all", "//statistics:check", "//heat:check", "--test_tag_filters=-gpu")
-	contains(t, tool(t, testtools.CUDA13(t)+"/bin/cuobjdump", "-res-usage", w.Bin("pi/pi")), "arch = sm_110", "Integrate")
-	w.Must("test", flag("archs=sm_80"), flag("device_lto"), "//app:cuda_check")
-	w.Must("test", flag("archs=sm_80"), flag("cuda_compiler=clang"), "//app:cuda_check")
-	contains(t, w.MustFail("build", "--nobuild", flag("archs=sm_70"), "//app:cuda"), "//app:cuda: CUDA 13.0 cannot compile for sm_70", "offload.cuda")
+	w.Must("test", bazeltest.Flag("archs=sm_110"), "//pi:all", "//statistics:check", "//heat:check", "--test_tag_filters=-gpu")
+	expect.Contains(t, bazeltest.Tool(t, testtools.CUDA13(t)+"/bin/cuobjdump", "-res-usage", w.Bin("pi/pi")), "arch = sm_110", "Integrate")
+	w.Must("test", bazeltest.Flag("archs=sm_80"), bazeltest.Flag("device_lto"), "//app:cuda_check")
+	w.Must("test", bazeltest.Flag("archs=sm_80"), bazeltest.Flag("cuda_compiler=clang"), "//app:cuda_check")
+	expect.Contains(t, w.MustFail("build", "--nobuild", bazeltest.Flag("archs=sm_70"), "//app:cuda"), "//app:cuda: CUDA 13.0 cannot compile for sm_70", "offload.cuda")
 
 	w = workspace(t, `offload.cuda(version = "11.8")`)
-	contains(t, w.MustFail("build", "//app:cuda"), "the pinned versions are 12.4, 12.6, 12.8, 12.9, 13.0")
+	expect.Contains(t, w.MustFail("build", "//app:cuda"), "the pinned versions are 12.4, 12.6, 12.8, 12.9, 13.0")
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rules_offload/internal/expect"
 )
 
 // A workspace is a user's folder, in which bazelw runs with settings of the test's own.
@@ -74,9 +76,9 @@ func TestInAUsersWorkspace(t *testing.T) {
 	})
 	defer w.expunge()
 
-	w.run(0, "bazel "+strings.TrimSpace(read(t, checkout, ".bazelversion")), "--version")
+	w.run(0, "bazel "+strings.TrimSpace(expect.File(t, checkout, ".bazelversion")), "--version")
 	w.run(0, "", "build", "//:word", "--define", "WORD=two  words")
-	if got := read(t, w.dir, "bazel-bin/word.txt"); got != "two  words\n" {
+	if got := expect.File(t, w.dir, "bazel-bin/word.txt"); got != "two  words\n" {
 		t.Errorf("the argument arrived as %q", got)
 	}
 	if _, err := os.Stat(diskCache + "/ac"); err != nil {

@@ -4,26 +4,16 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"rules_offload/internal/expect"
 	"rules_offload/internal/install/cache"
 )
 
 const checkout = "../.."
-
-func read(t *testing.T, path ...string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
 
 func TestModuleFile(t *testing.T) {
 	const text = "# module(name = \"commented\")\r\n" + `module(
@@ -60,8 +50,8 @@ func TestPatchMustFitOnce(t *testing.T) {
 	dir := tree(t, map[string]string{"defs.bzl": "a b b"})
 	wantError(t, patch{"defs.bzl", "b", "x"}.apply(dir), `holds "b" 2 times`)
 	wantError(t, patch{"defs.bzl", "c", "x"}.apply(dir), `holds "c" 0 times`)
-	if err := (patch{"defs.bzl", "a", "x"}).apply(dir); err != nil || read(t, dir, "defs.bzl") != "x b b" {
-		t.Errorf("got %q, %v", read(t, dir, "defs.bzl"), err)
+	if err := (patch{"defs.bzl", "a", "x"}).apply(dir); err != nil || expect.File(t, dir, "defs.bzl") != "x b b" {
+		t.Errorf("got %q, %v", expect.File(t, dir, "defs.bzl"), err)
 	}
 }
 
@@ -77,14 +67,14 @@ func TestStubsCloseTheGraph(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(stubs)); !slices.Equal(got, []string{"buildozer", "zlib"}) {
 		t.Fatalf("the stubs are %q", got)
 	}
-	if got := moduleDeps(read(t, stubs[anchor], "MODULE.bazel")); !slices.Equal(got, []string{"real", "zlib"}) {
+	if got := moduleDeps(expect.File(t, stubs[anchor], "MODULE.bazel")); !slices.Equal(got, []string{"real", "zlib"}) {
 		t.Errorf("the anchor depends on %q", got)
 	}
 }
 
 // Users of the registry get what MODULE.bazel names, so bazelw must test that and no other.
 func TestLocalModulesAreThoseOfTheCheckout(t *testing.T) {
-	module, sums := read(t, checkout, "MODULE.bazel"), read(t, checkout, "go.sum")
+	module, sums := expect.File(t, checkout, "MODULE.bazel"), expect.File(t, checkout, "go.sum")
 	local := slices.Clone(debianModules)
 	for _, m := range goModules {
 		local = append(local, m.name)
