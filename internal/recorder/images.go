@@ -17,7 +17,7 @@ import (
 // Image is one entry of a container, as the vendor's tool gives it.
 type Image struct {
 	Kind   string   // elf, ptx or nvvm in a fatbin; in a bundle, the start of the entry's ID
-	Target string   // sm_80, also for PTX, or gfx90a:xnack-
+	Arch   string   // sm_80, also for PTX, or gfx90a:xnack-
 	Header []string // what cuobjdump says of it, a line each
 	File   string   // empty for nvvm, which cannot be extracted
 }
@@ -54,7 +54,7 @@ func fatbinImages(t testing.TB, cuobjdump, fatbin string) []Image {
 	}
 	var images []Image
 	for _, match := range fatbinEntry.FindAllStringSubmatch(tool(t, dir, cuobjdump, "-all", fatbin), -1) {
-		image := Image{Kind: match[1], Target: match[3], Header: strings.Split(strings.TrimSpace(match[2]), "\n")}
+		image := Image{Kind: match[1], Arch: match[3], Header: strings.Split(strings.TrimSpace(match[2]), "\n")}
 		if left := files[image.Kind]; len(left) > 0 {
 			image.File, files[image.Kind] = left[0], left[1:]
 		}
@@ -68,10 +68,10 @@ func bundleImages(t testing.TB, bundle string) []Image {
 	dir, bundler := t.TempDir(), filepath.Join(testtools.LLVM(t), "bin/clang-offload-bundler")
 	var images []Image
 	for n, id := range slices.Sorted(strings.FieldsSeq(tool(t, dir, bundler, "-type=o", "-list", "-input="+bundle))) {
-		if kind, target, isDevice := strings.Cut(id, "-amdgcn-amd-amdhsa--"); isDevice {
+		if kind, arch, isDevice := strings.Cut(id, "-amdgcn-amd-amdhsa--"); isDevice {
 			file := filepath.Join(dir, fmt.Sprint(n))
 			tool(t, dir, bundler, "-type=o", "-unbundle", "-input="+bundle, "-targets="+id, "-output="+file)
-			images = append(images, Image{Kind: kind, Target: target, File: file})
+			images = append(images, Image{Kind: kind, Arch: arch, File: file})
 		}
 	}
 	return images

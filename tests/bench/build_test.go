@@ -21,8 +21,8 @@ func TestMain(m *testing.M) { bazeltest.Main(m) }
 const editScenario = "edit host code in one source"
 
 var (
-	nvidiaTargets = []string{"sm_75", "sm_80", "sm_86", "sm_90"}
-	amdTargets    = []string{"gfx908", "gfx90a", "gfx942", "gfx1100"}
+	nvidiaArchs = []string{"sm_75", "sm_80", "sm_86", "sm_90"}
+	amdArchs    = []string{"gfx908", "gfx90a", "gfx942", "gfx1100"}
 )
 
 // workspace returns one whose server runs as a user's does.
@@ -71,19 +71,19 @@ func newRace(b *testing.B, compiler, source string, count int) race {
 }
 
 // reset undoes the edit and deletes both sides' outputs. Then it analyses, as CMake configures outside the timings.
-func (r race) reset(targets []string) {
+func (r race) reset(archs []string) {
 	r.w.Write("work/unit0.cu", r.files["unit0.cu"])
 	expect.NoError(r.cmake.b, os.RemoveAll(r.cmake.out))
 	r.w.Must("clean")
-	r.bazel(targets, "--nobuild")
+	r.bazel(archs, "--nobuild")
 }
 
 var criticalPath = regexp.MustCompile(`Critical Path: ([0-9.]+)s`)
 
-func (r race) bazel(targets []string, options ...string) (wall, critical float64) {
+func (r race) bazel(archs []string, options ...string) (wall, critical float64) {
 	args := append([]string{
 		"build", "//work", "-c", "opt", "--disk_cache=", "--spawn_strategy=linux-sandbox", "--jobs=" + strconv.Itoa(runtime.NumCPU()),
-		bazeltest.Flag("archs=" + strings.Join(targets, ",")),
+		bazeltest.Flag("archs=" + strings.Join(archs, ",")),
 	}, slices.Concat(r.options, options)...)
 	if r.compiler == "clang" {
 		args = append(args, bazeltest.Flag("cuda_compiler=clang"))
@@ -111,9 +111,9 @@ func (r race) report(scores ...*score) {
 }
 
 // run brings both builds up to date, scores their times, and returns their critical paths.
-func (r race) run(s *score, targets []string) (ourPath, peerPath float64) {
-	ours, ourPath := r.bazel(targets)
-	peer, peerPath := r.cmake.build(targets)
+func (r race) run(s *score, archs []string) (ourPath, peerPath float64) {
+	ours, ourPath := r.bazel(archs)
+	peer, peerPath := r.cmake.build(archs)
 	s.add(ours, peer)
 	return ourPath, peerPath
 }
@@ -122,31 +122,31 @@ func (r race) edit() {
 	r.w.Write("work/unit0.cu", strings.Replace(r.files["unit0.cu"], "64;  // HOST_EDIT", "96;  // HOST_EDIT", 1))
 }
 
-func benchmarkTiles(b *testing.B, compiler string, targets []string, fifth string, editGoal float64) {
+func benchmarkTiles(b *testing.B, compiler string, archs []string, fifth string, editGoal float64) {
 	r := newRace(b, compiler, tileSource, 6)
 	cold, path := &score{scenario: "cold build", goal: 0.9}, &score{scenario: "its critical path", goal: 0.3}
 	edit, added := &score{scenario: editScenario, goal: editGoal}, &score{scenario: "add a fifth GPU", goal: 0.22}
 	for b.Loop() {
-		r.reset(targets)
-		path.add(r.run(cold, targets))
+		r.reset(archs)
+		path.add(r.run(cold, archs))
 		r.edit()
-		r.run(edit, targets)
-		r.run(added, append(targets, fifth))
+		r.run(edit, archs)
+		r.run(added, append(archs, fifth))
 	}
 	r.report(cold, path, edit, added)
 }
 
-func BenchmarkNvcc(b *testing.B) { benchmarkTiles(b, "nvcc", nvidiaTargets, "sm_89", 0.55) }
-func BenchmarkHIP(b *testing.B)  { benchmarkTiles(b, "hip", amdTargets, "gfx1030", 0.25) }
+func BenchmarkNvcc(b *testing.B) { benchmarkTiles(b, "nvcc", nvidiaArchs, "sm_89", 0.55) }
+func BenchmarkHIP(b *testing.B)  { benchmarkTiles(b, "hip", amdArchs, "gfx1030", 0.25) }
 
 // The edit touches one source, so the others are left out.
 func BenchmarkClangEdit(b *testing.B) {
 	r, edit := newRace(b, "clang", tileSource, 1), &score{scenario: editScenario, goal: 0.25}
 	for b.Loop() {
-		r.reset(nvidiaTargets)
-		r.run(new(score), nvidiaTargets)
+		r.reset(nvidiaArchs)
+		r.run(new(score), nvidiaArchs)
 		r.edit()
-		r.run(edit, nvidiaTargets)
+		r.run(edit, nvidiaArchs)
 	}
 	r.report(edit)
 }
@@ -155,16 +155,16 @@ func BenchmarkThrust(b *testing.B) {
 	r := newRace(b, "nvcc", thrustSource, 2)
 	cold, added := &score{scenario: "Thrust, cold build", goal: 0.95}, &score{scenario: "Thrust, add a fifth GPU", goal: 1}
 	coldWithFlag, addedWithFlag := &score{scenario: "Thrust with the flag, cold build", goal: 1.1}, &score{scenario: "Thrust with the flag, add a fifth GPU", goal: 0.35}
-	five := append(slices.Clone(nvidiaTargets), "sm_89")
+	five := append(slices.Clone(nvidiaArchs), "sm_89")
 	for round := 0; b.Loop(); round++ {
 		r.options = nil
-		r.reset(nvidiaTargets)
-		r.run(cold, nvidiaTargets)
+		r.reset(nvidiaArchs)
+		r.run(cold, nvidiaArchs)
 		r.run(added, five)
 
 		r.options = []string{bazeltest.Flag("thrust_ignores_arch_list")}
-		r.reset(nvidiaTargets)
-		ours, _ := r.bazel(nvidiaTargets)
+		r.reset(nvidiaArchs)
+		ours, _ := r.bazel(nvidiaArchs)
 		coldWithFlag.add(ours, cold.peer[round])
 		ours, _ = r.bazel(five)
 		addedWithFlag.add(ours, added.peer[round])
@@ -174,10 +174,10 @@ func BenchmarkThrust(b *testing.B) {
 
 func BenchmarkTinySources(b *testing.B) {
 	r, cold := newRace(b, "nvcc", tinySource, 100), &score{scenario: "100 one-kernel sources, one GPU", goal: 1.05}
-	targets := []string{"sm_80"}
+	archs := []string{"sm_80"}
 	for b.Loop() {
-		r.reset(targets)
-		r.run(cold, targets)
+		r.reset(archs)
+		r.run(cold, archs)
 	}
 	r.report(cold)
 }

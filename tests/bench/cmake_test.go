@@ -50,11 +50,11 @@ func newCMake(b *testing.B, w *bazeltest.Workspace, compiler string) cmake {
 	return cmake{b, testtools.CMake(b), w.Path("work"), b.TempDir(), compiler}
 }
 
-func (c cmake) settings(targets []string) []string {
+func (c cmake) settings(archs []string) []string {
 	if c.how == "nvcc" {
 		return []string{
 			"-DCMAKE_CUDA_COMPILER=" + testtools.CUDA(c.b) + "/bin/nvcc",
-			"-DCMAKE_CUDA_ARCHITECTURES=" + strings.ReplaceAll(strings.Join(targets, "-real;"), "sm_", "") + "-real",
+			"-DCMAKE_CUDA_ARCHITECTURES=" + strings.ReplaceAll(strings.Join(archs, "-real;"), "sm_", "") + "-real",
 			"-DCMAKE_CUDA_FLAGS=-Xcompiler=" + strings.ReplaceAll(hostFlags, " ", ","),
 		}
 	}
@@ -68,15 +68,15 @@ func (c cmake) settings(targets []string) []string {
 	return []string{
 		"-DCMAKE_CXX_COMPILER=" + testtools.LLVM(c.b) + "/bin/clang++",
 		"-DCMAKE_CXX_FLAGS=--no-default-config --target=x86_64-linux-gnu -w " + hostFlags,
-		"-DOFFLOAD=" + offload + " --no-offload-new-driver -Xarch_device -O3 --offload-arch=" + strings.Join(targets, " --offload-arch="),
+		"-DOFFLOAD=" + offload + " --no-offload-new-driver -Xarch_device -O3 --offload-arch=" + strings.Join(archs, " --offload-arch="),
 		"-DRUNTIME=" + runtime,
 	}
 }
 
 // build returns Ninja's time, less CMake's own, and its critical path: the longest compile and the link.
-func (c cmake) build(targets []string) (wall, critical float64) {
+func (c cmake) build(archs []string) (wall, critical float64) {
 	ninja := filepath.Join(c.bin, "ninja")
-	bazeltest.Tool(c.b, filepath.Join(c.bin, "cmake"), append(c.settings(targets), "-S", c.source, "-B", c.out, "-GNinja", "-DCMAKE_MAKE_PROGRAM="+ninja)...)
+	bazeltest.Tool(c.b, filepath.Join(c.bin, "cmake"), append(c.settings(archs), "-S", c.source, "-B", c.out, "-GNinja", "-DCMAKE_MAKE_PROGRAM="+ninja)...)
 	wall = seconds(func() { bazeltest.Tool(c.b, ninja, "-C", c.out, "-j", strconv.Itoa(runtime.NumCPU())) })
 
 	log, err := os.ReadFile(filepath.Join(c.out, ".ninja_log"))

@@ -9,7 +9,7 @@ import (
 // twoGPUs has one that the libraries' only_archs keep, and one that they leave out.
 var twoGPUs = bazeltest.Flag("archs=gfx90a,gfx1100")
 
-func TestComgrFindsEachTarget(t *testing.T) {
+func TestComgrFindsEachArchitecture(t *testing.T) {
 	w, c := bazeltest.Shared(t).With("bare", "program"), newComgr(t)
 	for _, compress := range []string{"none", "size"} {
 		w.Must("build", twoGPUs, bazeltest.Flag("compress="+compress), "//program:whole", "//program:rdc")

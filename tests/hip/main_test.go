@@ -29,7 +29,7 @@ func newComgr(t *testing.T) comgr {
 
 const triple = "amdgcn-amd-amdhsa--"
 
-// find returns what a GPU gets from each bundle of a file, in sorted order: a target and its kernels, or "none".
+// find returns what a GPU gets from each bundle of a file, in sorted order: an architecture and its kernels, or "none".
 // A GPU has a setting for each feature of its processor, as in gfx90a:sramecc+:xnack-.
 func (c comgr) find(t *testing.T, file, gpu string) []string {
 	t.Helper()

@@ -9,7 +9,7 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-func TestManagedVariablesNeedEveryTarget(t *testing.T) {
+func TestManagedVariablesNeedEveryGPU(t *testing.T) {
 	w, object := bazeltest.Shared(t).With("bare", "managed"), filepath.Join(t.TempDir(), "variables.o")
 	bazeltest.Tool(t, filepath.Join(testtools.LLVM(t), "bin/clang++"), "--no-default-config", "--target=x86_64-linux-gnu", "-nogpuinc", "-nogpulib", "-I"+w.Dir,
 		"--offload-arch=gfx90a", "-fgpu-rdc", "-O2", "-c", w.Path("managed/variables.hip"), "-o", object)

@@ -32,7 +32,7 @@ func TestOnlyNeededToolkitsAreReached(t *testing.T) {
 	}
 }
 
-func TestProgramsWithNoTargetAreSkipped(t *testing.T) {
+func TestProgramsWithNoArchitectureAreSkipped(t *testing.T) {
 	w := workspace(t)
 	w.Must("build", "//opencl/...", bazeltest.Flag("archs=none"))
 	expect.Contains(t, w.MustFail("build", "//opencl/helper", bazeltest.Flag("archs=none")), "incompatible")

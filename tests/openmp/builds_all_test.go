@@ -28,7 +28,7 @@ func TestImportsOfOtherKinds(t *testing.T) {
 	expectImportsWork(t, w, "whole", "lazy")
 }
 
-func TestSharedAndNarrowedLibrariesOnAllTargets(t *testing.T) {
+func TestSharedAndNarrowedLibrariesOnAllArchitectures(t *testing.T) {
 	w := bazeltest.Shared(t).With("links")
 	w.Must("test", "//links:all")
 	// The runtime names the kernel that this device lacks, and goes on.

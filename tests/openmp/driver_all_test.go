@@ -63,9 +63,9 @@ func TestPrintingGivesUpWithoutAServer(t *testing.T) {
 
 func TestCLibraryLinksInEveryMode(t *testing.T) {
 	w := libcWorkspace(t)
-	targets := bazeltest.Flag("archs=sm_75,sm_120,gfx90a:xnack+,gfx1100,gfx11-generic")
+	archs := bazeltest.Flag("archs=sm_75,sm_120,gfx90a:xnack+,gfx1100,gfx11-generic")
 	for _, option := range []string{"--features=offload_device_debug", bazeltest.Flag("clang_copts=-fopenmp-target-debug"), "--copt=-fno-builtin"} {
-		w.Must("build", targets, option, "//libc:printing")
+		w.Must("build", archs, option, "//libc:printing")
 		expect.Contains(t, cuobjdump(t, "-symbols", extract(t, w.Bin("libc/printing"), "sm_120")), "U vprintf", "U __assertfail")
 		expect.Contains(t, llvm(t, "llvm-nm", extract(t, w.Bin("libc/printing"), "gfx1100")), " host_print\n")
 	}

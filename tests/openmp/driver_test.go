@@ -22,14 +22,14 @@ const driver = "//driver:libcuda.so"
 type driverRun struct {
 	stdout, stderr string
 	err            error
-	// requests has a line for each: the GPU, a verb, and an image's target, a region's function or a variable.
+	// requests has a line for each: the GPU, a verb, and an image's architecture, a region's function or a variable.
 	requests string
 }
 
 var (
-	regionName  = regexp.MustCompile(`__omp_offloading_[0-9a-f]+_[0-9a-f]+_(\w+)_l\d+`)
-	imageName   = regexp.MustCompile(`\d+\.cubin`)
-	imageTarget = regexp.MustCompile(`\bsm=(\w+)`)
+	regionName = regexp.MustCompile(`__omp_offloading_[0-9a-f]+_[0-9a-f]+_(\w+)_l\d+`)
+	imageName  = regexp.MustCompile(`\d+\.cubin`)
+	imageArch  = regexp.MustCompile(`\bsm=(\w+)`)
 )
 
 // onGPUs runs a program of the last build, which must include the driver, on GPUs such as "80,86".
@@ -49,7 +49,7 @@ func onGPUs(t *testing.T, w *bazeltest.Workspace, gpus, program string, args ...
 		t.Fatal(readErr)
 	}
 	requests := imageName.ReplaceAllStringFunc(regionName.ReplaceAllString(string(log), "$1"), func(name string) string {
-		return "sm_" + imageTarget.FindStringSubmatch(cuobjdump(t, "-elf", filepath.Join(record, name)))[1]
+		return "sm_" + imageArch.FindStringSubmatch(cuobjdump(t, "-elf", filepath.Join(record, name)))[1]
 	})
 	return driverRun{stdout.String(), stderr.String(), err, requests}
 }

@@ -10,7 +10,7 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-// stockArchive writes imports/libstock.a with clang's own driver, for all three kinds of target.
+// stockArchive writes imports/libstock.a with clang's own driver, for all three kinds of architecture.
 func stockArchive(t *testing.T, w *bazeltest.Workspace, options ...string) {
 	cuda := testtools.CUDA(t)
 	options = append(options,

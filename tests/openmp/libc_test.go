@@ -60,14 +60,14 @@ func TestRuntimeAnswersAMDsPrintf(t *testing.T) {
 
 func TestWhatTheDeviceRuntimeLacks(t *testing.T) {
 	out := libcWorkspace(t).MustFail("build", "-k", "//libc:lacking")
-	for _, target := range []string{"sm_80", "gfx90a"} {
+	for _, arch := range []string{"sm_80", "gfx90a"} {
 		for symbol, part := range map[string]string{
 			"snprintf": "streams or files",
 			"calloc":   "allocator but malloc and free",
 			"strlen":   "such function",
 			"std::__throw_out_of_range_fmt(char const*, ...)": "exceptions",
 		} {
-			expect.Contains(t, out, "undefined device symbol "+symbol+" for "+target+"\n  needed by   //libc:lacking (libc/lacking.cc)\n"+
+			expect.Contains(t, out, "undefined device symbol "+symbol+" for "+arch+"\n  needed by   //libc:lacking (libc/lacking.cc)\n"+
 				"  It is part of the host's C or C++ library, and OpenMP's runtime for GPUs has no "+part+".\n")
 		}
 	}

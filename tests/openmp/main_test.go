@@ -1,4 +1,4 @@
-// Package openmp_test builds OpenMP programs with Bazel, runs them on the cpu target, and reads their GPU images.
+// Package openmp_test builds OpenMP programs with Bazel, runs them on the cpu architecture, and reads their GPU images.
 package openmp_test
 
 import (
@@ -58,11 +58,11 @@ func only(t *testing.T, pattern string) string {
 	return files[0]
 }
 
-// extract has LLVM's own tool cut the image for a target out of a program.
-func extract(t *testing.T, program, target string) string {
+// extract has LLVM's own tool cut the image for an architecture out of a program.
+func extract(t *testing.T, program, arch string) string {
 	t.Helper()
 	image := filepath.Join(t.TempDir(), "image")
-	llvm(t, "clang-offload-packager", program, "--image=file="+image+",kind=openmp,arch="+target)
+	llvm(t, "clang-offload-packager", program, "--image=file="+image+",kind=openmp,arch="+arch)
 	return image
 }
 

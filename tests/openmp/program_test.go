@@ -39,12 +39,12 @@ func TestVendorsToolsFindTheKernels(t *testing.T) {
 	sass, notes := cuobjdump(t, "-sass", cubin), llvm(t, "llvm-readelf", "--notes", codeObject)
 	expect.Contains(t, sass, "code for sm_80")
 	expect.Contains(t, notes, "amdgcn-amd-amdhsa--gfx90a")
-	for target, found := range map[string][]string{
+	for arch, found := range map[string][]string{
 		"sm_80":  kernels(sass, `Function : (__omp_offloading_\w+)`),
 		"gfx90a": kernels(notes, `\.symbol: +(__omp_offloading_\w+)\.kd`),
 	} {
 		if !slices.Equal(found, host) {
-			t.Errorf("the image for %s holds %v, and the host registers %v", target, found, host)
+			t.Errorf("the image for %s holds %v, and the host registers %v", arch, found, host)
 		}
 	}
 

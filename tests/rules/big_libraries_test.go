@@ -11,7 +11,7 @@ func TestGeneratedSources(t *testing.T) {
 	w := workspace(t, "generated")
 	w.Must("test", "//generated:all")
 	for _, language := range languages {
-		holds(t, w.Bin("generated/"+language), defaultTarget[language], "made_1", "made_2", "fill<Pair<int, float>, 1>", "fill<Pair<int, float>, 2>")
+		holds(t, w.Bin("generated/"+language), defaultArch[language], "made_1", "made_2", "fill<Pair<int, float>, 1>", "fill<Pair<int, float>, 2>")
 	}
 	expect.Contains(t, w.MustFail("build", "//generated:too_few"), "//generated:too_few", "Set srcs_per_folder = 2")
 	expect.Contains(t, w.MustFail("build", "//generated:misspelt"), "has the variables [SIZE TYPE], but the parameters are [SIZE TPYE]")

@@ -66,7 +66,7 @@ func TestTheCheckJudgesTheFileThatShips(t *testing.T) {
 	for _, language := range languages {
 		p, lost := language+"_", "lost_"+language+"_"
 		spare := "//shipped:" + p + "spare (shipped/kernel.cu)"
-		holds(t, w.Bin("shipped/"+p+"whole.so"), defaultTarget[language], "spare_kernel")
+		holds(t, w.Bin("shipped/"+p+"whole.so"), defaultArch[language], "spare_kernel")
 		expect.Contains(t, log(lost+"plain.so"), "//shipped:"+lost+"plain.so", spare+" is not in the shared library", "spare_kernel()", "alwayslink = True")
 		expect.Contains(t, log(lost+"indirect"), spare+" is not in the shared library")
 		expect.Contains(t, log(lost+"direct"), spare+" is in deps, but not in the program")

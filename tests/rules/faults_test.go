@@ -12,7 +12,7 @@ func TestCheckFailsWhenTheHalvesDisagree(t *testing.T) {
 	for _, language := range languages {
 		target := "//faults:" + language
 		w.Must("build", target+"_halves_check", target+"_unregistered_check")
-		expect.Contains(t, w.MustFail("test", target+"_halves_check"), target+"_halves", "sized_kernel<2>()", defaultTarget[language])
+		expect.Contains(t, w.MustFail("test", target+"_halves_check"), target+"_halves", "sized_kernel<2>()", defaultArch[language])
 		expect.Contains(t, w.MustFail("test", target+"_unregistered_check"), "forgotten_kernel()", "never registers")
 		w.Must("test", target+"_allowed_check")
 	}

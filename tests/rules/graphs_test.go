@@ -17,7 +17,7 @@ import (
 // The property: a check passes only if the vendor's tools find, in the files that ship, every kernel that may be launched.
 func TestRandomGraphs(t *testing.T) { testRandomGraph(t, 1, "cuda") }
 
-var graphTargets = map[string][]string{"cuda": {"sm_80", "sm_90"}, "hip": {"gfx90a", "gfx1100"}}
+var graphArchs = map[string][]string{"cuda": {"sm_80", "sm_90"}, "hip": {"gfx90a", "gfx1100"}}
 
 // node is a library or a program. Each has a function of its own name, which launches its kernel and calls some of its deps'.
 type node struct {
@@ -25,7 +25,7 @@ type node struct {
 	deps, calls []*node
 	kernel      bool
 	enrols      bool     // a static initializer hands its function to the program
-	targets     []string // on which its kernel must run
+	archs       []string // on which its kernel must run
 	shared      bool
 }
 
@@ -78,7 +78,7 @@ func labels(nodes []*node) string {
 }
 
 func (g *graph) newNode(name string, deps int) *node {
-	n := &node{name: name, targets: graphTargets[g.language]}
+	n := &node{name: name, archs: graphArchs[g.language]}
 	for _, i := range g.Perm(len(g.libraries))[:min(deps, len(g.libraries))] {
 		if n.deps = append(n.deps, g.libraries[i]); g.chance(70) {
 			n.calls = append(n.calls, g.libraries[i])
@@ -108,14 +108,14 @@ func (g *graph) write(n *node, statements, after string) string {
 
 func (g *graph) addLibrary(i int) {
 	n := g.newNode(fmt.Sprint("library", i), g.IntN(3))
-	launch, some := n.name+"_kernel<1><<<1, 1>>>();", n.targets[g.IntN(2):][:1]
+	launch, some := n.name+"_kernel<1><<<1, 1>>>();", n.archs[g.IntN(2):][:1]
 	switch i % 5 {
 	case 1:
 		// A prebuilt archive, which may lack a GPU.
 		n.kernel, n.deps, n.calls = true, nil, nil
 		source, object := g.w.Path("graph/"+g.write(n, launch, "")), filepath.Join(g.t.TempDir(), n.name+".o")
 		if i > 5 {
-			some = n.targets
+			some = n.archs
 		}
 		g.compile(source, object, some)
 		bazeltest.Tool(g.t, "ar", "rcs", g.w.Path("graph/lib"+n.name+".a"), object)
@@ -127,7 +127,7 @@ func (g *graph) addLibrary(i int) {
 		attributes := fmt.Sprintf("rdc = %d == 1, alwayslink = %d == 1", g.IntN(3), g.IntN(4))
 		// Below a narrowed library, code that lacks the other GPU is excused, so only leaves are narrowed.
 		if len(n.deps) == 0 && g.chance(50) {
-			n.targets, attributes = some, attributes+fmt.Sprintf(", only_archs = %q", some)
+			n.archs, attributes = some, attributes+fmt.Sprintf(", only_archs = %q", some)
 		}
 		if i == 9 {
 			launch = "#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)\n" + launch + "\n#endif"
@@ -137,15 +137,15 @@ func (g *graph) addLibrary(i int) {
 	g.libraries = append(g.libraries, n)
 }
 
-func (g *graph) compile(source, object string, targets []string) {
+func (g *graph) compile(source, object string, archs []string) {
 	words := []string{filepath.Join(testtools.CUDA(g.t), "bin/nvcc"), "-Xcompiler=-fPIC"}
 	format := "-gencode=arch=compute_80,code=%s"
 	if g.language == "hip" {
 		words = []string{filepath.Join(testtools.LLVM(g.t), "bin/clang++"), "--no-default-config", "-fPIC", "-O2", "-x", "hip", "-D__HIP_PLATFORM_AMD__", "--rocm-path=" + testtools.ROCm(g.t)}
 		format = "--offload-arch=%s"
 	}
-	for _, target := range targets {
-		words = append(words, fmt.Sprintf(format, target))
+	for _, arch := range archs {
+		words = append(words, fmt.Sprintf(format, arch))
 	}
 	bazeltest.Tool(g.t, words[0], append(words[1:], "-I"+g.w.Dir, "-c", source, "-o", object)...)
 }
@@ -180,7 +180,7 @@ func (g *graph) addProgram(i int) (n *node, file string) {
 
 var loadedFromTheBuild = regexp.MustCompile(`(?m)^\s*\S*(?:graph|inner)\S* => (\S+)`)
 
-// shippedKernels returns, for each target, the symbols in a file's images and in those of the build's libraries that it loads.
+// shippedKernels returns, for each architecture, the symbols in a file's images and in those of the build's libraries that it loads.
 func shippedKernels(t *testing.T, file string) map[string]string {
 	files, found := []string{file}, map[string]string{}
 	for _, match := range loadedFromTheBuild.FindAllStringSubmatch(bazeltest.Tool(t, "ldd", file), -1) {
@@ -188,8 +188,8 @@ func shippedKernels(t *testing.T, file string) map[string]string {
 	}
 	for _, file := range files {
 		if strings.Contains(llvm(t, "llvm-readelf", "-S", file), "_fatbin ") {
-			for target, defined := range symbols(t, file) {
-				found[target] += defined
+			for arch, defined := range symbols(t, file) {
+				found[arch] += defined
 			}
 		}
 	}
@@ -212,15 +212,15 @@ load("@rules_offload//rules:defs.bzl", "%s_library", "offload_binary", "offload_
 	}
 	g.w.Write("graph/BUILD.bazel", g.build.String())
 
-	passed := verdicts(t, g.w, bazeltest.Flag("archs="+strings.Join(graphTargets[language], ",")), "//graph:all")
+	passed := verdicts(t, g.w, bazeltest.Flag("archs="+strings.Join(graphArchs[language], ",")), "//graph:all")
 	sound, caught := 0, 0
 	for n, file := range files {
 		found := shippedKernels(t, g.w.Bin("graph/"+file))
 		var missing []string
 		for library := range n.launched() {
-			for _, target := range library.targets {
-				if library.kernel && !strings.Contains(found[target], library.name+"_kernel<1>") {
-					missing = append(missing, library.name+" for "+target)
+			for _, arch := range library.archs {
+				if library.kernel && !strings.Contains(found[arch], library.name+"_kernel<1>") {
+					missing = append(missing, library.name+" for "+arch)
 				}
 			}
 		}

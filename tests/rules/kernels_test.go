@@ -39,7 +39,7 @@ func TestDiamondOfRDCLibraries(t *testing.T) {
 		w.Must("test", compiler, "//diamond:all")
 		for _, language := range languages {
 			for _, program := range []string{"", "_test", "_archives_test", "_plain_test"} {
-				holds(t, w.Bin("diamond/"+language+program), defaultTarget[language], "top_kernel", "first_base_kernel", "second_base_kernel", "base_table")
+				holds(t, w.Bin("diamond/"+language+program), defaultArch[language], "top_kernel", "first_base_kernel", "second_base_kernel", "base_table")
 			}
 		}
 	})
@@ -77,7 +77,7 @@ func TestHopperKernels(t *testing.T) {
 	expect.Contains(t, w.MustFail("test", archs, "//hopper:strict_check"), "guarded_kernel<1>", "sm_80", "allow")
 	expect.Contains(t, w.MustFail("build", archs, withClang, "//hopper:cluster"), "this clang has no __cluster_dims__: use nvcc")
 
-	// With no target that suits it, a narrowed library is skipped.
+	// With no architecture that suits it, a narrowed library is skipped.
 	w.Must("build", "//hopper:all")
 	expect.Contains(t, w.MustFail("build", "//hopper:wgmma"), "incompatible")
 }

@@ -49,7 +49,7 @@ var (
 	codeObjectName = regexp.MustCompile(`amdhsa--(gfx.*)$`)
 )
 
-// extract has the vendors' tools write out the machine code in a program, fatbin or bundle, and lists it by target.
+// extract has the vendors' tools write out the machine code in a program, fatbin or bundle, and lists it by architecture.
 func extract(t *testing.T, file string) map[string][]string {
 	t.Helper()
 	dir, content := t.TempDir(), expect.File(t, file)
@@ -79,27 +79,27 @@ func extract(t *testing.T, file string) map[string][]string {
 	return images
 }
 
-// symbols returns, for each target in a file, the demangled symbols that its images define.
+// symbols returns, for each architecture in a file, the demangled symbols that its images define.
 func symbols(t *testing.T, file string) map[string]string {
 	t.Helper()
 	found := map[string]string{}
-	for target, images := range extract(t, file) {
-		found[target] = llvm(t, "llvm-nm", append([]string{"--demangle", "--defined-only"}, images...)...)
+	for arch, images := range extract(t, file) {
+		found[arch] = llvm(t, "llvm-nm", append([]string{"--demangle", "--defined-only"}, images...)...)
 	}
 	return found
 }
 
-// holds checks that a file has images for exactly these targets, and each name in each.
-func holds(t *testing.T, file, targets string, names ...string) {
+// holds checks that a file has images for exactly these architectures, and each name in each.
+func holds(t *testing.T, file, archs string, names ...string) {
 	t.Helper()
 	found := symbols(t, file)
-	if got := strings.Join(slices.Sorted(maps.Keys(found)), ","); got != targets {
-		t.Errorf("%s has images for %s, want %s", filepath.Base(file), got, targets)
+	if got := strings.Join(slices.Sorted(maps.Keys(found)), ","); got != archs {
+		t.Errorf("%s has images for %s, want %s", filepath.Base(file), got, archs)
 	}
 	for _, defined := range found {
 		expect.Contains(t, defined, names...)
 	}
 }
 
-// defaultTarget is what the shared workspace builds each language for.
-var defaultTarget = map[string]string{"cuda": "sm_80", "hip": "gfx90a"}
+// defaultArch is what the shared workspace builds each language for.
+var defaultArch = map[string]string{"cuda": "sm_80", "hip": "gfx90a"}

@@ -95,7 +95,7 @@ func TestCompilationModes(t *testing.T) {
 		w.Must("build", "-c", mode, "//options:cuda_maths", "//options:hip_maths")
 		for _, language := range languages {
 			program := w.Bin("options/" + language + "_maths")
-			code[language+mode] = expect.File(t, extract(t, program)[defaultTarget[language]][0])
+			code[language+mode] = expect.File(t, extract(t, program)[defaultArch[language]][0])
 			if asserts := strings.Contains(code[language+mode], "maths.cu\x00"); asserts == (mode == "opt") {
 				t.Errorf("%s, -c %s: the kernel asserts: %v", language, mode, asserts)
 			}
@@ -122,7 +122,7 @@ func TestCompressShrinksPrograms(t *testing.T) {
 			if size := len(expect.File(t, packed)); (size > table) != (level == "none") || (level != "none" && size > table/10) {
 				t.Errorf("%s, compress=%s: %d bytes", language, level, size)
 			}
-			holds(t, packed, defaultTarget[language], "large_kernel")
+			holds(t, packed, defaultArch[language], "large_kernel")
 		}
 	}
 }

@@ -33,7 +33,7 @@ func TestSharedLibraries(t *testing.T) {
 		}
 		for _, language := range languages {
 			plugin := language + "_plugin.abi3.so"
-			holds(t, w.Bin("shared/"+plugin), defaultTarget[language], "top_kernel", "second_base_kernel")
+			holds(t, w.Bin("shared/"+plugin), defaultArch[language], "top_kernel", "second_base_kernel")
 			if got := strings.Fields(exports(plugin)); len(got) != 1 || got[0] != "plugin_entry" {
 				t.Errorf("%s exports %v", plugin, got)
 			}
@@ -41,7 +41,7 @@ func TestSharedLibraries(t *testing.T) {
 
 			// A program and a library that share RDC code must each register their own copy.
 			expect.Lacks(t, exports("lib"+language+"_open.so"), "__fatbinwrap", "__cudaRegisterLinkedBinary", "__hip_fatbin", "__hip_gpubin_handle")
-			holds(t, w.Bin("shared/"+language+"_own_copy_test"), defaultTarget[language], "top_kernel")
+			holds(t, w.Bin("shared/"+language+"_own_copy_test"), defaultArch[language], "top_kernel")
 		}
 	})
 }
@@ -69,7 +69,7 @@ func TestEveryHostLinker(t *testing.T) {
 		w.Must("test", "--linkopt=-fuse-ld="+linker, "--linkopt=-Wl,--gc-sections", "--linkopt=-B"+filepath.Join(testtools.LLVM(t), "bin"),
 			"--features=-supports_start_end_lib", "//diamond:cuda_check", "//diamond:hip_check", "//diamond:cuda_archives_test", "//diamond:hip_archives_test")
 		for _, language := range languages {
-			holds(t, w.Bin("diamond/"+language+"_archives_test"), defaultTarget[language], "top_kernel", "second_base_kernel")
+			holds(t, w.Bin("diamond/"+language+"_archives_test"), defaultArch[language], "top_kernel", "second_base_kernel")
 		}
 	}
 }
@@ -95,12 +95,12 @@ func TestImportedArchivesJoinBothLinks(t *testing.T) {
 
 	// Code for gfx90a with "any" features serves a link for either setting.
 	archs := bazeltest.Flag("archs=sm_80,gfx90a:xnack-")
-	for language, target := range map[string]string{"cuda": "sm_80", "hip": "gfx90a:xnack-"} {
+	for language, arch := range map[string]string{"cuda": "sm_80", "hip": "gfx90a:xnack-"} {
 		p := "//imports:" + language + "_"
 		w.Must("test", archs, p+"whole", p+"whole_check", p+"only_referenced", p+"only_referenced_check")
-		holds(t, w.Bin("imports/"+language+"_whole"), target, "user_kernel", "vendor_kernel", "launched_kernel")
-		holds(t, w.Bin("imports/"+language+"_only_referenced"), target, "user_kernel", "vendor_kernel")
-		expect.Lacks(t, symbols(t, w.Bin("imports/"+language+"_only_referenced"))[target], "launched_kernel", "unwanted_kernel")
+		holds(t, w.Bin("imports/"+language+"_whole"), arch, "user_kernel", "vendor_kernel", "launched_kernel")
+		holds(t, w.Bin("imports/"+language+"_only_referenced"), arch, "user_kernel", "vendor_kernel")
+		expect.Lacks(t, symbols(t, w.Bin("imports/"+language+"_only_referenced"))[arch], "launched_kernel", "unwanted_kernel")
 		// A member that only host code needs is not in the image then, and so must not link.
 		expect.Contains(t, w.MustFail("build", archs, p+"only_launched"), "launched.o", "undefined reference")
 		expect.Contains(t, w.MustFail("build", archs, p+"unwanted"), "never_shipped()", p+"unwanted_import", "unwanted.o")

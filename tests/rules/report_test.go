@@ -56,7 +56,7 @@ func TestTheReportNamesEachKernelsLibrary(t *testing.T) {
 		for _, k := range report.Kernels {
 			rows = append(rows, strings.Join([]string{k.Name, k.Target, k.Label, k.Source}, " "))
 		}
-		from := defaultTarget[language] + " //diamond:" + language
+		from := defaultArch[language] + " //diamond:" + language
 		if want := []string{
 			"first_base_kernel() " + from + "_base diamond/one/base.cu", "second_base_kernel() " + from + "_base diamond/two/base.cu", "top_kernel(int*) " + from + "_top diamond/top.cu",
 		}; !slices.Equal(rows, want) {

@@ -14,7 +14,7 @@ import (
 	"rules_offload/tests/bazeltest"
 )
 
-func (b build) targets() []string {
+func (b build) architectures() []string {
 	if b.compiler == hip {
 		return strings.Fields(hipArchs)
 	}
@@ -42,7 +42,7 @@ func buildOurs(w *bazeltest.Workspace, list []build, recorded bool) {
 			deps = ":recorder"
 		}
 		text += fmt.Sprintf("\nprogram(name = %q, language = %q, cuda_compiler = %q, srcs = %s, archs = %s, rdc = %s, device_lto = %s, features = %s, copts = %s, ptxas_opts = %s, deps = %s)\n",
-			b, language, compiler, starlarkList(b.sources), starlarkList(strings.Join(b.targets(), " ")), starlarkBool[b.rdc], starlarkBool[b.lto],
+			b, language, compiler, starlarkList(b.sources), starlarkList(strings.Join(b.architectures(), " ")), starlarkBool[b.rdc], starlarkBool[b.lto],
 			starlarkList(b.feature), starlarkList(standard+" "+b.copts), starlarkList(b.ptxas), starlarkList(deps))
 		command = append(command, "//corpus:"+b.String())
 	}
@@ -118,11 +118,11 @@ func when(condition bool, words ...string) []string {
 	return words
 }
 
-// gencode spells the targets for nvcc, with the given prefix in place of sm_.
+// gencode spells the architectures for nvcc, with the given prefix in place of sm_.
 func (s stockBuild) gencode(prefix string) []string {
 	var options []string
-	for _, target := range s.targets() {
-		code, virtual, _ := strings.Cut(target, ":")
+	for _, arch := range s.architectures() {
+		code, virtual, _ := strings.Cut(arch, ":")
 		virtual = cmp.Or(virtual, strings.Replace(code, "sm_", "compute_", 1))
 		options = append(options, "-gencode", "arch="+virtual+",code="+strings.Replace(code, "sm_", prefix, 1))
 	}
@@ -159,11 +159,11 @@ func (s stockBuild) withClang(options, link []string) {
 	options = append(options, "-x", "cuda", "--cuda-path="+filepath.Join(s.cuda, testtools.CUDATarget), "--ptxas-path="+s.cuda+"/bin/ptxas", "-B"+s.cuda+"/bin",
 		// clang includes a header of cuRAND's, which the toolkit of the tests lacks.
 		"-idirafter", filepath.Join(bazeltest.Checkout(), "rules/private/compilers/include/missing"), "--no-cuda-include-ptx=all")
-	for _, target := range s.targets() {
-		if number, isPTX := strings.CutPrefix(target, "compute_"); isPTX {
+	for _, arch := range s.architectures() {
+		if number, isPTX := strings.CutPrefix(arch, "compute_"); isPTX {
 			options = append(options, "--cuda-include-ptx=sm_"+number)
 		} else {
-			options = append(options, "--offload-arch="+target)
+			options = append(options, "--offload-arch="+arch)
 		}
 	}
 	objects := s.compile(testtools.LLVM(s.t)+"/bin/clang++", clangOptions, options, when(s.rdc, "-fgpu-rdc"))
@@ -173,8 +173,8 @@ func (s stockBuild) withClang(options, link []string) {
 func (s stockBuild) withHIP(options, link []string) {
 	driver, rocm := testtools.LLVM(s.t)+"/bin/clang++", testtools.ROCm(s.t)
 	common := slices.Concat(clangOptions, when(s.rdc, "-fgpu-rdc"), []string{"--rocm-path=" + rocm})
-	for _, target := range s.targets() {
-		common = append(common, "--offload-arch="+target)
+	for _, arch := range s.architectures() {
+		common = append(common, "--offload-arch="+arch)
 	}
 	objects := s.compile(driver, common, options, []string{"-x", "hip"})
 	// The rules' features belong to a library, so the link gets none. With one partition it writes one note of metadata, as theirs does.

@@ -36,7 +36,7 @@ var (
 	onlyNvcc = []string{nvcc}
 )
 
-// clang has no managed variables for CUDA, no launches from the device, no LTO that nvlink reads and no family targets.
+// clang has no managed variables for CUDA, no launches from the device, no LTO that nvlink reads and no family architectures.
 var corpus = []program{
 	{name: "names", sources: "names.cu", compilers: every, sample: onlyNvcc},
 	{name: "names_rdc", sources: "names.cu", rdc: true, compilers: every},

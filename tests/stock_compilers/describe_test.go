@@ -80,7 +80,7 @@ func (d describer) module(module *recorder.Module) []string {
 	}
 	places := map[string][]string{}
 	for _, image := range images {
-		places[image.Kind+" "+image.Target] = image.Names(d.t)
+		places[image.Kind+" "+image.Arch] = image.Names(d.t)
 	}
 	if len(images) == 0 {
 		places["every part"] = inParts
@@ -129,7 +129,7 @@ func (d describer) image(image recorder.Image, isLinked bool) []string {
 	}
 	// Unoptimized, stock clang keeps the empty object behind threadIdx.x, to which nothing refers.
 	facts = slices.DeleteFunc(facts, regexp.MustCompile(`^variable: .* threadIdx(\[1\])?$`).MatchString)
-	return under(image.Kind+" "+image.Target, facts)
+	return under(image.Kind+" "+image.Arch, facts)
 }
 
 // groups returns the groups of each match, joined by spaces.

@@ -21,10 +21,10 @@ func BenchmarkHIPObjects(tb *testing.B) {
 	b := newBench(tb)
 	rocm := testtools.ROCm(b)
 	clang := "clang++ --no-default-config -O3 --rocm-path=" + rocm
-	const targets = " -fgpu-rdc --offload-arch=gfx90a --offload-arch=gfx1100 "
+	const archs = " -fgpu-rdc --offload-arch=gfx90a --offload-arch=gfx1100 "
 	b.write("one.hip", hipSource)
 	b.write("main.cc", "int main() {}")
-	b.run(clang + " -c main.cc; " + clang + targets + "-fPIC -cuid=" + cuid + " -c one.hip" + `
+	b.run(clang + " -c main.cc; " + clang + archs + "-fPIC -cuid=" + cuid + " -c one.hip" + `
 		for t in gfx90a gfx1100; do objcopy --dump-section __CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--$t=one.$t one.o copy; done`)
 	hash := md5.Sum([]byte(cuid))
 	moduleID := fmt.Sprintf("%016x", binary.LittleEndian.Uint64(hash[:]))
@@ -39,7 +39,7 @@ func BenchmarkHIPObjects(tb *testing.B) {
 		contender{"linkwrapper, and the host link", `for t in gfx90a gfx1100; do linkwrapper link --arch $t --linker ld.lld -o $t.co f_*.o; done
 			linkwrapper register -o register.o --image gfx90a=gfx90a.co --image gfx1100=gfx1100.co f_*.o
 			clang++ --no-default-config -o ours register.o` + runtime},
-		contender{"clang++ --hip-link", clang + targets + "--hip-link -o theirs" + runtime},
+		contender{"clang++ --hip-link", clang + archs + "--hip-link -o theirs" + runtime},
 		contender{"ld.lld twice, on extracted bitcode", `for t in gfx90a gfx1100; do
 			ld.lld -m elf64_amdgpu -shared --no-undefined -plugin-opt=-amdgpu-internalize-symbols -plugin-opt=mcpu=$t -plugin-opt=O3 --lto-CGO3 -o $t.bare f_*.$t
 			done`},
