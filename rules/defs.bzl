@@ -1,8 +1,19 @@
 """The rules. docs/reference.md describes each."""
 
 load(
+    "//rules/private:language_macros.bzl",
+    _cuda_binary = "cuda_binary",
+    _cuda_library = "cuda_library",
+    _cuda_test = "cuda_test",
+    _hip_binary = "hip_binary",
+    _hip_library = "hip_library",
+    _hip_test = "hip_test",
+    _openmp_binary = "openmp_binary",
+    _openmp_library = "openmp_library",
+    _openmp_test = "openmp_test",
+)
+load(
     "//rules/private:macros.bzl",
-    "in_language",
     _device_image = "device_image",
     _device_import = "device_import",
     _library_import = "library_import",
@@ -33,17 +44,17 @@ offload_test = _offload_test
 offload_shared_library = _offload_shared_library
 offload_python_extension = _offload_python_extension
 
-cuda_library = in_language(_offload_library, "cuda")
-cuda_binary = in_language(_offload_binary, "cuda")
-cuda_test = in_language(_offload_test, "cuda")
+cuda_library = _cuda_library
+cuda_binary = _cuda_binary
+cuda_test = _cuda_test
 
-hip_library = in_language(_offload_library, "hip")
-hip_binary = in_language(_offload_binary, "hip")
-hip_test = in_language(_offload_test, "hip")
+hip_library = _hip_library
+hip_binary = _hip_binary
+hip_test = _hip_test
 
-openmp_library = in_language(_offload_library, "openmp")
-openmp_binary = in_language(_offload_binary, "openmp")
-openmp_test = in_language(_offload_test, "openmp")
+openmp_library = _openmp_library
+openmp_binary = _openmp_binary
+openmp_test = _openmp_test
 
 opencl_library = _opencl_library
 opencl_program = _opencl_program

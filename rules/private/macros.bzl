@@ -39,10 +39,14 @@ def offload_library(name, language = "cc", **kwargs):
 
     Any C++ rule may depend on it. With no such architecture it is incompatible, and `bazel build //...` skips it.
 
+    ```starlark
+    offload_library(name = "blur", srcs = ["blur.cu"], hdrs = ["blur.h"], language = "cuda")
+    ```
+
     Args:
       name: the library's name.
       language: `cuda`, `hip`, `openmp` or `cc`. May be a `select()`.
-      **kwargs: the library attributes.
+      **kwargs: `srcs`, `hdrs`, `deps`, `copts`, `rdc`, `only_archs` and the rest that docs/reference.md lists.
     """
     library_rule(name = name, language = language, **narrowed(name, language, with_threads(kwargs)))
 
@@ -73,20 +77,28 @@ def _parts(name, language, attrs, library_visibility):
 def offload_binary(name, language = "cc", **kwargs):
     """A program, with one device link over all of its libraries.
 
+    ```starlark
+    offload_binary(name = "app", srcs = ["main.cc"], deps = [":cuda_kernels", ":hip_kernels"])
+    ```
+
     Args:
       name: the program's name.
       language: as in `offload_library`.
-      **kwargs: the library attributes, and those of `cc_binary`.
+      **kwargs: the attributes of `offload_library`, and those of `cc_binary`.
     """
     cc_binary(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
 def offload_test(name, language = "cc", **kwargs):
     """A test, with one device link over all of its libraries.
 
+    ```starlark
+    offload_test(name = "blur_test", srcs = ["blur_test.cc"], deps = [":blur"])
+    ```
+
     Args:
       name: the test's name.
       language: as in `offload_library`.
-      **kwargs: the library attributes, and those of `cc_test`.
+      **kwargs: the attributes of `offload_library`, and those of `cc_test`.
     """
     cc_test(name = name, deps = [name + ".device_link"], **_parts(name, language, kwargs, ["//visibility:private"]))
 
@@ -112,13 +124,17 @@ def offload_shared_library(name, language = "cc", version_script = None, linkopt
 
     A program takes it in `dynamic_deps`, and its headers from `NAME.lib` in `deps`.
 
+    ```starlark
+    offload_shared_library(name = "filters", srcs = ["filters.cu"], hdrs = ["filters.h"], language = "cuda")
+    ```
+
     Args:
       name: the library's name.
       language: as in `offload_library`.
       version_script: a linker version script, which says what the library exports.
       linkopts: options for the library's own link.
       additional_linker_inputs: files that those options name.
-      **kwargs: the library attributes, and those of `cc_shared_library`, such as `shared_lib_name` for an exact file name.
+      **kwargs: the attributes of `offload_library`, and those of `cc_shared_library`, such as `shared_lib_name` for an exact file name.
     """
     _shared_link(name, language, version_script, linkopts, additional_linker_inputs, kwargs, kwargs.get("visibility"))
     exported_shared_library(name = name, actual = name + ".link", roots = name + ".roots", **_pick(kwargs, _COMMON + _OF_THE_NAME))
@@ -138,6 +154,10 @@ def offload_python_extension(
 
     Python's rules take it in `deps` or `data`. See [python.md](python.md).
 
+    ```starlark
+    offload_python_extension(name = "_blur", srcs = ["module.cc"], deps = [":blur", ":python_headers"])
+    ```
+
     Args:
       name: the target's name.
       language: as in `offload_library`.
@@ -149,7 +169,7 @@ def offload_python_extension(
       allow_undefined: lets it use C++ symbols that none of its libraries defines, for the process to supply.
       linkopts: options for the module's own link.
       additional_linker_inputs: files that those options name.
-      **kwargs: the library attributes, and those of `cc_shared_library` but `shared_lib_name`.
+      **kwargs: the attributes of `offload_library`, and those of `cc_shared_library` but `shared_lib_name`.
     """
     module = module_name or name.split("/")[-1]
     if not is_identifier(module):
@@ -173,12 +193,12 @@ def offload_python_extension(
     if run_path:
         python_wheel_file(name = name + ".for_wheel", actual = name, folder = wheel_package.replace(".", "/"), run_path = run_path, **public)
 
-def in_language(macro, language):
-    """Returns a macro with its language fixed."""
-    return lambda name, **kwargs: macro(name = name, language = language, **kwargs)
-
 def device_import(name, vendor = None, language = None, **kwargs):
     """Gives an archive from `nvcc -dc`, `clang -fgpu-rdc` or `clang -fopenmp` to both the device link and the host link.
+
+    ```starlark
+    device_import(name = "blur", static_library = "libblur.a", hdrs = ["blur.h"], language = "cuda")
+    ```
 
     Args:
       name: the library's name.
@@ -191,6 +211,10 @@ def device_import(name, vendor = None, language = None, **kwargs):
 def library_import(name, tags = [], **kwargs):
     """Prebuilt shared libraries, with the files that they load at run time. The build fails if a program could not find one.
 
+    ```starlark
+    library_import(name = "solver", shared_libraries = ["lib/libsolver.so.1"], hdrs = ["solver.h"])
+    ```
+
     Args:
       name: the library's name.
       tags: as in any rule.
@@ -202,6 +226,10 @@ def library_import(name, tags = [], **kwargs):
 
 def device_image(name, language, **kwargs):
     """Compiles device code into a file that a program loads with `cuModuleLoad` or `hipModuleLoad`.
+
+    ```starlark
+    device_image(name = "blur", srcs = ["blur.cu"], language = "cuda", format = "ptx", arch = "compute_80")
+    ```
 
     Args:
       name: the target's name.

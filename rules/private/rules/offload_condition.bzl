@@ -23,6 +23,10 @@ any_arch = rule(
 def offload_condition(name, archs, **kwargs):
     """A condition for `select()`, true when a configured architecture matches.
 
+    ```starlark
+    offload_condition(name = "hopper", archs = [">=sm_90"])
+    ```
+
     Args:
       name: the condition's name.
       archs: patterns, as in `only_archs`: `sm_90`, `>=sm_80` or `gfx9*`.

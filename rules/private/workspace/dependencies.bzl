@@ -14,7 +14,14 @@ def _release(name, project, file, sha256, strip_prefix = ""):
 
 # buildifier: disable=unnamed-macro
 def offload_dependencies():
-    """Declares bazel_skylib, rules_cc, rules_go and Gazelle, unless the WORKSPACE file already has."""
+    """Declares bazel_skylib, rules_cc, rules_go and Gazelle, unless the WORKSPACE file already has.
+
+    ```starlark
+    load("@rules_offload//rules:repositories.bzl", "offload_dependencies")
+
+    offload_dependencies()
+    ```
+    """
     _release(
         name = "bazel_gazelle",
         project = "bazel-contrib/bazel-gazelle",

@@ -10,6 +10,12 @@ def offload_go_dependencies():
 
     Call it after your own set-up of rules_go and Gazelle, if you have one, which then stays in force.
     Leave it out if `--@rules_offload//rules:linkwrapper` names a prebuilt wrapper.
+
+    ```starlark
+    load("@rules_offload//rules:go_repositories.bzl", "offload_go_dependencies")
+
+    offload_go_dependencies()
+    ```
     """
     if not native.existing_rule("io_bazel_rules_nogo"):
         go_rules_dependencies()
