@@ -28,7 +28,7 @@ def parsed(text):
 // evaluator returns a function that evaluates an expression among the helpers' globals, and prints the result.
 func evaluator(t *testing.T) func(format string, args ...any) string {
 	loader, globals := bzl.Loader{Root: "../.."}, starlark.StringDict{}
-	for _, file := range []string{"archs.bzl", "names.bzl", "combinations.bzl", "per_file_copt.bzl", "regex.bzl", "spellings.bzl", "compilers/host_abi.bzl", "compilers/nvcc_options.bzl", "toolkits/mpi_options.bzl"} {
+	for _, file := range []string{"archs.bzl", "names.bzl", "combinations.bzl", "per_file_copt.bzl", "regex.bzl", "spellings.bzl", "compilers/host_abi.bzl", "compilers/nvcc_options.bzl", "rules/device_import.bzl", "toolkits/mpi_options.bzl"} {
 		loaded, err := loader.Load("rules/private/" + file)
 		if err != nil {
 			t.Fatal(err)
