@@ -99,11 +99,12 @@ lint-shell: $(SHELLCHECK)
 lint-generated: $(GAZELLE)
 	@$(OTHER_WORKSPACES) | diff -u .bazelignore - && $(GAZELLE) -lang=go -mode=diff || \
 		{ echo 'These files are out of date: run "make gazelle".'; exit 1; }
-	@go run ./tools/reference | diff -u docs/reference.md - || { echo 'This file is out of date: run "make docs".'; exit 1; }
 
+# Writes the reference with Stardoc. //tools/reference:reference_test fails when it is out of date.
 .PHONY: docs
 docs:
-	go run ./tools/reference >docs/reference.md.new && mv docs/reference.md.new docs/reference.md
+	./bazelw build //tools/reference
+	install -m 644 bazel-bin/tools/reference/reference.md docs/reference.md
 
 # The folders that hold other workspaces. .bazelignore takes no patterns.
 OTHER_WORKSPACES = { echo e2e; echo examples; find . -path ./examples -prune -o -name testdata -prune -printf '%P\n'; } | LC_ALL=C sort

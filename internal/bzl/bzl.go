@@ -1,4 +1,4 @@
-// Package bzl evaluates the checkout's .bzl files without Bazel, for unit tests and for the rule reference.
+// Package bzl evaluates the checkout's .bzl files without Bazel, for unit tests.
 //
 // Pure functions run as they do in Bazel. Whatever Bazel or another module would supply is a Stub.
 package bzl
@@ -16,12 +16,10 @@ import (
 )
 
 // A Stub stands for a name of Bazel's, a field of one, or the result of calling one: attr.label(doc = "x") is
-// the Stub with Path "attr.label" and that keyword.
+// the Stub with Path "attr.label".
 type Stub struct {
-	Path     string
-	Args     starlark.Tuple
-	Keywords starlark.StringDict
-	Callee   *Stub // what was called to give this result, or nil
+	Path string
+	Args starlark.Tuple
 }
 
 func (s *Stub) Name() string          { return s.Path }
@@ -46,30 +44,8 @@ func (s *Stub) Binary(syntax.Token, starlark.Value, starlark.Side) (starlark.Val
 	return s, nil
 }
 
-func (s *Stub) CallInternal(thread *starlark.Thread, args starlark.Tuple, keywords []starlark.Tuple) (starlark.Value, error) {
-	result := &Stub{Path: s.Path, Args: args, Keywords: starlark.StringDict{}, Callee: s}
-	for _, pair := range keywords {
-		result.Keywords[string(pair[0].(starlark.String))] = pair[1]
-	}
-	if calls, ok := thread.Local("calls").(*[]*Stub); ok {
-		*calls = append(*calls, result)
-	}
-	return result, nil
-}
-
-// Text returns a keyword that is a string, or "".
-func (s *Stub) Text(keyword string) string {
-	text, _ := starlark.AsString(s.Keywords[keyword])
-	return text
-}
-
-// Trace calls a macro, and returns the stubs that it called.
-func Trace(macro starlark.Value, keywords []starlark.Tuple) ([]*Stub, error) {
-	var calls []*Stub
-	thread := &starlark.Thread{}
-	thread.SetLocal("calls", &calls)
-	_, err := starlark.Call(thread, macro, nil, keywords)
-	return calls, err
+func (s *Stub) CallInternal(_ *starlark.Thread, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
+	return &Stub{Path: s.Path, Args: args}, nil
 }
 
 // A Loader evaluates each file of a checkout once.

@@ -17,7 +17,7 @@ import (
 const moduleSuite = "forky"
 
 var debianModules = []string{
-	"bazel_features", "bazel_skylib", "platforms", "rules_cc", "rules_license", "rules_proto", "rules_shell",
+	"bazel_features", "bazel_skylib", "platforms", "rules_cc", "rules_license", "rules_proto", "rules_shell", "stardoc",
 }
 
 // debianPackage names a module's package: bazel-skylib, bazel-rules-cc.
@@ -28,8 +28,8 @@ func debianPackage(module string) string {
 // nativeProtoRule is a line of older rules_cc that names a rule gone from Bazel 8.
 var nativeProtoRule = regexp.MustCompile(`(?m)^cc_proto_library = native\.cc_proto_library.*\n`)
 
-func installDebianModules(store cache.Cache, names []string) (folders, error) {
-	recipe := []any{moduleSuite, names, nativeProtoRule.String()}
+func installDebianModules(store cache.Cache, names []string, jdk string) (folders, error) {
+	recipe := []any{moduleSuite, names, nativeProtoRule.String(), stardocBuild, stardocScript, jdk}
 	dir, err := store.Ensure("debian-modules", recipe, func(dir string) error {
 		suite, err := apt.Open(moduleSuite)
 		if err != nil {
@@ -40,6 +40,9 @@ func installDebianModules(store cache.Cache, names []string) (folders, error) {
 			if err := unpackModule(suite, name, dir); err != nil {
 				return err
 			}
+		}
+		if err := adaptStardoc(filepath.Join(dir, "stardoc"), jdk); err != nil {
+			return err
 		}
 		defs := filepath.Join(dir, "rules_cc", "cc", "defs.bzl")
 		text, err := os.ReadFile(defs)

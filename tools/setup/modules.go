@@ -17,7 +17,7 @@ type folders map[string]string
 // installModules returns a local copy of, or a stub for, every module that
 // Bazel and rules_offload depend on.
 func installModules(store cache.Cache, r release, bazel bazelInstall) (folders, error) {
-	modules, err := installDebianModules(store, slices.Concat(debianModules, r.debianModules))
+	modules, err := installDebianModules(store, slices.Concat(debianModules, r.debianModules), bazel.jdk())
 	if err != nil {
 		return nil, err
 	}
