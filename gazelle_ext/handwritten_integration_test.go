@@ -19,11 +19,7 @@ import (
 
 var builtSeeds = flag.Int("built_seeds", 3, "the number of hand-written random trees that are built, and not only analysed")
 
-const (
-	analysedSeeds = 40
-	loadRules     = `load("@rules_offload//rules:defs.bzl", "cuda_library")` + "\n"
-	public        = `visibility = ["//visibility:public"]`
-)
+const analysedSeeds = 40
 
 // author writes a tree that builds, in styles that it picks at random. Each library is in a package of its own.
 type author struct {

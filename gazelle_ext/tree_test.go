@@ -52,6 +52,11 @@ func gazelle(t *testing.T) string {
 // files maps paths to contents.
 type files map[string]string
 
+const (
+	loadRules = `load("@rules_offload//rules:defs.bzl", "cuda_library")` + "\n"
+	public    = `visibility = ["//visibility:public"]`
+)
+
 const defaultModule = `bazel_dep(name = "rules_cc", version = "0.1.5")
 bazel_dep(name = "rules_offload", version = "0.1.0")
 `

@@ -25,7 +25,8 @@ func TestTheTablesNameWhatExists(t *testing.T) {
 	}
 	values := func(table map[string]string) []string { return slices.Collect(maps.Values(table)) }
 	has("docs/reference.md", "`:", "`", values(libraries)...)
-	has("docs/reference.md", "`", "`", slices.Concat(values(kinds), pinnedVersions)...)
+	has("docs/reference.md", "\n### ", "\n", values(kinds)...)
+	has("docs/reference.md", "`", "`", pinnedVersions...)
 	has("docs/options.md", "`", "`", slices.Concat(values(optionFeatures), values(renamedFeatures))...)
 	has("rules/BUILD.bazel", `name = "`, `"`, slices.Concat(values(settings), values(renamedFlags))...)
 	has("MODULE.bazel", `    version = "`, `"`, offloadVersion)
