@@ -1,6 +1,6 @@
 """The table of vendor libraries, which are data and so unknown to Stardoc."""
 
-load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")
+load("//rules/private/toolkits/catalogue:catalogue.bzl", "LIBRARIES")  # buildifier: disable=bzl-visibility
 
 def _row(name, library):
     labels = "`:{}`".format(name)
