@@ -97,13 +97,13 @@ actions_test = rule(
     analysis_test = True,
 )
 
-def subject(rule, name, **kwargs):
+def subject(name, rule, **kwargs):
     """Declares a target that only tests look at, and that `//...` leaves out."""
     rule(name = name, tags = ["manual"], **kwargs)
 
-def refuses(rule, name, says, flags = {}, **kwargs):
+def refuses(name, rule, says, flags = {}, **kwargs):
     """Declares a target, and NAME_test, which passes if it is refused with a message that has each part of `says`."""
-    subject(rule, name, **kwargs)
+    subject(name = name, rule = rule, **kwargs)
     refusal_test(name = name + "_test", subjects = [name], flags = flags, says = says)
 
 def every_test(name):

@@ -51,11 +51,11 @@ func (w *work) registers(kernels, variables int, archs ...string) {
 	}
 	var found []string
 	for _, image := range recorder.Images(w, w.run(`printf %s "$CUDA"`), modules[0].Container) {
-		found = append(found, image.Target)
+		found = append(found, image.Arch)
 		names := image.Names(w)
 		for _, entry := range modules[0].Entries {
 			if !slices.Contains(names, entry.Name) {
-				w.Errorf("the %s %s is registered, but is not in the image for %s", entry.Kind, entry.Name, image.Target)
+				w.Errorf("the %s %s is registered, but is not in the image for %s", entry.Kind, entry.Name, image.Arch)
 			}
 		}
 	}
