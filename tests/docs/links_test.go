@@ -1,4 +1,5 @@
-package examples
+// Package docs holds the Markdown files to the product: their links, their snippets and the layout of the folders.
+package docs
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
 //go:build all
 
-package examples
+package docs
 
 import (
 	"errors"
