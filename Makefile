@@ -20,6 +20,7 @@ demo:
 # The three tiers of tests; see CONTRIBUTING.md.
 .PHONY: check test test-all bazel-test
 check: bazel-test lint
+	go test -count=1 -run 'Links|Layout' ./tests/docs
 
 # The groups are named, since //... would skip an incompatible test.
 bazel-test:
