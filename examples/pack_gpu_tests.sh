@@ -11,7 +11,7 @@ shift
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 ../bazelw build --build_tag_filters=gpu "$@" //...
-# A test whose vendor has no target in this build has no files.
+# A test whose vendor has no GPU in this build has no files.
 tests=$(../bazelw cquery --output=files "$@" 'attr(tags, "\bgpu\b", tests(//...))')
 
 stage=$(mktemp -d)
