@@ -54,7 +54,7 @@ func TestWhereMPIIsChosen(t *testing.T) {
 		file, text string
 		want       bool
 	}{
-		{"MODULE.bazel", `gpu.mpi(wrapper = "cc")`, true},
+		{"MODULE.bazel", `gpu = use_extension("@ro//rules:extensions.bzl", "offload"); gpu.mpi(wrapper = "cc")`, true},
 		{"MODULE.bazel", `include("//site:mpi.MODULE.bazel")`, true},
 		{"MODULE.bazel", `include("//:MODULE.bazel")`, false},
 		{"MODULE.bazel", "offload.mpi(", false},

@@ -7,7 +7,7 @@ load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("//rules/private:python.bzl", "is_identifier", "wheel_run_path")
 load("//rules/private/host:threads.bzl", "with_threads")
 load("//rules/private/rules:device_image.bzl", image_rule = "device_image")
-load("//rules/private/rules:device_import.bzl", import_rule = "device_import")
+load("//rules/private/rules:device_import.bzl", "language_problem", import_rule = "device_import")
 load("//rules/private/rules:device_link.bzl", "device_link")
 load("//rules/private/rules:library_import.bzl", prebuilt_rule = "library_import")
 load("//rules/private/rules:offload_condition.bzl", "narrowed")
@@ -206,7 +206,10 @@ def device_import(name, vendor = None, language = None, **kwargs):
       language: what the archive was compiled from: `cuda`, `hip` or `openmp`.
       **kwargs: the rule's other attributes.
     """
-    import_rule(name = name, language = language, vendor = vendor, **narrowed(name, vendor or language, kwargs))
+
+    # The rule reports a mistake in the two, which it could not if it were narrowed to no architecture, and so skipped.
+    mistaken = "select" not in [type(language), type(vendor)] and language_problem(language, vendor)
+    import_rule(name = name, language = language, vendor = vendor, **(kwargs if mistaken else narrowed(name, vendor or language, kwargs)))
 
 def library_import(name, tags = [], **kwargs):
     """Prebuilt shared libraries, with the files that they load at run time. The build fails if a program could not find one.

@@ -12,10 +12,12 @@ def _true(text):
 # The settings that a test may give, each with the function that reads its value.
 _SETTINGS = {
     "archs": (_flag("archs"), _words),
+    "compress": (_flag("compress"), str),
     "cuda_compiler": (_flag("cuda_compiler"), str),
     "cxxopt": ("//command_line_option:cxxopt", _words),
     "device_lto": (_flag("device_lto"), _true),
     "drop_relocatable_cubins": (_flag("drop_relocatable_cubins"), _true),
+    "hip_platform": (_flag("hip_platform"), str),
     "hip_runtime": (str(Label("//rules/libs:hip_runtime")), Label),
 }
 _LABELS = [label for label, _ in _SETTINGS.values()]
@@ -28,6 +30,9 @@ _ALWAYS = {
 }
 
 def _configured_impl(settings, attr):
+    for name in attr.flags:
+        if name not in _SETTINGS:
+            fail("the flag {} has no row in _SETTINGS, in tests/analysis/defs.bzl. Add one.".format(name))
     given = {"archs": "sm_80,gfx90a,spirv64,cpu"} | attr.flags
     return settings | {_SETTINGS[name][0]: _SETTINGS[name][1](text) for name, text in given.items()} | _ALWAYS
 
@@ -35,7 +40,7 @@ def _configured_impl(settings, attr):
 _configured = transition(implementation = _configured_impl, inputs = _LABELS, outputs = _LABELS + _ALWAYS.keys())
 
 _ATTRS = {
-    "flags": attr.string_dict(doc = "Settings by name, with values as on the command line."),
+    "flags": attr.string_dict(doc = "Settings by their names in `_SETTINGS`, with values as on the command line."),
     "subjects": attr.label_list(doc = "The targets to look at.", cfg = _configured, allow_empty = False),
 }
 
@@ -61,8 +66,11 @@ refusal_test = rule(
 )
 
 def _describe(action):
-    """Returns an action's command line and its inputs, with a space around each word."""
-    return " {} ".format(" ".join((action.argv or []) + ["input:" + file.short_path for file in action.inputs.to_list()]))
+    """Returns an action's command line, files and environment, with a space around each word."""
+    inputs = ["input:" + file.short_path for file in action.inputs.to_list()]
+    outputs = ["output:" + file.basename for file in action.outputs.to_list()]
+    environment = ["env:{}={}".format(name, value) for name, value in (action.env or {}).items()]
+    return " {} ".format(" ".join((action.argv or []) + inputs + outputs + environment))
 
 def _actions_test_impl(ctx):
     problems = _failures(ctx)
@@ -91,7 +99,7 @@ actions_test = rule(
     doc = "Passes if the subjects' own actions are as described. Each dict is by mnemonic.",
     attrs = _ATTRS | {
         "counts": attr.string_dict(doc = "How many actions there are."),
-        "each_has": attr.string_list_dict(doc = "Texts that each action's command line has. `input:PATH` stands for an input."),
+        "each_has": attr.string_list_dict(doc = "Texts that each action's command line has. `input:PATH`, `output:NAME` and `env:NAME=VALUE` count as words of it."),
         "none_has": attr.string_list_dict(doc = "Texts that none has."),
     },
     analysis_test = True,
@@ -106,7 +114,14 @@ def refuses(name, rule, says, flags = {}, **kwargs):
     subject(name = name, rule = rule, **kwargs)
     refusal_test(name = name + "_test", subjects = [name], flags = flags, says = says)
 
+# A test itself, since Bazel 7 would analyse the tests again for any other rule, and find their actions twice.
+_group_test = rule(
+    implementation = lambda _ctx: _verdict([]),
+    attrs = {"tests": attr.label_list(doc = "The tests.", allow_empty = False)},
+    analysis_test = True,
+)
+
 def every_test(name):
     """Groups the package's tests. A test whose subject is incompatible is skipped, unless the command line names this group."""
     tests = [rule["name"] for rule in native.existing_rules().values() if rule["kind"] in ["actions_test", "refusal_test"]]
-    native.filegroup(name = name, srcs = tests, testonly = True)
+    _group_test(name = name, tests = tests)

@@ -25,7 +25,7 @@ func TestLanguageAndVendorOfAnImport(t *testing.T) {
 		{"openmp", "amd", "None", "takes no vendor"},
 		{"openmp", "nvidia", "None", "takes no vendor"},
 	} {
-		compiler, problem := eval(`_tool("compiler", %q, %q)`, c.language, c.vendor), eval(`_problem(%q, %q)`, c.language, c.vendor)
+		compiler, problem := eval(`_tool("compiler", %q, %q)`, c.language, c.vendor), eval(`language_problem(%q, %q)`, c.language, c.vendor)
 		if !strings.Contains(compiler, c.compiler) || !strings.Contains(problem, c.problem) || (problem == "") != (c.problem == "") {
 			t.Errorf("%+v: got %s and %q", c, compiler, problem)
 		}

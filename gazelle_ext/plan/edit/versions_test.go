@@ -8,7 +8,7 @@ import (
 
 func TestARuleKeepsWhatAnotherCUDAReleaseNeeds(t *testing.T) {
 	in := Of(Files{
-		"MODULE.bazel": `offload.cuda(version = "13.0")`, "old.h": "", "f.cc": "int f() { return 1; }",
+		"MODULE.bazel": `use_extension("@rules_offload//rules:extensions.bzl", "offload").cuda(version = "13.0")`, "old.h": "", "f.cc": "int f() { return 1; }",
 		"a.cu": "#if CUDA_VERSION >= 13000\n" + Include("<cufft.h>") + "#else\n" + Include("<cublas_v2.h>", "old.h") + "int f(); int g() { return f(); }\n#endif",
 	})
 	Check(t, Edit, changes, []Case{{

@@ -12,7 +12,7 @@ func TestCodeIsReadForTheChosenCUDAReleases(t *testing.T) {
 	under := func(code string, versions ...string) Input {
 		module := ""
 		for _, version := range versions {
-			module += `offload.cuda(version = "` + version + "\")\n"
+			module += `use_extension("@rules_offload//rules:extensions.bzl", "offload").cuda(version = "` + version + "\")\n"
 		}
 		return Of(Files{
 			"MODULE.bazel": module, "a.cu": code, "old.h": "", "new.h": "", "f.cc": "int f() { return 1; }",

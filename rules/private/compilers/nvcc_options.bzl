@@ -9,7 +9,7 @@ _DROPPED = ["-pedantic", "-pedantic-errors", "-Wpedantic", "-Werror=pedantic", "
 _OWNED_BY_THE_RULES = {
     name: cure
     for cure, names in {
-        "choose architectures with --@rules_offload//rules:targets and only_archs": ["-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"],
+        "choose architectures with --@rules_offload//rules:archs and only_archs": ["-arch", "--gpu-architecture", "-code", "--gpu-code", "-gencode", "--generate-code"],
         "choose the host compiler with the C++ toolchain": ["-ccbin", "--compiler-bindir"],
         "set --@rules_offload//rules:device_lto": ["-dlto", "--dlink-time-opt", "-lto", "--lto", "-ltoir", "--ltoir"],
         "set rdc = True": ["-rdc", "--relocatable-device-code", "-dc", "--device-c", "-dlink", "--device-link"],

@@ -18,8 +18,16 @@ _TOOLS = {
     "openmp": struct(compiler = Label("//rules/private/compilers:openmp_compiler"), runtime = Label("//rules/private/compilers:openmp_runtime")),
 }
 
-def _problem(language, vendor):
-    """Says what is wrong with these two attributes, or returns ""."""
+def language_problem(language, vendor):
+    """Says what is wrong with two attributes of a `device_import`.
+
+    Args:
+      language: its `language`.
+      vendor: its `vendor`.
+
+    Returns:
+      A message, or "".
+    """
     if not language and not vendor:
         return 'say what the archive was compiled from, with language = "cuda", "hip" or "openmp"'
     if language == "openmp" and vendor in ["amd", "nvidia"]:
@@ -30,11 +38,11 @@ def _problem(language, vendor):
 
 def _tool(name, language, vendor):
     # None for a mistake, which an incompatible compiler would hide by having the target skipped.
-    return None if _problem(language, vendor) else getattr(_TOOLS.get(vendor or {"cuda": "nvidia"}.get(language, language)), name, None)
+    return None if language_problem(language, vendor) else getattr(_TOOLS.get(vendor or {"cuda": "nvidia"}.get(language, language)), name, None)
 
 def _device_import_impl(ctx):
     archive, name = ctx.file.static_library, user_label(ctx.label)
-    problem = _problem(ctx.attr.language, ctx.attr.vendor)
+    problem = language_problem(ctx.attr.language, ctx.attr.vendor)
     if problem:
         fail("{}: {}.".format(name, problem))
     cc, linker = configure_cc(ctx), ctx.attr._compiler[OffloadCompilerInfo].linker

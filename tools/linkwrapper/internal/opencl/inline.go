@@ -102,15 +102,30 @@ func (in *inliner) find(name string, quoteFolders []string) string {
 	return ""
 }
 
-// included returns the declared header that a line of a file includes, or "".
-func (in *inliner) included(l line, from string) string {
+// header returns the declared header that a name means in a file, or "".
+func (in *inliner) header(name string, angled bool, from string) string {
 	switch {
-	case l.Directive != "include" || l.Header.Path == "":
+	case name == "":
 		return ""
-	case l.Header.Angled:
-		return in.find(l.Header.Path, nil)
+	case angled:
+		return in.find(name, nil)
 	}
-	return in.find(l.Header.Path, append([]string{path.Dir(from)}, in.options.quoteFolders...))
+	return in.find(name, append([]string{path.Dir(from)}, in.options.quoteFolders...))
+}
+
+var hasInclude = regexp.MustCompile(`\b__has_include[ \t]*\([ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)[ \t]*\)`)
+
+// answered returns a line's text, with a 1 for each question whether a declared header exists. The driver would find no file.
+func (in *inliner) answered(l line, from string) string {
+	if l.Directive != "if" && l.Directive != "elif" {
+		return l.text
+	}
+	return hasInclude.ReplaceAllStringFunc(l.text, func(question string) string {
+		if names := hasInclude.FindStringSubmatch(question); in.header(names[1]+names[2], names[2] != "", from) != "" {
+			return "(1)"
+		}
+		return question
+	})
 }
 
 func (in *inliner) load(name string) (*file, error) {
@@ -176,7 +191,7 @@ func (in *inliner) copyLines(name string, f *file) error {
 		guards = 1
 	}
 	for _, l := range f.lines {
-		if header := in.included(l, name); header != "" {
+		if header := in.header(l.Header.Path, l.Header.Angled, name); l.Directive == "include" && header != "" {
 			if err := in.inline(header); err != nil {
 				return err
 			}
@@ -188,7 +203,7 @@ func (in *inliner) copyLines(name string, f *file) error {
 			in.mark(name, l.next)
 			continue
 		}
-		in.out.WriteString(l.text)
+		in.out.WriteString(in.answered(l, name))
 		switch {
 		case l.Directive == "undef":
 			delete(in.seen, l.Operand)

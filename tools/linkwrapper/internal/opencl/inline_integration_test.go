@@ -52,6 +52,10 @@ func TestInlineAgreesWithClang(t *testing.T) {
 			"main.cl": "/*\n#include \"a.h\"\n*/\n// \\\n#include \"a.h\"\n\"/*\" '\"' \"\\\\\"\n#include \"a.h\"\nR\"x(\n#include \"a.h\"\n)x\"", "a.h": "a"}},
 		"odd spelling": {files: map[string]string{
 			"main.cl": "\ufeff/* \xe9 */ # /**/ inc\\\r\nlude\"a.h\" /* \r\n */\r\n__LINE__\r%:include \"a.h\"\n__LINE__", "a.h": "\ufeffa // no newline \\"}},
+		"__has_include": {
+			map[string]string{"main.cl": "#if __has_include(\"absent.h\")\nno\n#elif __has_include (\"d/a.h\")&&__has_include(<a.h>)\nyes\n#endif\n#if defined(__has_include)\nknown\n#endif", "d/a.h": "a"},
+			[]string{"-Id"},
+		},
 		"digit separator":        {files: map[string]string{"main.cl": "1'000 /*\n#include \"a.h\"\n*/ 1'0 /* ' */\n#include \"a.h\"", "a.h": "/**/ a"}},
 		"word that ends in R":    {files: map[string]string{"main.cl": "STR\"(\"\n#include \"a.h\"\n\")\"", "a.h": "a"}},
 		"splice in a raw string": {files: map[string]string{"main.cl": "R\"x()x\\\n\"\n#include \"a.h\"\n)x\"", "a.h": "a"}},
