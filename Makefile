@@ -26,12 +26,15 @@ check: bazel-test lint
 bazel-test:
 	./bazelw test --test_summary=terse //... //tests/analysis/actions:every_test //tests/analysis/refusals:every_test
 
+# The Go packages to test, in the order in which they start.
+PACKAGES := ./...
+
 # Three packages at once fill the time in which one waits for Bazel to start, or for a workspace that they share.
 test: bazel-test
-	go test -count=1 -p 3 -timeout 60m ./...
+	go test -count=1 -p 3 -timeout 60m $(PACKAGES)
 
 test-all: bazel-test
-	go test -count=1 -p 3 -timeout 180m -tags all ./...
+	go test -count=1 -p 3 -timeout 180m -tags all $(PACKAGES)
 	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
 
 # Builds the corpus of tests/stock_compilers with the rules and with stock nvcc, for a machine that has an sm_90 GPU.
