@@ -37,7 +37,7 @@ func newProject(t *testing.T, version string) project {
 	p := project{bazeltest.At(t, t.TempDir()), t}
 	p.Env = []string{"USE_BAZEL_VERSION=" + version}
 	p.add("downloader", "block *\n")
-	p.add(".bazelrc", "common --experimental_downloader_config=downloader --incompatible_strict_action_env --test_output=errors --noshow_progress\n")
+	p.add(".bazelrc", "common --experimental_downloader_config=downloader --incompatible_strict_action_env --test_output=errors --noshow_progress --remote_download_outputs=all\n")
 	p.add(".bazelrc", "common %s\n", bazeltest.Flag("archs=sm_80,gfx90a"))
 	t.Cleanup(func() { p.Run("clean", "--expunge") })
 	return p.withProgram("program")
