@@ -61,7 +61,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestAMDLibrary(t *testing.T) {
-	w := withApp(bazeltest.Shared(t))
+	w := withApp(bazeltest.Named(t, "arm-rocblas", "").Disposable())
 	w.Must("build", forArm, "//more:blas")
 	expect.Contains(t, run(t, "", w.Bin("more/blas")), "HIPBLAS_STATUS_ALLOC_FAILED")
 }

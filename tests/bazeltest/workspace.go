@@ -105,6 +105,13 @@ func At(t testing.TB, dir string) *Workspace {
 	return w
 }
 
+// Disposable deletes the output base, with its unpacked toolkits, when the test ends, and returns the workspace.
+// It is for a workspace that no later test is waiting to reuse.
+func (w *Workspace) Disposable() *Workspace {
+	w.t.Cleanup(func() { w.Must("clean", "--expunge") })
+	return w
+}
+
 // Path returns the absolute path of a file in the workspace.
 func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name) }
 

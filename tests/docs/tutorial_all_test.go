@@ -52,7 +52,7 @@ func TestTutorial(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	defer w.Must("clean", "--expunge")
+	w.Disposable()
 
 	if runs := regexp.MustCompile(`(?m)^(no GPU|49)$`).FindAll(out, -1); len(runs) != 2 {
 		t.Errorf("the program ran %d times:\n%s", len(runs), out)

@@ -20,9 +20,7 @@ import (
 
 // large returns a workspace whose output base, of up to 9 GB, goes when the test ends.
 func large(t *testing.T) *bazeltest.Workspace {
-	w := bazeltest.Named(t, "rocm-libraries", "").With("libraries")
-	t.Cleanup(func() { w.Must("clean", "--expunge") })
-	return w
+	return bazeltest.Named(t, "rocm-libraries", "").Disposable().With("libraries")
 }
 
 func TestPinnedBLAS(t *testing.T) {

@@ -68,9 +68,8 @@ func TestAMDsLibraries(t *testing.T) {
 }
 
 func TestBazel7(t *testing.T) {
-	w := bazeltest.Named(t, "install-bazel7", "").With("plain")
+	w := bazeltest.Named(t, "install-bazel7", "").Disposable().With("plain")
 	w.Env = []string{"USE_BAZEL_VERSION=7"}
-	defer w.Run("shutdown")
 	wantPlainOutput(t, install(t, w, "//plain:tree"))
 	w.Must("test", "//plain:check")
 }

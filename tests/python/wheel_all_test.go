@@ -100,8 +100,7 @@ func (s *site) findsCublas(folder, major string, files []string) {
 
 func TestWheelOfCUDA13(t *testing.T) {
 	python := testtools.Python(t)
-	w := workspace(t, "python-cuda13", python, `offload.cuda(version = "13.0")`)
-	defer w.Run("shutdown")
+	w := workspace(t, "python-cuda13", python, `offload.cuda(version = "13.0")`).Disposable()
 	w.Must("build", bazeltest.Flag("archs=sm_80"), "//squash/blas:all")
 	s := newSite(t, python)
 	s.add("squash/blas", w.Path("squash/blas/__init__.py"))

@@ -30,7 +30,7 @@ func TestCoverageOptionsAloneLink(t *testing.T) {
 }
 
 func TestHeadersOfOtherRepositoriesGiveNoWarnings(t *testing.T) {
-	w := bazeltest.Named(t, "external", `bazel_dep(name = "other")`+"\n"+`local_path_override(module_name = "other", path = "other")`)
+	w := bazeltest.Named(t, "external", `bazel_dep(name = "other")`+"\n"+`local_path_override(module_name = "other", path = "other")`).Disposable()
 	w.Write("other/MODULE.bazel", `module(name = "other")`+"\n"+`bazel_dep(name = "rules_cc", version = "0.1.5")`)
 	w.Write("other/BUILD.bazel", `load("@rules_cc//cc:cc_library.bzl", "cc_library")
 cc_library(name = "other", hdrs = ["untidy.h"], visibility = ["//visibility:public"])`)

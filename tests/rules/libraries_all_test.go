@@ -16,7 +16,7 @@ func TestLargeLibrariesAnswer(t *testing.T) {
 }
 
 func TestLibrariesOfCUDA13(t *testing.T) {
-	w := bazeltest.Named(t, "libraries13", `offload.cuda(version = "13.2")`).With("libraries")
+	w := bazeltest.Named(t, "libraries13", `offload.cuda(version = "13.2")`).Disposable().With("libraries")
 	answer(t, w, []string{"cudnn", "cufile", "cutensor", "nccl", "npp", "nvjpeg"})
 
 	// This CUPTI overflows its stack at any call on a machine with no driver, however it is linked.
@@ -24,7 +24,7 @@ func TestLibrariesOfCUDA13(t *testing.T) {
 }
 
 func TestNVSHMEM(t *testing.T) {
-	w := bazeltest.Named(t, "nvshmem", `offload.cuda(lock = "//nvshmem:lock.json")`).With("nvshmem")
+	w := bazeltest.Named(t, "nvshmem", `offload.cuda(lock = "//nvshmem:lock.json")`).Disposable().With("nvshmem")
 	var packages []json.RawMessage
 	for _, path := range []string{bazeltest.Checkout() + "/rules/private/toolkits/locks/cuda-12.9.json", w.Path("nvshmem/packages.json")} {
 		var lock struct{ Packages []json.RawMessage }

@@ -19,6 +19,6 @@ func TestRestAgreesWithStock(t *testing.T) {
 
 // Stock clang 21 cannot drive the fatbinary of CUDA 13, so nvcc is the only judge there.
 func TestCUDA13AgreesWithStock(t *testing.T) {
-	w := bazeltest.Named(t, "cuda13", `offload.cuda(version = "13.0")`)
+	w := bazeltest.Named(t, "cuda13", `offload.cuda(version = "13.0")`).Disposable()
 	agreeWithStock(t, w, testtools.CUDA13(t), builds(func(b build) bool { return b.compiler == nvcc }))
 }
