@@ -44,7 +44,7 @@ func TestTutorial(t *testing.T) {
 	if err := errors.Join(err, os.Symlink(bazeltest.Checkout(), filepath.Join(parent, "rules_offload"))); err != nil {
 		t.Fatal(err)
 	}
-	defer os.RemoveAll(parent)
+	t.Cleanup(func() { os.RemoveAll(parent) })
 	w := bazeltest.At(t, filepath.Join(parent, "tutorial"))
 	command := exec.Command("bash", "-euc", script)
 	command.Dir = parent
