@@ -33,6 +33,9 @@ PACKAGES := ./...
 test: bazel-test
 	go test -count=1 -p 3 -timeout 60m $(PACKAGES)
 
+# The slow packages start first, so that the run does not end with a queue for the shared workspace.
+test-all: PACKAGES := $(addprefix ./,tests/hip tests/rules tests/hermetic tools/linkwrapper/tests tests/toolkits tests/module_setup \
+	tests/openmp tests/stock_compilers tests/arm tests/docs tests/install tests/python gazelle_ext gazelle_ext/scan tests/opencl ...)
 test-all: bazel-test
 	go test -count=1 -p 3 -timeout 180m -tags all $(PACKAGES)
 	go test -count=1 -timeout 60m -run TestHandWritten ./gazelle_ext -built_seeds 30
